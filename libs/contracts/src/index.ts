@@ -1,0 +1,5 @@
+export * from './ids';
+export * from './limits';
+export * from './realm';
+export * from './records';
+export * from './topics';

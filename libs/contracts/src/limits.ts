@@ -1,0 +1,23 @@
+const KIB = 1024;
+
+export const LIMITS = {
+  dataBytes: 512 * KIB,
+  dataDepth: 64,
+  batchEvents: 500,
+  requestBytes: 5 * KIB * KIB,
+  endpointsPerRealm: 100,
+  patternsPerEndpoint: 100,
+  urlLength: 2048,
+  descriptionLength: 500,
+  subjectLength: 255,
+  idempotencyKeyLength: 255,
+  retryWaits: 30,
+  longestWaitMs: 24 * 60 * 60 * 1000,
+  timeoutSeconds: 60,
+  endpointConcurrency: 1000,
+  endpointRate: 10_000,
+  responseExcerptBytes: 4 * KIB,
+  requestsPerSecond: 50,
+  requestBurst: 200,
+  pageSize: 250,
+} as const;

@@ -1,0 +1,17 @@
+export const ENVIRONMENTS = ['test', 'live'] as const;
+export type Environment = (typeof ENVIRONMENTS)[number];
+
+/** A tenant's side of one environment. Nothing is ever shared between two realms. */
+export interface Realm {
+  readonly tenantId: string;
+  readonly environment: Environment;
+}
+
+/** A realm as one string, for maps and locks. No tenant id holds a slash. */
+export function realmKey({ tenantId, environment }: Realm): string {
+  return `${tenantId}/${environment}`;
+}
+
+export function isEnvironment(value: unknown): value is Environment {
+  return value === 'test' || value === 'live';
+}
