@@ -1,0 +1,3 @@
+export * from './batcher';
+export * from './chore';
+export * from './group-by';

@@ -1,0 +1,138 @@
+import { Pool, type PoolClient, type PoolConfig } from 'pg';
+import { DataSource, type EntityManager } from 'typeorm';
+import { isOutage } from './errors';
+import { migrate, type Schema } from './schema';
+import { type Session, sessionOn, type Statement } from './statement';
+
+/** One transaction, for entities and statements alike. */
+export interface UnitOfWork extends Session {
+  readonly manager: EntityManager;
+}
+
+const CONNECTION: PoolConfig = {
+  application_name: 'aviso',
+  max: 8,
+  keepAlive: true,
+  connectionTimeoutMillis: 5_000,
+  idleTimeoutMillis: 60_000,
+  query_timeout: 20_000,
+  // A frozen process must not keep its locks from the others.
+  idle_in_transaction_session_timeout: 10_000,
+};
+
+/**
+ * A prepared statement keeps the plan that it got while its tables were empty. Every hot statement is written to
+ * probe indexes row by row, so on these connections the planner has no other way left to choose.
+ */
+const INDEX_PROBES_ONLY = [
+  'plan_cache_mode=force_generic_plan',
+  'enable_seqscan=off',
+  'enable_bitmapscan=off',
+  'enable_hashjoin=off',
+  'enable_mergejoin=off',
+  'enable_material=off',
+  'jit=off',
+];
+
+const ignore = (): void => undefined;
+
+/** PostgreSQL through two pools: one for prepared statements, and TypeORM's for entities and ordinary reads. */
+export class Database implements Session {
+  private readonly session: Session;
+
+  private constructor(
+    private readonly pool: Pool,
+    readonly orm: DataSource,
+  ) {
+    this.session = sessionOn(pool);
+  }
+
+  static async connect(url: string, schemas: readonly Schema[]): Promise<Database> {
+    const entities = schemas.flatMap((schema) => schema.entities ?? []);
+    const orm = await dataSource(url, { entities, extra: CONNECTION }).initialize();
+    const options = INDEX_PROBES_ONLY.map((setting) => `-c ${setting}`).join(' ');
+    const pool = new Pool({ ...CONNECTION, connectionString: url, options });
+    // A broken connection fails its query, or is dropped if idle. Unheard, its event would end the process.
+    pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+    return new Database(pool, orm);
+  }
+
+  /** On connections of its own, free of time limits. */
+  static async migrate(url: string, schemas: readonly Schema[]): Promise<void> {
+    await withMigrations(url, schemas, migrate);
+  }
+
+  static hasPendingMigrations(url: string, schemas: readonly Schema[]): Promise<boolean> {
+    return withMigrations(url, schemas, (source) => source.showMigrations());
+  }
+
+  run<Row>(statement: Statement<Row>, values?: readonly unknown[]): Promise<Row[]> {
+    return this.session.run(statement, values);
+  }
+
+  /** A transaction of prepared statements. */
+  async transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    const client = await this.pool.connect();
+    try {
+      await client.query('BEGIN');
+      const result = await work(sessionOn(client));
+      await client.query('COMMIT');
+      client.release();
+      return result;
+    } catch (error) {
+      // Closing the connection rolls back too, and needs no answer from the server.
+      client.release(true);
+      throw error;
+    }
+  }
+
+  async unitOfWork<Result>(work: (unit: UnitOfWork) => Promise<Result>): Promise<Result> {
+    const runner = this.orm.createQueryRunner();
+    const client = (await runner.connect()) as PoolClient;
+    try {
+      await runner.startTransaction();
+      const result = await work({ ...sessionOn(client), manager: runner.manager });
+      await runner.commitTransaction();
+      return result;
+    } catch (error) {
+      const close = (): void => void client.end().catch(ignore);
+      if (isOutage(error)) close();
+      else await runner.rollbackTransaction().catch(close);
+      throw error;
+    } finally {
+      await runner.release();
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.pool.end(), this.orm.destroy()]);
+  }
+}
+
+function dataSource(url: string, options: Partial<Schema> & { extra?: PoolConfig }): DataSource {
+  return new DataSource({
+    type: 'postgres',
+    url,
+    entities: [...(options.entities ?? [])],
+    migrations: [...(options.migrations ?? [])],
+    migrationsTableName: 'aviso_migrations',
+    installExtensions: false,
+    connectTimeoutMS: CONNECTION.connectionTimeoutMillis,
+    poolErrorHandler: ignore,
+    extra: options.extra,
+  });
+}
+
+async function withMigrations<Result>(
+  url: string,
+  schemas: readonly Schema[],
+  work: (source: DataSource) => Promise<Result>,
+): Promise<Result> {
+  const migrations = schemas.flatMap((schema) => schema.migrations);
+  const source = await dataSource(url, { migrations }).initialize();
+  try {
+    return await work(source);
+  } finally {
+    await source.destroy();
+  }
+}

@@ -1,0 +1,32 @@
+import type { ClientBase, Pool } from 'pg';
+
+/** SQL that each connection prepares once. `Row` is the shape that it returns. */
+export interface Statement<Row> {
+  readonly name: string;
+  readonly text: string;
+  readonly row?: Row;
+}
+
+export function statement<Row = never>(name: string, text: string): Statement<Row> {
+  return { name, text };
+}
+
+/** Somewhere to run statements: the pool, or one transaction. */
+export interface Session {
+  run<Row>(statement: Statement<Row>, values?: readonly unknown[]): Promise<Row[]>;
+}
+
+export function sessionOn(client: ClientBase | Pool): Session {
+  return {
+    async run<Row>({ name, text }: Statement<Row>, values: readonly unknown[] = []): Promise<Row[]> {
+      const { rows } = await client.query({ name, text, values: values as unknown[] });
+      return rows as Row[];
+    },
+  };
+}
+
+/** The row of a statement that always gives exactly one. */
+export function onlyRow<Row>([row]: readonly Row[]): Row {
+  if (row === undefined) throw new Error('The statement returned no row.');
+  return row;
+}

@@ -1,0 +1,22 @@
+import type { Environment } from '@aviso/contracts';
+import { type Session, statement } from '@aviso/database';
+
+/** A key that has not been revoked. */
+export interface PublishedKey {
+  readonly id: string;
+  /** Lower-case hex. */
+  readonly key_sha256: string;
+  readonly tenant_id: string | null;
+  readonly environment: Environment | null;
+  readonly scopes: readonly string[];
+}
+
+const READ_KEYS = statement<PublishedKey>(
+  'read-keys',
+  `SELECT id, key_sha256, tenant_id, environment, scopes FROM subscriptions.published_keys
+   WHERE key_sha256 = ANY ($1::text[])`,
+);
+
+export function readKeys(session: Session, hashes: readonly string[]): Promise<PublishedKey[]> {
+  return session.run(READ_KEYS, [hashes]);
+}
