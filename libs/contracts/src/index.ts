@@ -1,3 +1,4 @@
+export * from './duration';
 export * from './ids';
 export * from './limits';
 export * from './realm';

@@ -1,0 +1,3 @@
+export { type EnvironmentVariables, SettingsError } from './variables';
+export * from './local-settings';
+export * from './settings';

@@ -1,0 +1,88 @@
+import { homedir } from 'node:os';
+import { readLocalSettings, readSettings, SettingsError } from './index';
+
+const REQUIRED = {
+  AVISO_DATABASE_URL: 'postgres://aviso:hunter2@127.0.0.1/aviso',
+  AVISO_KAFKA_BROKERS: '127.0.0.1:9092',
+  AVISO_ADMIN_KEY: 'an-admin-key-for-tests',
+  AVISO_ENCRYPTION_KEY: Buffer.alloc(32, 7).toString('base64'),
+};
+
+function problemsOf(env) {
+  try {
+    readSettings(env);
+    return [];
+  } catch (error) {
+    if (error instanceof SettingsError) return error.problems;
+    throw error;
+  }
+}
+
+it('is strict by default, and takes an empty variable as absent', () => {
+  expect(readSettings({ ...REQUIRED, AVISO_HTTP_PORT: '', AVISO_ALLOW_HTTP: ' ' })).toMatchObject({
+    host: '127.0.0.1',
+    httpPort: 8080,
+    encryptionKey: Buffer.alloc(32, 7),
+    outbound: { allowHttp: false, allowNetworks: [], dnsServers: [] },
+    sweepIntervalMs: 10_000,
+  });
+});
+
+it('reads values as people type them', () => {
+  const settings = readSettings({
+    ...REQUIRED,
+    AVISO_HTTP_PORT: '0\n',
+    AVISO_KAFKA_BROKERS: 'PLAINTEXT://Kafka-1:9092, kafka-2:9092,',
+    AVISO_KAFKA_SESSION_TIMEOUT: ' 2M ',
+    AVISO_ALLOW_HTTP: 'Test',
+    AVISO_ALLOW_NETWORKS: '10.0.0.0/8 , 192.168.1.7 FD00::/8,::1',
+    AVISO_DNS_SERVERS: '127.0.0.1:5353, ::1, [::1]:53',
+    AVISO_SWEEP_INTERVAL: 'OFF',
+  });
+  expect(settings).toMatchObject({
+    httpPort: 0,
+    kafka: { brokers: ['kafka-1:9092', 'kafka-2:9092'], sessionTimeoutMs: 120_000 },
+    outbound: {
+      allowHttp: 'test',
+      allowNetworks: ['10.0.0.0/8', '192.168.1.7/32', 'fd00::/8', '::1/128'],
+      dnsServers: ['127.0.0.1:5353', '::1', '[::1]:53'],
+    },
+    sweepIntervalMs: 0,
+  });
+});
+
+it('names every missing variable at once', () => {
+  const named = problemsOf({}).map((problem) => problem.split(' ')[0]);
+  expect(named.sort()).toEqual(Object.keys(REQUIRED).sort());
+});
+
+it.each([
+  ['AVISO_HOST', '127.0.0.1:8080'],
+  ['AVISO_HTTP_PORT', '65536'],
+  ['AVISO_KAFKA_BROKERS', 'kafka'],
+  ['AVISO_KAFKA_PARTITIONS', '1.5'],
+  ['AVISO_TOPIC_PREFIX', 'my prefix'],
+  ['AVISO_ALLOW_HTTP', 'live'],
+  ['AVISO_ALLOW_NETWORKS', '10.0.0.0/33'],
+  ['AVISO_ALLOW_NETWORKS', '10.0.0.0/'],
+  ['AVISO_DNS_SERVERS', 'resolver.test:53'],
+  ['AVISO_SWEEP_INTERVAL', '10'],
+  ['AVISO_FAILING_WINDOW', '1.5d'],
+])('refuses %s=%s and quotes it', (name, value) => {
+  expect(problemsOf({ ...REQUIRED, [name]: value })).toEqual([
+    expect.stringMatching(`^${name} must .*"${value}"`),
+  ]);
+});
+
+it.each(['AVISO_DATABASE_URL', 'AVISO_ADMIN_KEY', 'AVISO_ENCRYPTION_KEY'])(
+  'never quotes a bad %s',
+  (name) => {
+    const [problem] = problemsOf({ ...REQUIRED, [name]: 'hunter2' });
+    expect(problem).toContain(name);
+    expect(problem).not.toContain('hunter2');
+  },
+);
+
+it('expands a home folder that the shell left alone', () => {
+  expect(readLocalSettings({ AVISO_DATA_DIR: '~/my data' }).dataDir).toBe(`${homedir()}/my data`);
+});

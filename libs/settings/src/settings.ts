@@ -1,0 +1,79 @@
+import * as format from './formats';
+import { type EnvironmentVariables, Variables } from './variables';
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+export interface KafkaSettings {
+  readonly brokers: string[];
+  readonly topicPrefix: string;
+  readonly partitions: number;
+  readonly retryPartitions: number;
+  /** Undefined means three, or every broker of a smaller cluster. */
+  readonly replicationFactor: number | undefined;
+  readonly sessionTimeoutMs: number;
+}
+
+export interface OutboundSettings {
+  /** `'test'` allows plain HTTP in the test environment alone. */
+  readonly allowHttp: boolean | 'test';
+  /** CIDRs, each with its prefix length. */
+  readonly allowNetworks: string[];
+  /** Empty means the system's. */
+  readonly dnsServers: string[];
+}
+
+/** Everything that an operator can set. A class, so that it is also its own injection token. */
+export abstract class Settings {
+  abstract readonly host: string;
+  abstract readonly httpPort: number;
+  abstract readonly grpcPort: number;
+  abstract readonly databaseUrl: string;
+  abstract readonly adminKey: string;
+  abstract readonly encryptionKey: Buffer;
+  abstract readonly defaultProfile: string;
+  abstract readonly logLevel: LogLevel;
+  abstract readonly kafka: KafkaSettings;
+  abstract readonly outbound: OutboundSettings;
+  /** Zero turns the sweeper off. */
+  abstract readonly sweepIntervalMs: number;
+  abstract readonly failingWindowMs: number;
+}
+
+const topicPrefix = format.matching(
+  /^[\w.-]{1,100}$/,
+  'up to 100 letters, digits, dots, hyphens and underscores',
+);
+
+/** @throws SettingsError that names every problem. */
+export function readSettings(env: EnvironmentVariables): Settings {
+  const variables = new Variables(env);
+  return variables.checked<Settings>({
+    host: variables.optional('AVISO_HOST', format.listenHost) ?? '127.0.0.1',
+    httpPort: variables.optional('AVISO_HTTP_PORT', format.portOrAny) ?? 8080,
+    grpcPort: variables.optional('AVISO_GRPC_PORT', format.portOrAny) ?? 50051,
+    databaseUrl: variables.required('AVISO_DATABASE_URL', format.postgresUrl),
+    adminKey: variables.required('AVISO_ADMIN_KEY', format.bearerKey),
+    encryptionKey: variables.required('AVISO_ENCRYPTION_KEY', format.aesKey),
+    defaultProfile: variables.optional('AVISO_DEFAULT_PROFILE', format.anyText)?.toLowerCase() ?? 'standard',
+    logLevel: variables.optional('AVISO_LOG_LEVEL', format.oneOf(...LOG_LEVELS)) ?? 'info',
+    kafka: {
+      brokers: variables.requiredList('AVISO_KAFKA_BROKERS', format.brokerAddress),
+      topicPrefix: variables.optional('AVISO_TOPIC_PREFIX', topicPrefix) ?? 'aviso',
+      partitions: variables.optional('AVISO_KAFKA_PARTITIONS', format.integer(1, 1000)) ?? 12,
+      retryPartitions: variables.optional('AVISO_KAFKA_RETRY_PARTITIONS', format.integer(1, 1000)) ?? 2,
+      replicationFactor: variables.optional('AVISO_KAFKA_REPLICATION_FACTOR', format.integer(1, 100)),
+      sessionTimeoutMs:
+        variables.optional('AVISO_KAFKA_SESSION_TIMEOUT', format.durationMs('1s', '30m')) ?? 15_000,
+    },
+    outbound: {
+      allowHttp: variables.optional('AVISO_ALLOW_HTTP', format.oneOf(false, 'test', true)) ?? false,
+      allowNetworks: variables.list('AVISO_ALLOW_NETWORKS', format.network),
+      dnsServers: variables.list('AVISO_DNS_SERVERS', format.dnsServer),
+    },
+    sweepIntervalMs:
+      variables.optional('AVISO_SWEEP_INTERVAL', format.orOff(format.durationMs('100ms', '1d'))) ?? 10_000,
+    failingWindowMs:
+      variables.optional('AVISO_FAILING_WINDOW', format.durationMs('1s', '365d')) ?? 5 * 86_400_000,
+  });
+}
