@@ -1,0 +1,3 @@
+export { type Filter, filterFault, matchesFilter, type Scalar } from './filter';
+export { PatternIndex } from './pattern-index';
+export { eventTypeFault, patternFault } from './syntax';

@@ -1,0 +1,25 @@
+import type { Environment } from '@aviso/contracts';
+import type { SignatureScheme } from './signing';
+
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
+
+/** A wire dialect as plain JSON. Its strings may hold the `{{placeholders}}` of placeholders.ts. */
+export interface ProfileDefinition {
+  readonly name: string;
+  /** The body, with its keys in order. A string that is one placeholder alone takes that value's JSON type. */
+  readonly envelope: Json;
+  /** Sent besides `Content-Type` and the signature. `User-Agent` is Aviso's own unless it is given here. */
+  readonly headers: Readonly<Record<string, string>>;
+  readonly signature: { readonly scheme: SignatureScheme; readonly header: string };
+  /** The IANA zone of `{{occurred_at_local}}`. UTC by default. */
+  readonly timeZone?: string;
+  /** What `{{environment}}` writes. The environments' own names by default. */
+  readonly environmentCodes?: Readonly<Record<Environment, string>>;
+  /** The waits between attempts, such as `["2s", "1m"]`. */
+  readonly retrySchedule: readonly string[];
+  /** What a 410 does. */
+  readonly whenGone: 'disable' | 'retry';
+  /** What days of failures with no success do. */
+  readonly whenFailing: 'disable' | 'stay-enabled';
+  readonly secret: 'revealable' | 'shown-once';
+}

@@ -1,0 +1,71 @@
+import { parseDurationMs } from '@aviso/contracts';
+import type { ProfileDefinition } from './definition';
+import { type Attempt, ATTEMPT_PLACEHOLDERS, eventPlaceholders } from './placeholders';
+import { retryScheduleFault } from './schedule';
+import { type Signer, SIGNERS } from './signing';
+import { compileEnvelope, compileHeader } from './templates';
+import { VERSION } from './version';
+
+export interface RenderedRequest {
+  readonly headers: Record<string, string>;
+  readonly body: Buffer;
+}
+
+type HeaderWriter = (attempt: Attempt, body: Buffer) => string;
+
+const DEFAULT_HEADERS = { 'Content-Type': 'application/json', 'User-Agent': `Aviso/${VERSION}` };
+
+/** A definition, compiled once so that an attempt only fills in the blanks and signs. */
+export class Profile {
+  readonly name: string;
+  readonly retryWaitsMs: readonly number[];
+  readonly disablesWhenGone: boolean;
+  readonly disablesWhenFailing: boolean;
+  readonly revealsSecret: boolean;
+  readonly allowsOverlap: boolean;
+
+  private readonly signer: Signer;
+  private readonly writeBody: (attempt: Attempt) => Buffer;
+  /** By lower-case name, so that a definition's header replaces a default however it is spelt. */
+  private readonly headers = new Map<string, { name: string; write: HeaderWriter }>();
+
+  constructor(definition: ProfileDefinition) {
+    const scheduleFault = retryScheduleFault(definition.retrySchedule);
+    if (scheduleFault) throw new Error(`retrySchedule ${scheduleFault}`);
+
+    this.name = definition.name;
+    this.retryWaitsMs = definition.retrySchedule.flatMap((wait) => parseDurationMs(wait) ?? []);
+    this.disablesWhenGone = definition.whenGone === 'disable';
+    this.disablesWhenFailing = definition.whenFailing === 'disable';
+    this.revealsSecret = definition.secret === 'revealable';
+    this.signer = SIGNERS[definition.signature.scheme];
+    this.allowsOverlap = this.signer.allowsOverlap;
+
+    const placeholders = eventPlaceholders(definition);
+    this.writeBody = compileEnvelope(definition.envelope, placeholders);
+    for (const [name, template] of Object.entries({ ...DEFAULT_HEADERS, ...definition.headers })) {
+      this.addHeader(name, compileHeader(template, { ...placeholders, ...ATTEMPT_PLACEHOLDERS }));
+    }
+    this.addHeader(definition.signature.header, (attempt, body) => this.signer.sign(attempt, body));
+  }
+
+  /** Why this profile's receivers could not verify with `secret`, worded to follow a field's name. */
+  secretFault(secret: string): string | undefined {
+    return this.signer.secretFault(secret);
+  }
+
+  setsHeader(name: string): boolean {
+    return this.headers.has(name.toLowerCase());
+  }
+
+  render(attempt: Attempt): RenderedRequest {
+    const body = this.writeBody(attempt);
+    const headers: Record<string, string> = {};
+    for (const { name, write } of this.headers.values()) headers[name] = write(attempt, body);
+    return { headers, body };
+  }
+
+  private addHeader(name: string, write: HeaderWriter): void {
+    this.headers.set(name.toLowerCase(), { name, write });
+  }
+}
