@@ -4,3 +4,6 @@ export * from './limits';
 export * from './realm';
 export * from './records';
 export * from './topics';
+export * from './refusal';
+export * from './rules';
+export * from './time';

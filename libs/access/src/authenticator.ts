@@ -1,0 +1,58 @@
+import { timingSafeEqual } from 'node:crypto';
+import { Batcher } from '@aviso/batching';
+import { LIMITS, Refusal } from '@aviso/contracts';
+import { Database } from '@aviso/database';
+import { type PublishedKey, readKeys } from '@aviso/directory';
+import { Settings } from '@aviso/settings';
+import { Injectable } from '@nestjs/common';
+import { type Caller, demand, hashKey, type Permission } from './caller';
+import { RequestAllowance } from './request-allowance';
+
+/** Decides who is calling and whether they may, for every transport. */
+@Injectable()
+export class Authenticator {
+  private readonly adminHash: Buffer;
+  private readonly allowance = new RequestAllowance();
+  /** Batched rather than cached, so that a revoked key stops working at once on every replica. */
+  private readonly keys: Batcher<string, PublishedKey | undefined>;
+
+  constructor(settings: Settings, database: Database) {
+    this.adminHash = Buffer.from(hashKey(settings.adminKey));
+    this.keys = new Batcher({
+      maxWeight: 5_000,
+      capacity: 5_000,
+      run: async (hashes) => {
+        const found = await readKeys(database, [...new Set(hashes)]);
+        const byHash = new Map(found.map((key) => [key.key_sha256, key]));
+        return hashes.map((hash) => byHash.get(hash));
+      },
+    });
+  }
+
+  async admit(authorization: string | undefined, permission: Permission): Promise<Caller> {
+    const caller = await this.identify(authorization);
+    if (caller.kind === 'tenant' && !this.allowance.take(caller.id)) {
+      const limit = `${LIMITS.requestsPerSecond} requests a second, in bursts of ${LIMITS.requestBurst}`;
+      throw new Refusal('rate_limited', 'rate_limited', `A credential may make ${limit}.`);
+    }
+    demand(caller, permission);
+    return caller;
+  }
+
+  private async identify(authorization = ''): Promise<Caller> {
+    const token = /^Bearer\s+(\S.*)$/i.exec(authorization.trim())?.[1];
+    if (!token)
+      throw new Refusal('unauthenticated', 'unauthenticated', 'Send "Authorization: Bearer <key>".');
+
+    const hash = hashKey(token);
+    if (timingSafeEqual(Buffer.from(hash), this.adminHash)) return { kind: 'admin', id: 'admin' };
+
+    const key = await this.keys.add(hash);
+    if (!key)
+      throw new Refusal('unauthenticated', 'unauthenticated', 'The key is unknown, or has been revoked.');
+    const { id, tenant_id: tenantId, environment, scopes } = key;
+    return tenantId !== null && environment !== null
+      ? { kind: 'tenant', id, realm: { tenantId, environment }, scopes }
+      : { kind: 'publisher', id, environment };
+  }
+}

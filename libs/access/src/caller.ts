@@ -1,0 +1,63 @@
+import { createHash } from 'node:crypto';
+import { type Environment, environmentRule, type Realm, Refusal, tenantIdRule } from '@aviso/contracts';
+
+export const TENANT_SCOPES = ['webhooks:read', 'webhooks:write', 'events:read'] as const;
+export const SCOPES = [...TENANT_SCOPES, 'events:publish'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+/** What a route asks of its caller: a scope, being the admin, or only a valid credential of a tenant or the admin. */
+export type Permission = Scope | 'admin' | 'tenant';
+
+/** Whoever presented a valid credential. `id` is what audit trails show. */
+export type Caller =
+  | { readonly kind: 'admin'; readonly id: 'admin' }
+  | { readonly kind: 'publisher'; readonly id: string; readonly environment: Environment | null }
+  | {
+      readonly kind: 'tenant';
+      readonly id: string;
+      readonly realm: Realm;
+      readonly scopes: readonly string[];
+    };
+
+/** A caller at work in one tenant's environment. */
+export interface Actor extends Realm {
+  readonly caller: Caller;
+}
+
+/** Keys are long and random, so a fast hash keeps them safe. */
+export function hashKey(key: string): string {
+  return createHash('sha256').update(key).digest('hex');
+}
+
+export function may(caller: Caller, permission: Permission): boolean {
+  switch (caller.kind) {
+    case 'admin':
+      return true;
+    case 'publisher':
+      return permission === 'events:publish';
+    case 'tenant':
+      if (permission === 'admin' || permission === 'events:publish') return false;
+      return permission === 'tenant' || caller.scopes.includes(permission);
+  }
+}
+
+export function demand(caller: Caller, permission: Permission): void {
+  if (may(caller, permission)) return;
+  const needed =
+    { admin: 'the admin key', tenant: "a tenant's key" }[permission as string] ?? `the scope ${permission}`;
+  throw new Refusal('forbidden', 'forbidden', `This needs ${needed}.`);
+}
+
+/** A tenant acts in its own realm; the admin, in the one that its headers name. */
+export function actorOf(caller: Caller, headers: Readonly<Record<string, unknown>>): Actor {
+  if (caller.kind === 'tenant') return { ...caller.realm, caller };
+  const { 'aviso-tenant': tenantId, 'aviso-environment': environment } = headers;
+  const faults = [
+    { field: 'Aviso-Tenant', message: tenantIdRule(tenantId) },
+    { field: 'Aviso-Environment', message: environmentRule(environment) },
+  ].flatMap(({ field, message }) =>
+    message ? [{ field, message: `${message}: this header says whom the admin acts for` }] : [],
+  );
+  if (faults.length > 0) throw Refusal.ofFields('unreadable', 'tenant_required', faults);
+  return { tenantId: tenantId as string, environment: environment as Environment, caller };
+}

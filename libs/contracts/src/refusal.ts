@@ -1,0 +1,49 @@
+export type RefusalKind =
+  | 'unreadable'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'not_found'
+  | 'conflict'
+  | 'gone'
+  | 'too_large'
+  | 'invalid'
+  | 'rate_limited'
+  | 'unavailable';
+
+/** What is wrong with one field. The message reads on from the field's name: "must be …". */
+export interface FieldFault {
+  readonly field: string;
+  readonly message: string;
+}
+
+/** A request that Aviso will not carry out. Each transport turns the kind into a status of its own. */
+export class Refusal extends Error {
+  constructor(
+    readonly kind: RefusalKind,
+    /** Stable: programs branch on it. */
+    readonly code: string,
+    detail: string,
+    readonly faults: readonly FieldFault[] = [],
+  ) {
+    super(detail);
+  }
+
+  static invalid(faults: readonly FieldFault[]): Refusal {
+    return Refusal.ofFields('invalid', 'invalid_input', faults);
+  }
+
+  static ofFields(kind: RefusalKind, code: string, faults: readonly FieldFault[]): Refusal {
+    // Unknown fields are named as sent, so there may be any number of them, of any length.
+    const shown = faults.slice(0, 20).map(({ field, message }) => ({ field: field.slice(0, 200), message }));
+    return new Refusal(
+      kind,
+      code,
+      shown.map(({ field, message }) => `${field} ${message}`).join('; '),
+      shown,
+    );
+  }
+
+  static notFound(resource: string): Refusal {
+    return new Refusal('not_found', 'not_found', `There is no such ${resource}.`);
+  }
+}

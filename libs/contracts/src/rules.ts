@@ -1,0 +1,54 @@
+import { TENANT_ID } from './ids';
+import { isEnvironment } from './realm';
+import { parseTimeMs } from './time';
+
+/** Says what is wrong with a value, in words that follow the field's name, or nothing if it is right. */
+export type Rule = (value: unknown) => string | undefined;
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Text that PostgreSQL stores unchanged. Length counts characters, not UTF-16 units. */
+export function textRule(maxLength: number, minLength = 1): Rule {
+  return (value) => {
+    if (typeof value !== 'string') return 'must be a string';
+    if (value.length < minLength) return 'must not be empty';
+    if (value.length > maxLength && (value.length > 2 * maxLength || [...value].length > maxLength)) {
+      return `must be at most ${maxLength} characters`;
+    }
+    if (value.includes('\0') || !value.isWellFormed())
+      return 'must not hold a NUL or half of a surrogate pair';
+    return undefined;
+  };
+}
+
+export function matchRule(shape: RegExp, description: string): Rule {
+  return (value) => (typeof value === 'string' && shape.test(value) ? undefined : `must be ${description}`);
+}
+
+export function integerRule(min: number, max: number): Rule {
+  return (value) =>
+    typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max
+      ? undefined
+      : `must be a whole number from ${min} to ${max}`;
+}
+
+export function oneOfRule(choices: readonly string[]): Rule {
+  return (value) => (choices.includes(value as string) ? undefined : `must be one of ${choices.join(', ')}`);
+}
+
+export const booleanRule: Rule = (value) =>
+  typeof value === 'boolean' ? undefined : 'must be true or false';
+
+export const tenantIdRule: Rule = matchRule(TENANT_ID, 'a string of 1 to 64 letters, digits and _ . : -');
+
+export const environmentRule: Rule = (value) =>
+  isEnvironment(value) ? undefined : 'must be "test" or "live"';
+
+export const timeRule: Rule = (value) => {
+  if (typeof value === 'string' && parseTimeMs(value) !== undefined) return undefined;
+  return typeof value === 'string' && parseTimeMs(`${value.trim()}Z`) !== undefined
+    ? 'is ambiguous without an offset: end it with Z or one such as -06:00'
+    : 'must be an RFC 3339 time, such as 2026-10-12T16:15:04Z';
+};

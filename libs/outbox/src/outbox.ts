@@ -1,0 +1,70 @@
+import { Chore } from '@aviso/batching';
+import type { Topic } from '@aviso/contracts';
+import { type Database, type Session, type Statement, statement } from '@aviso/database';
+import type { Kafka } from '@aviso/kafka';
+import { Logger } from '@nestjs/common';
+
+export interface OutboxRecord {
+  readonly topic: Topic;
+  readonly key: string;
+  /** Sent as JSON; null is a tombstone. */
+  readonly value: object | null;
+}
+
+const RELAY_BATCH = 500;
+const RELAY_EVERY_MS = 3_000;
+
+/**
+ * Records that are committed with the change that they tell of, and reach Kafka at least once. The table is
+ * `(id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, topic text, key text, value text)`. Sent rows are deleted,
+ * so there is no cursor for a slow transaction to commit behind.
+ */
+export class Outbox {
+  private readonly insert: Statement<never>;
+  private readonly lock: Statement<{ locked: boolean }>;
+  private readonly take: Statement<{ topic: Topic; key: string; value: string | null }>;
+
+  constructor(private readonly table: string) {
+    this.insert = statement(
+      `${table}:insert`,
+      `INSERT INTO ${table} (topic, key, value) SELECT * FROM unnest($1::text[], $2::text[], $3::text[])`,
+    );
+    this.lock = statement(
+      `${table}:lock`,
+      `SELECT pg_try_advisory_xact_lock(hashtext('${table}')) AS locked`,
+    );
+    this.take = statement(
+      `${table}:take`,
+      `WITH taken AS (
+         DELETE FROM ${table} WHERE id = ANY (ARRAY(SELECT id FROM ${table} ORDER BY id LIMIT ${RELAY_BATCH}))
+         RETURNING id, topic, key, value
+       )
+       SELECT topic, key, value FROM taken ORDER BY id`,
+    );
+  }
+
+  async add(session: Session, records: readonly OutboxRecord[]): Promise<void> {
+    if (records.length === 0) return;
+    await session.run(this.insert, [
+      records.map((record) => record.topic),
+      records.map((record) => record.key),
+      records.map((record) => record.value && JSON.stringify(record.value)),
+    ]);
+  }
+
+  /** The chore that empties this outbox. Poke it after a commit that added to it. */
+  relay(database: Database, kafka: Kafka): Chore {
+    return new Chore({
+      everyMs: RELAY_EVERY_MS,
+      onError: (error) => new Logger('outbox').warn(`Records wait in ${this.table}: ${String(error)}`),
+      run: () =>
+        database.transaction(async (session) => {
+          // One relay at a time keeps each key's records in order.
+          const [turn] = await session.run(this.lock);
+          const records = turn?.locked ? await session.run(this.take) : [];
+          if (records.length > 0) await kafka.send(records);
+          return records.length > 0;
+        }),
+    });
+  }
+}

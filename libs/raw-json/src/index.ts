@@ -1,0 +1,3 @@
+export * from './cut';
+export * from './read';
+export * from './write';

@@ -1,0 +1,24 @@
+import { Refusal } from '@aviso/contracts';
+
+/** Drops a byte-order mark, and never puts a replacement character in place of a bad byte. */
+const UTF_8 = new TextDecoder('utf-8', { fatal: true });
+
+/** The value of a JSON document, or a refusal that says why the bytes are not one. */
+export function readJson(bytes: Uint8Array): unknown {
+  let text: string;
+  try {
+    text = UTF_8.decode(bytes);
+  } catch {
+    throw new Refusal(
+      'unreadable',
+      'invalid_encoding',
+      'The body is not valid UTF-8. Save or send it in that encoding.',
+    );
+  }
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const cause = text.trim() === '' ? 'it is empty' : (error as Error).message.toWellFormed();
+    throw new Refusal('unreadable', 'invalid_json', `The body is not valid JSON: ${cause}.`);
+  }
+}

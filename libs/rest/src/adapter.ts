@@ -1,0 +1,20 @@
+import { LIMITS } from '@aviso/contracts';
+import { writeJson } from '@aviso/raw-json';
+import { FastifyAdapter } from '@nestjs/platform-fastify';
+import type { FastifyReply } from 'fastify';
+import { sendProblem } from './problem.filter';
+
+/** Fastify, set to hand every body over as bytes whatever its declared type, and to write `RawJson` untouched. */
+export function createAdapter(): FastifyAdapter {
+  const adapter = new FastifyAdapter({
+    bodyLimit: LIMITS.requestBytes,
+    requestTimeout: 60_000,
+    routerOptions: { ignoreTrailingSlash: true, maxParamLength: 4096 },
+    frameworkErrors: (error, _request, reply) => sendProblem(reply as FastifyReply, error),
+  });
+  const fastify = adapter.getInstance();
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes));
+  fastify.setReplySerializer(writeJson);
+  return adapter;
+}

@@ -1,0 +1,6 @@
+export * from './adapter';
+export * from './idempotency-key';
+export * from './input';
+export * from './input.pipe';
+export * from './paging';
+export * from './problem.filter';

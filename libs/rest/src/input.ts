@@ -1,0 +1,62 @@
+import { type FieldFault, isObject, Refusal, type Rule } from '@aviso/contracts';
+import { applyDecorators, type Type } from '@nestjs/common';
+import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
+import { getMetadataStorage, IsOptional, ValidateBy, validateSync } from 'class-validator';
+
+/** A required field of a request: the rule that checks it, and its entry in the API's description. */
+export function Field(rule: Rule, description: ApiPropertyOptions = {}): PropertyDecorator {
+  const faultOf: Rule = (value) => (value === undefined || value === null ? 'is required' : rule(value));
+  return applyDecorators(
+    ValidateBy({
+      name: 'rule',
+      validator: {
+        validate: (value) => faultOf(value) === undefined,
+        defaultMessage: (context) => faultOf(context?.value) ?? '',
+      },
+    }),
+    ApiProperty(description),
+  );
+}
+
+/** A field that may be absent or null. */
+export function OptionalField(rule: Rule, description: ApiPropertyOptions = {}): PropertyDecorator {
+  return applyDecorators(
+    IsOptional(),
+    Field(rule, { required: false, ...description } as ApiPropertyOptions),
+  );
+}
+
+const lenientShapes = new WeakSet<object>();
+
+/** For the dialects' requests, whose clients send fields that mean nothing here. */
+export function IgnoresUnknownFields(): ClassDecorator {
+  return (shape) => void lenientShapes.add(shape);
+}
+
+/** Checks parsed input against a class of fields, and names everything that is wrong with it. Values are never altered. */
+export function readInput<Input extends object>(shape: Type<Input>, json: unknown): Input {
+  if (!isObject(json)) throw Refusal.invalid([{ field: 'body', message: 'must be a JSON object' }]);
+  const known = fieldsOf(shape);
+  const input = new shape();
+  const faults: FieldFault[] = [];
+
+  for (const [field, value] of Object.entries(json)) {
+    if (known.includes(field)) Object.assign(input, { [field]: value });
+    else if (!lenientShapes.has(shape)) faults.push(unknownField(field, known));
+  }
+  for (const { property, constraints } of validateSync(input, { forbidUnknownValues: false })) {
+    faults.push({ field: property, message: Object.values(constraints ?? {}).join(', and ') });
+  }
+  if (faults.length > 0) throw Refusal.invalid(faults);
+  return input;
+}
+
+export function unknownField(field: string, known: readonly string[]): FieldFault {
+  const hint = known.length > 0 ? `the fields are ${known.join(', ')}` : 'there are none here';
+  return { field, message: `is not a known field: ${hint}` };
+}
+
+function fieldsOf(shape: Type): string[] {
+  const rules = getMetadataStorage().getTargetValidationMetadatas(shape, '', true, false);
+  return [...new Set(rules.map((rule) => rule.propertyName))];
+}
