@@ -1,0 +1,3 @@
+export { customHeadersFault } from './custom-headers';
+export { AddressGuard, type GuardOptions } from './guard/address-guard';
+export { type Answer, type OutboundRequest, Sender, type SenderOptions } from './sending/sender';

@@ -1,0 +1,54 @@
+import type { Socket } from 'node:net';
+import { Connection } from './connection';
+
+/** Keeps connections between attempts. An origin is forgotten with its last idle connection. */
+export class ConnectionPool {
+  /** The most recently used is last and is taken first, which lets a burst's surplus time out. */
+  private readonly idleByOrigin = new Map<string, Connection[]>();
+  /** The longest idle is first. */
+  private readonly idle = new Set<Connection>();
+
+  constructor(private maxIdle: number) {}
+
+  adopt(origin: string, socket: Socket): Connection {
+    const connection = new Connection(origin, socket);
+    connection.onClose(() => this.forget(connection));
+    return connection;
+  }
+
+  take(origin: string): Connection | undefined {
+    const connection = this.idleByOrigin.get(origin)?.at(-1);
+    if (connection) this.forget(connection);
+    return connection;
+  }
+
+  release(connection: Connection): void {
+    if (!connection.isOpen) return;
+    const siblings = this.idleByOrigin.get(connection.origin) ?? [];
+    siblings.push(connection);
+    this.idleByOrigin.set(connection.origin, siblings);
+    this.idle.add(connection);
+    if (this.idle.size > this.maxIdle) this.trim();
+  }
+
+  /** Closes the idle connections now, and each busy one when it is released. */
+  close(): void {
+    this.maxIdle = 0;
+    this.trim();
+  }
+
+  private trim(): void {
+    for (const oldest of this.idle) {
+      if (this.idle.size <= this.maxIdle) return;
+      this.forget(oldest);
+      oldest.close();
+    }
+  }
+
+  private forget(connection: Connection): void {
+    if (!this.idle.delete(connection)) return;
+    const siblings = this.idleByOrigin.get(connection.origin) ?? [];
+    siblings.splice(siblings.lastIndexOf(connection), 1);
+    if (siblings.length === 0) this.idleByOrigin.delete(connection.origin);
+  }
+}

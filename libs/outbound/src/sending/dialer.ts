@@ -1,0 +1,53 @@
+import { isIP, type Socket } from 'node:net';
+import { connect, createSecureContext, type SecureContext } from 'node:tls';
+import type { AddressGuard } from '../guard/address-guard';
+import { hostOf } from '../guard/endpoint-url';
+import { AddressRace } from './address-race';
+import type { Deadline } from './deadline';
+import { Failure, failureOf, handshakeFailure, timeoutFailure } from './failures';
+
+/** Opens sockets, and only to addresses that the guard has just judged: no name is resolved a second time. */
+export class Dialer {
+  private readonly secureContext: SecureContext;
+
+  constructor(
+    private readonly guard: AddressGuard,
+    ca: string | undefined,
+  ) {
+    this.secureContext = createSecureContext({ ca });
+  }
+
+  async dial(url: URL, deadline: Deadline): Promise<Socket> {
+    const host = hostOf(url);
+    const isSecure = url.protocol === 'https:';
+    const port = Number(url.port || (isSecure ? 443 : 80));
+    const race = new AddressRace({ host, port, deadline, lookups: this.guard.screen(host) });
+    try {
+      const socket = await race.winner;
+      return isSecure ? await this.secure(socket, host, deadline) : socket;
+    } catch (error) {
+      if (race.skipped.length === 0) throw error;
+      const { message, isLocal } = failureOf(error);
+      throw new Failure(`${message}; not allowed, so not dialled: ${race.skipped.join(', ')}`, isLocal);
+    }
+  }
+
+  private secure(plain: Socket, host: string, deadline: Deadline): Promise<Socket> {
+    return new Promise((resolve, reject) => {
+      const socket = connect({
+        socket: plain,
+        host,
+        servername: isIP(host) === 0 ? host : undefined,
+        secureContext: this.secureContext,
+        ALPNProtocols: ['http/1.1'],
+      });
+      const fail = (failure: Failure): void => {
+        socket.destroy();
+        reject(failure);
+      };
+      const onError = (error: Error): void => fail(handshakeFailure(error));
+      socket.on('error', onError).once('secureConnect', () => resolve(socket.off('error', onError)));
+      deadline.onExpiry(() => fail(timeoutFailure(deadline, 'during the TLS handshake')));
+    });
+  }
+}

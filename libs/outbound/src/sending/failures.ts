@@ -1,0 +1,78 @@
+import { isIPv4 } from 'node:net';
+import type { Deadline } from './deadline';
+
+/** Why an attempt got no status, in words for the endpoint's owner. It never holds the URL's path or query. */
+export class Failure extends Error {
+  constructor(
+    message: string,
+    /** The trouble is this machine's, not the receiver's. */
+    readonly isLocal = false,
+  ) {
+    super(message);
+  }
+}
+
+type CodedError = Error & { code?: string; address?: string; reason?: string };
+
+const OUT_OF_RESOURCES = new Set(['EMFILE', 'ENFILE', 'ENOBUFS', 'ENOMEM']);
+const UNTRUSTED_ISSUER = 'TLS certificate has an unknown issuer, or its intermediate certificate is missing';
+const NOT_TLS = 'The server does not speak TLS on this port; it may expect plain HTTP';
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ECONNREFUSED: 'Connection refused',
+  ECONNRESET: 'Connection reset before an answer',
+  EPIPE: 'Connection closed while the request was being sent',
+  EHOSTUNREACH: 'Host unreachable',
+  ENETUNREACH: 'Network unreachable',
+  EADDRNOTAVAIL: 'Network unreachable',
+  EAFNOSUPPORT: 'Network unreachable',
+  ETIMEDOUT: 'Connection timed out',
+  UND_ERR_SOCKET: 'Connection closed before an answer',
+  UND_ERR_HEADERS_OVERFLOW: 'The response headers are too large',
+  CERT_HAS_EXPIRED: 'TLS certificate has expired',
+  CERT_NOT_YET_VALID: 'TLS certificate is not valid yet',
+  DEPTH_ZERO_SELF_SIGNED_CERT: 'TLS certificate is self-signed',
+  SELF_SIGNED_CERT_IN_CHAIN: 'TLS certificate comes from an authority that is not trusted',
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNTRUSTED_ISSUER,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNTRUSTED_ISSUER,
+  ERR_TLS_CERT_ALTNAME_INVALID: 'TLS certificate is for another host name',
+  ERR_SSL_WRONG_VERSION_NUMBER: NOT_TLS,
+  ERR_SSL_PACKET_LENGTH_TOO_LONG: NOT_TLS,
+};
+
+export function failureOf(thrown: unknown): Failure {
+  if (thrown instanceof Failure) return thrown;
+  const { name, message, reason, code = '', address = '' } = thrown as CodedError;
+  // Over IPv4, EADDRNOTAVAIL means that the local ports have run out; over IPv6, only that there is no route.
+  if (OUT_OF_RESOURCES.has(code) || (code === 'EADDRNOTAVAIL' && isIPv4(address)))
+    return outOfResources(code);
+  if (name === 'HTTPParserError') return new Failure('The answer is not valid HTTP/1.1');
+  if (code.startsWith('ERR_SSL_') && !CAUSES[code]) return new Failure(`TLS failed: ${reason ?? code}`);
+  return new Failure(CAUSES[code] ?? `Request failed: ${message}`);
+}
+
+export function handshakeFailure(error: CodedError): Failure {
+  return error.code === 'ECONNRESET'
+    ? new Failure('Connection closed during the TLS handshake')
+    : failureOf(error);
+}
+
+/** From the resolver's code for each family. One family's "no such record" says least about the name. */
+export function lookupFailure(host: string, codes: readonly string[]): Failure {
+  const code = codes.find((other) => other !== 'ENODATA' && other !== 'ENOTFOUND');
+  if (code === undefined) {
+    return new Failure(
+      codes.includes('ENOTFOUND') ? `No such host: ${host}` : `DNS has no address for ${host}`,
+    );
+  }
+  if (OUT_OF_RESOURCES.has(code)) return outOfResources(code);
+  return new Failure(`DNS lookup of ${host} ${code === 'ETIMEOUT' ? 'got no answer' : `failed (${code})`}`);
+}
+
+export function timeoutFailure({ timeoutMs }: Deadline, phase: string): Failure {
+  return new Failure(`Timed out after ${timeoutMs / 1000} s ${phase}`);
+}
+
+function outOfResources(code: string): Failure {
+  return new Failure(`Aviso is short of system resources (${code})`, true);
+}

@@ -1,0 +1,70 @@
+import { LIMITS } from '@aviso/contracts';
+import type { Dispatcher } from 'undici';
+
+/** The status has decided the attempt by then; the body only feeds the excerpt. */
+const BODY_PATIENCE_MS = 1000;
+
+export interface Reply {
+  readonly statusCode: number;
+  readonly retryAfter: string | undefined;
+  readonly excerpt: Buffer;
+}
+
+type Headers = Record<string, string | string[] | undefined>;
+
+/** Reads one response as far as it matters. Once there is a status, nothing that follows is an error. */
+export class ResponseReader implements Dispatcher.DispatchHandler {
+  statusCode: number | undefined;
+  /** The whole response was read, so the connection can carry another. */
+  isComplete = false;
+
+  private retryAfter: string | undefined;
+  private readonly chunks: Buffer[] = [];
+  private bytes = 0;
+  private patience: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly resolve: (reply: Reply) => void,
+    private readonly reject: (error: Error) => void,
+  ) {}
+
+  onRequestStart(): void {
+    // undici tells its two handler interfaces apart by the presence of this method.
+  }
+
+  onResponseStart(_controller: unknown, statusCode: number, headers: Headers): void {
+    if (statusCode < 200) return;
+    const retryAfter = headers['retry-after'];
+    this.statusCode = statusCode;
+    this.retryAfter = Array.isArray(retryAfter) ? retryAfter[0] : retryAfter;
+    this.patience = setTimeout(() => this.conclude(), BODY_PATIENCE_MS);
+  }
+
+  onResponseData(_controller: unknown, chunk: Buffer): void {
+    if (this.bytes >= LIMITS.responseExcerptBytes) return;
+    this.chunks.push(chunk);
+    this.bytes += chunk.length;
+    if (this.bytes >= LIMITS.responseExcerptBytes) this.conclude();
+  }
+
+  onResponseEnd(): void {
+    this.isComplete = true;
+    this.conclude();
+  }
+
+  onResponseError(_controller: unknown, error: Error): void {
+    this.interrupt(error);
+  }
+
+  interrupt(error: Error): void {
+    if (this.statusCode === undefined) this.reject(error);
+    else this.conclude();
+  }
+
+  private conclude(): void {
+    clearTimeout(this.patience);
+    if (this.statusCode === undefined) return;
+    const excerpt = Buffer.concat(this.chunks, Math.min(this.bytes, LIMITS.responseExcerptBytes));
+    this.resolve({ statusCode: this.statusCode, retryAfter: this.retryAfter, excerpt });
+  }
+}
