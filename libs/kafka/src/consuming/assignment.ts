@@ -1,0 +1,89 @@
+import type { Topic } from '@aviso/contracts';
+import type { Consumer, EachBatchPayload, KafkaMessage, TopicPartition } from 'kafkajs';
+import type { IncomingRecord } from '../records';
+import type { Committer } from './committer';
+import { PartitionReader } from './partition-reader';
+import type { Subscription } from './subscription';
+
+export interface AssignmentOptions {
+  readonly consumer: Consumer;
+  readonly committer: Committer;
+  readonly handle: Subscription['handle'];
+  /** Each topic, by its name on the broker. */
+  readonly topics: ReadonlyMap<string, Topic>;
+}
+
+/**
+ * The partitions that a member owns from one join to the next. A partition is paused from the moment its
+ * records arrive until the last of them is done, so its fetch position may run ahead of what is committed.
+ */
+export class Assignment {
+  private readonly readers = new Map<string, PartitionReader>();
+  private revoked = false;
+  private superseded = false;
+
+  constructor(
+    owned: Record<string, number[]>,
+    private readonly options: AssignmentOptions,
+  ) {
+    for (const [name, topic] of options.topics) {
+      // kafkajs keeps a pause through a rebalance.
+      options.consumer.resume([{ topic: name }]);
+      for (const partition of owned[name] ?? []) {
+        this.readers.set(keyOf({ topic: name, partition }), this.createReader(name, topic, partition));
+      }
+    }
+  }
+
+  async read({ batch, resolveOffset, pause }: EachBatchPayload): Promise<void> {
+    pause();
+    const reader = this.readers.get(keyOf(batch));
+    if (!reader || this.revoked) return;
+    resolveOffset(batch.lastOffset());
+    await reader.read(batch.messages.map(toRecord), offsetAfter(batch.lastOffset()));
+  }
+
+  /** Commits past a fetch of nothing but aborted records and markers, which would show as lag for ever. */
+  skip(source: TopicPartition, lastOffset: string): void {
+    if (!this.revoked) void this.readers.get(keyOf(source))?.read([], offsetAfter(lastOffset));
+  }
+
+  /** Hands out no more records, and resolves once no handler is running. */
+  async revoke(): Promise<void> {
+    this.revoked = true;
+    await Promise.all(Array.from(this.readers.values(), (reader) => reader.stop()));
+  }
+
+  /** As `revoke`, once the group has moved on: what the running handlers finish is not ours to commit. */
+  supersede(): Promise<void> {
+    this.superseded = true;
+    return this.revoke();
+  }
+
+  private createReader(name: string, topic: Topic, partition: number): PartitionReader {
+    const { consumer, committer, handle } = this.options;
+    return new PartitionReader({
+      handle: (records) => handle({ topic, partition, records }),
+      onProgress: (offset) => {
+        if (!this.superseded) committer.advance({ topic: name, partition, offset });
+      },
+      onFinished: () => consumer.resume([{ topic: name, partitions: [partition] }]),
+    });
+  }
+}
+
+function keyOf({ topic, partition }: TopicPartition): string {
+  return `${topic}/${partition}`;
+}
+
+function offsetAfter(offset: string): string {
+  return String(BigInt(offset) + 1n);
+}
+
+function toRecord({ offset, timestamp, key, value, headers = {} }: KafkaMessage): IncomingRecord {
+  const entries = Object.entries(headers).map(([name, content]): [string, Buffer] => {
+    const last = Array.isArray(content) ? content.at(-1) : content;
+    return [name, Buffer.isBuffer(last) ? last : Buffer.alloc(0)];
+  });
+  return { offset, timestampMs: Number(timestamp), key, value, headers: Object.fromEntries(entries) };
+}

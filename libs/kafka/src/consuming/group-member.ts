@@ -1,0 +1,94 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Settings } from '@aviso/settings';
+import { OutageLog } from '../outage-log';
+import type { Hold, RecordBatch } from '../records';
+import type { TopicCreator } from '../topics/topic-creator';
+import { Session } from './session';
+import type { GroupState, Subscription } from './subscription';
+
+const REJOIN_DELAY_MS = 500;
+/** A new broker turns the first joins away while it sets up its group coordinator. */
+const GRACE_MS = 5_000;
+
+export interface GroupMemberOptions {
+  readonly settings: Settings['kafka'];
+  readonly topics: TopicCreator;
+  readonly subscription: Subscription;
+}
+
+/** Keeps this process in a consumer group until it is closed, with a new session whenever one ends. */
+export class GroupMember {
+  private readonly closing = new AbortController();
+  private readonly connectionLog: OutageLog;
+  private readonly handlerLog: OutageLog;
+  private readonly running: Promise<void>;
+  private session: Session | undefined;
+  private hasJoined = false;
+
+  constructor(private readonly options: GroupMemberOptions) {
+    const { group } = options.subscription;
+    this.connectionLog = new OutageLog(`Consuming as group ${group}`, GRACE_MS);
+    this.handlerLog = new OutageLog(`The handler of group ${group}`);
+    this.running = this.stayJoined();
+  }
+
+  get state(): GroupState {
+    if (!this.hasJoined) return 'starting';
+    return this.session?.connected ? 'connected' : 'disconnected';
+  }
+
+  close(): Promise<void> {
+    this.closing.abort();
+    return this.running;
+  }
+
+  private async stayJoined(): Promise<void> {
+    const { signal } = this.closing;
+    while (!signal.aborted) {
+      try {
+        await this.untilClosed(this.options.topics.createMissing());
+        if (signal.aborted) return;
+        this.session = this.createSession();
+        await this.untilClosed(this.session.run());
+      } catch (error) {
+        this.connectionLog.failed(error);
+      }
+      await this.session?.end();
+      this.session = undefined;
+      await sleep(REJOIN_DELAY_MS, undefined, { signal }).catch(() => undefined);
+    }
+  }
+
+  private untilClosed(work: Promise<void>): Promise<void> {
+    const { signal } = this.closing;
+    return new Promise((resolve, reject) => {
+      const stopWaiting = (): void => resolve();
+      signal.addEventListener('abort', stopWaiting);
+      void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stopWaiting));
+    });
+  }
+
+  private createSession(): Session {
+    const { settings, subscription } = this.options;
+    return new Session(settings, {
+      ...subscription,
+      handle: (batch) => this.handle(batch),
+      assigned: (partitions) => {
+        this.hasJoined = true;
+        this.connectionLog.succeeded();
+        subscription.assigned(partitions);
+      },
+    });
+  }
+
+  private async handle(batch: RecordBatch): Promise<Hold | undefined> {
+    try {
+      const hold = await this.options.subscription.handle(batch);
+      this.handlerLog.succeeded();
+      return hold;
+    } catch (error) {
+      this.handlerLog.failed(error);
+      throw error;
+    }
+  }
+}

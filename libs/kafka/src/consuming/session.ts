@@ -1,0 +1,140 @@
+import type { Topic } from '@aviso/contracts';
+import type { Settings } from '@aviso/settings';
+import type { Consumer, EachBatchPayload } from 'kafkajs';
+import { Client, RETRY } from '../client/client';
+import { within } from '../client/deadline';
+import { prefixed } from '../topics/layout';
+import { Assignment } from './assignment';
+import { Committer } from './committer';
+import type { Subscription } from './subscription';
+
+/** kafkajs heartbeats, rejoins, resumes and stops only between fetches, so none may wait for long. */
+const LONGEST_FETCH_WAIT_MS = 1_000;
+/** Just under the fetch wait, so that every idle fetch is followed by a heartbeat. */
+const HEARTBEAT_MS = 900;
+const REBALANCE_TIMEOUT_MS = 30_000;
+const UNRESPONSIVE_MS = 8_000;
+/** Longer than a join may keep a member waiting. */
+const ABANDON_MS = REBALANCE_TIMEOUT_MS + 10_000;
+const LEAVE_TIMEOUT_MS = 3_000;
+const CONCURRENT_PARTITIONS = 64;
+
+/** The life of one kafkajs consumer: it joins, follows rebalances, and ends at its first crash. */
+export class Session {
+  private readonly client: Client;
+  private readonly consumer: Consumer;
+  private readonly committer: Committer;
+  private readonly topics: ReadonlyMap<string, Topic>;
+  private assignment: Assignment | undefined;
+  private earlierHandlers: Promise<unknown> | undefined;
+  private joining: Promise<void> | undefined;
+  private watchdog: NodeJS.Timeout | undefined;
+  private phase: 'joining' | 'consuming' | 'rebalancing' | 'ended' = 'joining';
+
+  constructor(
+    settings: Settings['kafka'],
+    private readonly subscription: Subscription,
+  ) {
+    this.topics = new Map(subscription.topics.map((topic) => [prefixed(settings, topic), topic]));
+    this.client = new Client(settings.brokers);
+    this.consumer = this.client.kafkajs.consumer({
+      groupId: prefixed(settings, subscription.group),
+      sessionTimeout: settings.sessionTimeoutMs,
+      rebalanceTimeout: REBALANCE_TIMEOUT_MS,
+      heartbeatInterval: HEARTBEAT_MS,
+      maxWaitTimeInMs: Math.min(subscription.maxWaitMs ?? Infinity, LONGEST_FETCH_WAIT_MS),
+      allowAutoTopicCreation: false,
+      retry: { ...RETRY, restartOnFailure: () => Promise.resolve(false) },
+    });
+    this.committer = new Committer(this.consumer, subscription);
+  }
+
+  /** A member that waits for the others to rejoin hears nothing, and is healthy. */
+  get connected(): boolean {
+    if (this.phase === 'consuming') return this.client.silentForMs < UNRESPONSIVE_MS;
+    return this.phase === 'rebalancing';
+  }
+
+  /** Settles only by rejecting, with what broke the consumer. Call `end` then, or to stop sooner. */
+  run(): Promise<never> {
+    const { consumer } = this;
+    consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => this.takeOver(payload.memberAssignment));
+    consumer.on(consumer.events.REBALANCING, () => this.handOver());
+    consumer.on(consumer.events.END_BATCH_PROCESS, ({ payload }) => {
+      if (payload.batchSize === 0) this.assignment?.skip(payload, payload.lastOffset);
+    });
+    return new Promise((_, reject) => {
+      // From here on kafkajs throws when asked to resume, so the readers stop first.
+      consumer.on(consumer.events.STOP, () => void this.assignment?.revoke());
+      consumer.on(consumer.events.CRASH, ({ payload }) => reject(payload.error));
+      this.watchdog = setInterval(() => {
+        if (this.client.silentForMs > ABANDON_MS) reject(new Error('Kafka has stopped answering.'));
+      }, UNRESPONSIVE_MS);
+      this.joining = this.join().catch(reject);
+    });
+  }
+
+  /** Waits for the running handlers, then commits and leaves if the broker allows. */
+  async end(): Promise<void> {
+    this.phase = 'ended';
+    clearInterval(this.watchdog);
+    await Promise.all([this.assignment?.revoke(), this.earlierHandlers]);
+    // Failing to leave costs only time: the broker drops the member after its session timeout.
+    await within(LEAVE_TIMEOUT_MS, this.leave()).catch(() => undefined);
+    this.client.destroy();
+  }
+
+  private async join(): Promise<void> {
+    const { consumer, subscription } = this;
+    this.committer.start();
+    await consumer.connect();
+    await consumer.subscribe({
+      topics: [...this.topics.keys()],
+      fromBeginning: subscription.from !== 'latest',
+    });
+    if (this.phase === 'ended') return;
+    await consumer.run({
+      autoCommit: false,
+      eachBatchAutoResolve: false,
+      partitionsConsumedConcurrently: CONCURRENT_PARTITIONS,
+      eachBatch: (payload) => this.read(payload),
+    });
+  }
+
+  private async leave(): Promise<void> {
+    await this.committer.stop();
+    // In the middle of its first join, kafkajs would disconnect without leaving.
+    await this.joining;
+    await this.consumer.disconnect();
+  }
+
+  private takeOver(owned: Record<string, number[]>): void {
+    if (this.phase === 'ended') return;
+    const { consumer, committer, topics, subscription } = this;
+    this.phase = 'consuming';
+    this.earlierHandlers = Promise.all([this.earlierHandlers, this.assignment?.supersede()]).then(
+      () => undefined,
+    );
+    committer.forget();
+    this.assignment = new Assignment(owned, { consumer, committer, topics, handle: subscription.handle });
+    subscription.assigned([...new Set(Object.values(owned).flat())].sort((a, b) => a - b));
+  }
+
+  /** The commit gets ahead of the join, which has to look up the coordinator first. */
+  private handOver(): void {
+    if (this.phase === 'ended') return;
+    this.phase = 'rebalancing';
+    void this.assignment?.revoke();
+    void this.committer.flush();
+  }
+
+  private async read(payload: EachBatchPayload): Promise<void> {
+    // A failed heartbeat is left to kafkajs, which sends its own after the batch and acts on the answer.
+    const heartbeats = setInterval(() => void payload.heartbeat().catch(() => undefined), HEARTBEAT_MS);
+    try {
+      await this.assignment?.read(payload);
+    } finally {
+      clearInterval(heartbeats);
+    }
+  }
+}

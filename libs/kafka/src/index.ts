@@ -1,0 +1,5 @@
+export { Kafka } from './kafka';
+export type { Hold, IncomingRecord, OutgoingRecord, RecordBatch } from './records';
+export type { GroupOptions, GroupState } from './consuming/subscription';
+export { ConsumeBatches, OnAssignment } from './transport/decorators';
+export { KafkaBatchServer } from './transport/kafka-batch-server';

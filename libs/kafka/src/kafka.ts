@@ -1,0 +1,68 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Settings } from '@aviso/settings';
+import type { OnModuleInit } from '@nestjs/common';
+import { GroupMember } from './consuming/group-member';
+import type { Subscription } from './consuming/subscription';
+import { OutageLog } from './outage-log';
+import { Producer } from './producing/producer';
+import { Sender } from './producing/sender';
+import type { OutgoingRecord } from './records';
+import { TopicCreator } from './topics/topic-creator';
+
+const CREATE_RETRY_MS = 1_000;
+
+/** An installation's Kafka. Topics and groups are named here without its prefix. */
+export class Kafka implements OnModuleInit {
+  private readonly topics: TopicCreator;
+  private readonly sender: Sender;
+  private creatingTopics: Promise<void> | undefined;
+  private closed = false;
+
+  constructor(private readonly settings: Settings['kafka']) {
+    this.topics = new TopicCreator(settings);
+    this.sender = new Sender(() => new Producer(settings, this.topics));
+  }
+
+  /** Creates the missing topics in the background. Sending and consuming also do; `inspect` does not. */
+  onModuleInit(): void {
+    this.creatingTopics ??= this.createTopics();
+  }
+
+  /**
+   * Resolves once every in-sync replica has the records, which keep their order per key.
+   * After a rejection some of them may have been written all the same.
+   */
+  send(records: readonly OutgoingRecord[]): Promise<void> {
+    return this.sender.send(records);
+  }
+
+  /** For `KafkaBatchServer`, which also closes the member. */
+  join(subscription: Subscription): GroupMember {
+    return new GroupMember({ settings: this.settings, topics: this.topics, subscription });
+  }
+
+  /** Throws if no broker can be reached. The names are as the broker knows them. */
+  async inspect(): Promise<{ missingTopics: string[] }> {
+    return { missingTopics: await this.topics.findMissing() };
+  }
+
+  /** Sends what is waiting, then disconnects. */
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.sender.close();
+    this.topics.abort();
+  }
+
+  private async createTopics(): Promise<void> {
+    const log = new OutageLog('Creating the topics');
+    while (!this.closed) {
+      try {
+        await this.topics.createMissing();
+        return log.succeeded();
+      } catch (error) {
+        if (!this.closed) log.failed(error);
+        await sleep(CREATE_RETRY_MS, undefined, { ref: false });
+      }
+    }
+  }
+}

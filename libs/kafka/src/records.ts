@@ -1,0 +1,32 @@
+import type { Topic } from '@aviso/contracts';
+
+export interface OutgoingRecord {
+  readonly topic: Topic;
+  readonly key: string | Buffer | null;
+  readonly value: string | Buffer | null;
+  readonly headers?: Record<string, string | Buffer>;
+  /** The time of sending by default. */
+  readonly timestampMs?: number;
+}
+
+export interface IncomingRecord {
+  readonly offset: string;
+  readonly timestampMs: number;
+  readonly key: Buffer | null;
+  readonly value: Buffer | null;
+  /** A repeated header has its last value, and a null one is empty. */
+  readonly headers: Record<string, Buffer>;
+}
+
+/** One or more records of a partition, in order. */
+export interface RecordBatch {
+  readonly topic: Topic;
+  readonly partition: number;
+  readonly records: IncomingRecord[];
+}
+
+/** A handler's answer that the first `handled` records are done, and the rest should come again later. */
+export interface Hold {
+  readonly handled: number;
+  readonly forMs: number;
+}

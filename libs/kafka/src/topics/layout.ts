@@ -1,0 +1,45 @@
+import { RETRY_TIERS, type Topic } from '@aviso/contracts';
+import type { Settings } from '@aviso/settings';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const MIB = 1024 * 1024;
+const QUIET_TOPIC_PARTITIONS = 3;
+
+export interface TopicLayout {
+  readonly topic: Topic;
+  readonly partitions: number;
+  readonly config: Record<string, string | number>;
+}
+
+/** The name on the broker of a topic or a consumer group. */
+export function prefixed({ topicPrefix }: Settings['kafka'], name: string): string {
+  return `${topicPrefix}.${name}`;
+}
+
+/** How each topic is created. An operator may create or alter any of them; Aviso leaves those as they are. */
+export function topicLayouts({ partitions, retryPartitions }: Settings['kafka']): TopicLayout[] {
+  const quiet = Math.min(partitions, QUIET_TOPIC_PARTITIONS);
+  const keptFor = (retentionMs: number): TopicLayout['config'] => ({
+    'cleanup.policy': 'delete',
+    'retention.ms': retentionMs,
+  });
+  return [
+    // With no replica, only an fsync makes a producer's record survive a power cut.
+    { topic: 'events', partitions, config: { ...keptFor(7 * DAY_MS), 'flush.messages': 1 } },
+    // A record that arrived well compressed may be far larger than `events` seems to allow.
+    {
+      topic: 'events.rejected',
+      partitions: quiet,
+      config: { ...keptFor(30 * DAY_MS), 'max.message.bytes': 16 * MIB },
+    },
+    { topic: 'subscriptions', partitions: quiet, config: { 'cleanup.policy': 'compact' } },
+    { topic: 'subscriptions.commands', partitions: quiet, config: keptFor(30 * DAY_MS) },
+    { topic: 'deliveries', partitions, config: keptFor(3 * DAY_MS) },
+    { topic: 'deliveries.dlt', partitions: quiet, config: keptFor(30 * DAY_MS) },
+    ...RETRY_TIERS.map(({ topic, delayMs }) => ({
+      topic,
+      partitions: retryPartitions,
+      config: { ...keptFor(delayMs + 3 * DAY_MS), 'message.timestamp.type': 'CreateTime' },
+    })),
+  ];
+}

@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Settings } from '@aviso/settings';
+import { type Admin, type ITopicConfig, KafkaJSAggregateError } from 'kafkajs';
+import { Client } from '../client/client';
+import { within } from '../client/deadline';
+import { prefixed, type TopicLayout, topicLayouts } from './layout';
+
+const LIST_TIMEOUT_MS = 5_000;
+const CREATE_TIMEOUT_MS = 30_000;
+const METADATA_POLL_MS = 100;
+const DEFAULT_REPLICAS = 3;
+
+export class TopicCreator {
+  private readonly clients = new Set<Client>();
+  private creating: Promise<void> | undefined;
+
+  constructor(private readonly settings: Settings['kafka']) {}
+
+  /** The names on the broker of the topics that it lacks. */
+  async findMissing(): Promise<string[]> {
+    const missing = await this.withAdmin(LIST_TIMEOUT_MS, (admin) => this.missingLayouts(admin));
+    return missing.map(({ topic }) => prefixed(this.settings, topic));
+  }
+
+  /** Resolves once every topic exists. Callers that overlap share one attempt. */
+  createMissing(): Promise<void> {
+    this.creating ??= this.withAdmin(CREATE_TIMEOUT_MS, async (admin) => {
+      // A new topic, ours or another replica's, takes a moment to show in the metadata.
+      let missing: TopicLayout[];
+      while ((missing = await this.missingLayouts(admin)).length > 0) {
+        await this.create(admin, missing);
+        await sleep(METADATA_POLL_MS);
+      }
+    }).finally(() => (this.creating = undefined));
+    return this.creating;
+  }
+
+  /** Cuts short whatever is in progress. */
+  abort(): void {
+    for (const client of this.clients) client.destroy();
+  }
+
+  private async missingLayouts(admin: Admin): Promise<TopicLayout[]> {
+    const existing = new Set(await admin.listTopics());
+    return topicLayouts(this.settings).filter(({ topic }) => !existing.has(prefixed(this.settings, topic)));
+  }
+
+  private async create(admin: Admin, layouts: TopicLayout[]): Promise<void> {
+    const { brokers } = await admin.describeCluster();
+    const replicas = this.settings.replicationFactor ?? Math.min(DEFAULT_REPLICAS, brokers.length);
+    const topics = layouts.map((layout) => this.describe(layout, replicas));
+    try {
+      await admin.createTopics({ topics, waitForLeaders: false });
+    } catch (error) {
+      if (!(error instanceof KafkaJSAggregateError)) throw error;
+      const reasons = new Set(error.errors.map((each) => (typeof each === 'string' ? each : each.message)));
+      throw new Error(`Kafka refused to create topics: ${[...reasons].join('; ')}`, { cause: error });
+    }
+  }
+
+  private describe({ topic, partitions, config }: TopicLayout, replicas: number): ITopicConfig {
+    // With three copies, a write waits for two: it survives one broker's loss, and so does writing.
+    const entries = Object.entries({ ...config, 'min.insync.replicas': replicas >= 3 ? 2 : 1 });
+    return {
+      topic: prefixed(this.settings, topic),
+      numPartitions: partitions,
+      replicationFactor: replicas,
+      configEntries: entries.map(([name, value]) => ({ name, value: String(value) })),
+    };
+  }
+
+  private async withAdmin<Result>(
+    timeoutMs: number,
+    work: (admin: Admin) => Promise<Result>,
+  ): Promise<Result> {
+    const client = new Client(this.settings.brokers);
+    const admin = client.kafkajs.admin();
+    this.clients.add(client);
+    try {
+      return await within(
+        timeoutMs,
+        admin.connect().then(() => work(admin)),
+      );
+    } finally {
+      client.destroy();
+      this.clients.delete(client);
+    }
+  }
+}
