@@ -1,0 +1,3 @@
+export * from './idempotency';
+export * from './request';
+export * from './schema';
