@@ -1,0 +1,32 @@
+import { type Session, statement } from '@aviso/database';
+import { DESTINATIONS } from '@aviso/directory';
+import { LEDGER_OUTBOX } from '../schema/schema';
+import { disableCommand } from './settle';
+
+export interface FailingEndpoint {
+  readonly endpointId: string;
+  readonly tenantId: string;
+  readonly epoch: number;
+  readonly profile: string;
+  readonly since: Date;
+  readonly lastFailedAt: Date;
+}
+
+const FIND_FAILING = statement<FailingEndpoint>(
+  'find-failing',
+  `SELECT endpoint_id AS "endpointId", endpoint.tenant_id AS "tenantId", failing.epoch, endpoint.profile, since,
+          last_failed_at AS "lastFailedAt"
+   FROM ledger.failing_endpoints failing, LATERAL (
+     SELECT tenant_id, profile FROM ${DESTINATIONS} WHERE id = endpoint_id AND enabled AND epoch = failing.epoch LIMIT 1
+   ) endpoint
+   WHERE since <= $1`,
+);
+
+/** Enabled endpoints that have only failed, at their current URL, since `cutoff` or before. */
+export function findFailing(session: Session, cutoff: Date): Promise<FailingEndpoint[]> {
+  return session.run(FIND_FAILING, [cutoff]);
+}
+
+export function askToDisable(session: Session, { endpointId, epoch }: FailingEndpoint): Promise<void> {
+  return LEDGER_OUTBOX.add(session, [disableCommand(endpointId, 'failing', epoch)]);
+}

@@ -1,0 +1,101 @@
+import { groupBy } from '@aviso/batching';
+import type { DeadLetterRecord, DisableCommandRecord, FailureReason } from '@aviso/contracts';
+import type { Database, Session } from '@aviso/database';
+import type { OutboxRecord } from '@aviso/outbox';
+import { toDeliveryId } from '../delivery-id';
+import { lineOf, lockLines, promoteHeads } from '../lines';
+import { LEDGER_OUTBOX } from '../schema/schema';
+import type { Wake } from '../waker';
+import type { Outcome } from './outcome';
+import { SETTLE, type Undelivered } from './settle.sql';
+
+export interface Retry extends Wake {
+  /** The whole wait, which ends at `dueAtMs`. */
+  readonly waitMs: number;
+}
+
+export interface Settlement {
+  /** One per endpoint and wait. */
+  readonly retries: Retry[];
+  readonly failedCount: number;
+}
+
+/** Writes a batch of outcomes. Safe to repeat. */
+export function settle(database: Database, outcomes: readonly Outcome[]): Promise<Settlement> {
+  // Plain successes, which are most batches, take one statement and so need no transaction around it.
+  const plain = outcomes.every(({ claim, fate }) => fate.status === 'delivered' && claim.line === null);
+  return plain
+    ? settleIn(database, outcomes)
+    : database.transaction((session) => settleIn(session, outcomes));
+}
+
+export async function settleIn(session: Session, outcomes: readonly Outcome[]): Promise<Settlement> {
+  const lines = outcomes.flatMap(({ claim }) => lineOf(claim));
+  await lockLines(session, lines);
+  const undelivered = await session.run(SETTLE, [JSON.stringify(outcomes.map(toRow))]);
+  await promoteHeads(session, lines);
+
+  const deadLetters = undelivered.flatMap((delivery) =>
+    delivery.reason ? [deadLetter(delivery, delivery.reason)] : [],
+  );
+  const gone = undelivered.filter(({ reason }) => reason === 'gone');
+  const commands = [...groupBy(gone, ({ endpointId, epoch }) => `${endpointId}/${epoch}`).values()].map(
+    ([first]) => disableCommand(first.endpointId, 'gone', first.epoch ?? 0),
+  );
+  await LEDGER_OUTBOX.add(session, [...commands, ...deadLetters]);
+
+  return { retries: toRetries(undelivered.filter(({ reason }) => !reason)), failedCount: deadLetters.length };
+}
+
+export function disableCommand(
+  endpointId: string,
+  reason: DisableCommandRecord['reason'],
+  epoch: number,
+): OutboxRecord {
+  const value: DisableCommandRecord = { command: 'disable_endpoint', endpoint_id: endpointId, reason, epoch };
+  return { topic: 'subscriptions.commands', key: endpointId, value };
+}
+
+function toRow({ claim, fate, attempt }: Outcome): object {
+  return {
+    feed_id: claim.feedId,
+    delivery_id: claim.deliveryUuid,
+    token: claim.token,
+    status: fate.status,
+    reason: fate.status === 'failed' ? fate.reason : undefined,
+    wait_ms: fate.status === 'pending' ? Math.ceil(fate.waitMs) : undefined,
+    spent: attempt ? 1 : 0,
+    started_at_ms: attempt?.startedAtMs,
+    duration_ms: attempt?.durationMs,
+    status_code: attempt?.statusCode,
+    // An error can quote a receiver's certificate, and one value that PostgreSQL refused would hold up the batch.
+    error: attempt?.error?.replaceAll('\0', '').toWellFormed(),
+    excerpt: attempt?.excerpt.toString('base64'),
+    epoch: attempt?.epoch,
+  };
+}
+
+function deadLetter(delivery: Undelivered, reason: FailureReason): OutboxRecord {
+  const value: DeadLetterRecord = {
+    delivery_id: toDeliveryId(delivery.deliveryUuid),
+    event_id: delivery.eventId,
+    endpoint_id: delivery.endpointId,
+    tenant_id: delivery.tenantId,
+    environment: delivery.environment,
+    type: delivery.type,
+    reason,
+    attempt_count: delivery.attemptCount,
+    failed_at: new Date(delivery.nowMs).toISOString(),
+  };
+  return { topic: 'deliveries.dlt', key: delivery.endpointId, value };
+}
+
+function toRetries(pending: readonly Undelivered[]): Retry[] {
+  return [...groupBy(pending, ({ endpointId, waitMs }) => `${endpointId}/${waitMs}`).values()].map(
+    (group) => {
+      const [{ endpointId, tenantId, waitMs, nowMs }] = group;
+      const deliveryIds = group.map(({ deliveryUuid }) => toDeliveryId(deliveryUuid));
+      return { endpointId, tenantId, deliveryIds, waitMs, dueAtMs: nowMs + waitMs };
+    },
+  );
+}

@@ -1,0 +1,36 @@
+import { onlyRow, type Session, statement } from '@aviso/database';
+
+/** A stretch of time in which some dispatcher was at work. */
+export interface Stretch {
+  readonly startMs: number;
+  readonly endMs: number;
+}
+
+const READ_CLOCK = statement<{ nowMs: number }>(
+  'read-clock',
+  `SELECT date_part('epoch', clock_timestamp()) * 1000 AS "nowMs"`,
+);
+
+/** Lengthens the latest stretch, or starts another after a gap. */
+const MARK_UPTIME = statement(
+  'mark-uptime',
+  `INSERT INTO ledger.uptime AS known (started_at, ended_at)
+   SELECT coalesce((SELECT max(started_at) FROM ledger.uptime WHERE ended_at > now() - $1 * interval '1 ms'), now()), now()
+   ON CONFLICT (started_at) DO UPDATE SET ended_at = greatest(known.ended_at, excluded.ended_at)`,
+);
+
+const READ_UPTIME = statement<Stretch>(
+  'read-uptime',
+  `SELECT date_part('epoch', started_at) * 1000 AS "startMs", date_part('epoch', ended_at) * 1000 AS "endMs"
+   FROM ledger.uptime ORDER BY started_at`,
+);
+
+export async function readClockMs(session: Session): Promise<number> {
+  return onlyRow(await session.run(READ_CLOCK)).nowMs;
+}
+
+/** Notes that Aviso is at work now, and gives every stretch so far. A silence longer than `gapMs` was downtime. */
+export async function markUptime(session: Session, gapMs: number): Promise<Stretch[]> {
+  await session.run(MARK_UPTIME, [gapMs]);
+  return session.run(READ_UPTIME);
+}

@@ -1,0 +1,63 @@
+import { type Environment, type Realm, realmKey } from '@aviso/contracts';
+import { type Session, statement } from '@aviso/database';
+
+/** A realm's events in the order accepted. `position` is that of the last one. */
+export interface Feed extends Realm {
+  readonly id: number;
+  readonly position: number;
+}
+
+export interface LockedFeeds {
+  readonly of: (realm: Realm) => Feed;
+  /** PostgreSQL's clock once the locks were held, so that it rises with position. */
+  readonly nowMs: number;
+}
+
+/** Locks in sorted order, so that two batches never deadlock. The update changes nothing: it takes the lock. */
+const LOCK_FEEDS = statement<{
+  id: number;
+  position: number;
+  tenantId: string;
+  environment: Environment;
+  nowMs: number;
+}>(
+  'lock-feeds',
+  `INSERT INTO ledger.feeds AS feed (tenant_id, environment)
+   SELECT * FROM unnest($1::text[], $2::text[]) ORDER BY 1, 2
+   ON CONFLICT (tenant_id, environment) DO UPDATE SET position = feed.position
+   RETURNING id::float8, position::float8, tenant_id AS "tenantId", environment,
+             floor(extract(epoch FROM clock_timestamp()) * 1000)::float8 AS "nowMs"`,
+);
+
+const FIND_FEED = statement<{ id: number; position: number }>(
+  'find-feed',
+  'SELECT id::float8, position::float8 FROM ledger.feeds WHERE tenant_id = $1 AND environment = $2',
+);
+
+const DETACH_FEEDS = statement(
+  'detach-feeds',
+  'UPDATE ledger.feeds SET tenant_id = NULL WHERE tenant_id = $1',
+);
+
+/** Takes each of these distinct realms' feeds for the rest of the transaction, making those that are new. */
+export async function lockFeeds(session: Session, realms: readonly Realm[]): Promise<LockedFeeds> {
+  const rows = await session.run(LOCK_FEEDS, [
+    realms.map((realm) => realm.tenantId),
+    realms.map((realm) => realm.environment),
+  ]);
+  const feeds = new Map<string, Feed>(rows.map((row) => [realmKey(row), row]));
+  return { of: (realm) => feeds.get(realmKey(realm)) as Feed, nowMs: rows.at(-1)?.nowMs ?? 0 };
+}
+
+export async function findFeed(
+  session: Session,
+  { tenantId, environment }: Realm,
+): Promise<Feed | undefined> {
+  const [row] = await session.run(FIND_FEED, [tenantId, environment]);
+  return row && { ...row, tenantId, environment };
+}
+
+/** Cuts a tenant off from all that the ledger holds of it, at once. Its next event starts a new feed. */
+export async function detachFeeds(session: Session, tenantId: string): Promise<void> {
+  await session.run(DETACH_FEEDS, [tenantId]);
+}

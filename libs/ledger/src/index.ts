@@ -1,0 +1,16 @@
+export * from './accepting/accept';
+export type { EventKind, NewEvent } from './accepting/event';
+export { toDeliveryId, toDeliveryUuid } from './delivery-id';
+export * from './dispatching/claim';
+export * from './dispatching/fail-backlog';
+export * from './dispatching/failing';
+export * from './dispatching/outcome';
+export * from './dispatching/overdue';
+export { type Retry, settle, type Settlement } from './dispatching/settle';
+export * from './dispatching/uptime';
+export { detachFeeds, type Feed, findFeed } from './feeds';
+export * from './history/attempts';
+export * from './history/deliveries';
+export * from './history/resend';
+export * from './schema/schema';
+export * from './waker';

@@ -1,0 +1,8 @@
+import type { Schema } from '@aviso/database';
+import { Outbox } from '@aviso/outbox';
+import { CreateLedger1798200003000 } from './1798200003000-create-ledger';
+
+export const LEDGER_SCHEMA: Schema = { migrations: [CreateLedger1798200003000] };
+
+/** Dead letters, and commands to the subscriptions service. */
+export const LEDGER_OUTBOX = new Outbox('ledger.outbox');
