@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { startKafka } from './kafka/start-kafka';
+import { type PostgresOptions, startPostgres } from './postgres/start-postgres';
+import type { Server } from './server';
+
+export interface LocalInfraOptions extends Omit<PostgresOptions, 'folder' | 'port'> {
+  readonly dataDir: string;
+  /** Without its port, a server is not started. */
+  readonly postgresPort?: number;
+  readonly kafkaPort?: number;
+}
+
+export interface LocalInfra extends Pick<Server, 'stop' | 'crashed'> {
+  readonly databaseUrl?: string;
+  readonly brokers?: string[];
+}
+
+/** Starts the private servers side by side. If one fails, the other is given up or stopped. */
+export async function startLocalInfra(options: LocalInfraOptions): Promise<LocalInfra> {
+  const { dataDir, postgresPort, kafkaPort, ...shared } = options;
+  const failure = new AbortController();
+  const signal = AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]);
+  const giveUp = (error: unknown): undefined => void failure.abort(error);
+
+  const [postgres, kafka] = await Promise.all([
+    postgresPort === undefined
+      ? undefined
+      : startPostgres({ ...shared, signal, folder: join(dataDir, 'postgres'), port: postgresPort }).catch(
+          giveUp,
+        ),
+    kafkaPort === undefined
+      ? undefined
+      : startKafka({ ...shared, signal, folder: join(dataDir, 'kafka'), port: kafkaPort }).catch(giveUp),
+  ]);
+  const servers = [postgres, kafka].filter((server) => server !== undefined);
+  const stop = async (): Promise<void> => void (await Promise.all(servers.map((server) => server.stop())));
+
+  if (signal.aborted) {
+    await stop();
+    throw signal.reason;
+  }
+  return {
+    databaseUrl: postgres?.url,
+    brokers: kafka?.brokers,
+    stop,
+    crashed: Promise.race(servers.map((server) => server.crashed)),
+  };
+}

@@ -1,0 +1,31 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { LocalInfraError } from './errors';
+
+export const LOOPBACK = '127.0.0.1';
+
+async function tryPort(port: number, host: string): Promise<number> {
+  const probe = createServer().listen(port, host);
+  await once(probe, 'listening');
+  const address = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return address.port;
+}
+
+export function freePort(): Promise<number> {
+  return tryPort(0, LOOPBACK);
+}
+
+/** `variable` is the setting that moves the port. */
+export async function assertPortFree(port: number, variable: string, host = LOOPBACK): Promise<void> {
+  try {
+    await tryPort(port, host);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new LocalInfraError(
+      code === 'EADDRINUSE'
+        ? `Port ${port} is already in use. Stop the program that has it, or set ${variable} to a free port.`
+        : `Cannot listen on ${host}, port ${port} (${variable}): ${message}`,
+    );
+  }
+}

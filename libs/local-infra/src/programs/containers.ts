@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LocalInfraError } from '../errors';
+import { LOOPBACK } from '../ports';
+import type { Launch, Server } from '../server';
+
+const INSTALL_LINE =
+  process.platform === 'darwin'
+    ? 'brew install postgresql@17 openjdk maven'
+    : existsSync('/etc/redhat-release')
+      ? 'sudo dnf install postgresql-server java-21-openjdk-headless maven'
+      : 'sudo apt-get install postgresql default-jre-headless maven';
+
+export interface Container {
+  readonly image: string;
+  readonly port: number;
+  readonly dataPath: string;
+  readonly environment: Record<string, string>;
+  readonly command?: string[];
+  readonly readyLine: RegExp;
+}
+
+/** The last resort, unless containers were chosen outright. `missing` is what a native server would have needed. */
+export async function startContainer(container: Container, missing: string, launch: Launch): Promise<Server> {
+  if (launch.mode === 'native') throw notInstalled(missing);
+  const { GenericContainer, getContainerRuntimeClient, Wait } = await import('testcontainers');
+  await getContainerRuntimeClient().catch(() => {
+    throw launch.mode === 'auto'
+      ? notInstalled(missing)
+      : new LocalInfraError(
+          'AVISO_LOCAL_INFRA is "containers", but no Docker engine answers. Start one, or unset it.',
+        );
+  });
+
+  /** Testcontainers publishes a port on every interface, and has no option for one alone. */
+  class LoopbackContainer extends GenericContainer {
+    protected override async beforeContainerCreated(): Promise<void> {
+      this.hostConfig.PortBindings = {
+        [`${container.port}/tcp`]: [{ HostIp: LOOPBACK, HostPort: String(launch.port) }],
+      };
+    }
+  }
+
+  launch.onProgress(`Starting a container of ${container.image}`);
+  const definition = new LoopbackContainer(container.image)
+    .withExposedPorts(container.port)
+    .withEnvironment(container.environment)
+    .withBindMounts(
+      launch.disposable ? [] : [{ source: volumeOf(launch.folder), target: container.dataPath }],
+    )
+    .withWaitStrategy(Wait.forLogMessage(container.readyLine))
+    .withStartupTimeout(180_000);
+  if (container.command) definition.withCommand(container.command);
+  const started = await definition.start();
+  return {
+    stop: async () => void (await started.stop({ timeout: 30_000 })),
+    kill: async () => void (await started.stop({ timeout: 0 })),
+    crashed: new Promise(() => undefined),
+  };
+}
+
+/** A container keeps its data in a volume, whose name the folder keeps: a new folder is a fresh start here too. */
+function volumeOf(folder: string): string {
+  const file = join(folder, 'volume');
+  if (!existsSync(file)) writeFileSync(file, `aviso-${randomUUID()}`);
+  return readFileSync(file, 'utf8');
+}
+
+function notInstalled(missing: string): LocalInfraError {
+  return new LocalInfraError(
+    `Could not find ${missing}. Aviso's private servers need PostgreSQL 15 or later, Java 17 or later and Maven:\n\n` +
+      `  ${INSTALL_LINE}\n\n` +
+      'Micromamba or a running Docker would do instead, and so would your own servers (see docs/configuration.md).',
+  );
+}

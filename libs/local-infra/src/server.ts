@@ -1,0 +1,58 @@
+import { type LocalInfraMode, readLocalSettings } from '@aviso/settings';
+import type { LocalInfraError } from './errors';
+import { claimFolder } from './processes/claim';
+
+/** A private server. Starting one again on the same folder and port finds the same data at the same address. */
+export interface Server {
+  /** Shuts it down cleanly, and resolves once it is gone. */
+  stop(): Promise<void>;
+  /** Ends it with no warning, as a crash would. */
+  kill(): Promise<void>;
+  /** Resolves if it ends without being asked to. */
+  readonly crashed: Promise<LocalInfraError>;
+}
+
+export interface ServerOptions {
+  /** This server's own folder, for its data and its log. */
+  readonly folder: string;
+  readonly port: number;
+  /** By default, as the environment says. */
+  readonly mode?: LocalInfraMode;
+  /** By default, as the environment says. */
+  readonly cacheDir?: string;
+  /** A container gets no volume, so nothing of it outlives the folder. */
+  readonly disposable?: boolean;
+  /** Gives up a start that is under way. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (step: string) => void;
+}
+
+export type Launch = Required<ServerOptions>;
+
+/** Holds the server's folder from before it starts until after it is gone. */
+export async function startInFolder<T extends Server>(
+  options: ServerOptions,
+  start: (launch: Launch) => Promise<T>,
+): Promise<T> {
+  const local = readLocalSettings(process.env);
+  const release = claimFolder(options.folder);
+  try {
+    const server = await start({
+      folder: options.folder,
+      port: options.port,
+      mode: options.mode ?? local.mode,
+      cacheDir: options.cacheDir ?? local.cacheDir,
+      disposable: options.disposable ?? false,
+      signal: options.signal ?? new AbortController().signal,
+      onProgress: options.onProgress ?? (() => undefined),
+    });
+    return {
+      ...server,
+      stop: () => server.stop().finally(release),
+      kill: () => server.kill().finally(release),
+    };
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
