@@ -1,11 +1,12 @@
 import type { Topic } from '@aviso/contracts';
 import type { Settings } from '@aviso/settings';
-import type { Consumer, EachBatchPayload } from 'kafkajs';
+import type { Consumer, EachBatchPayload, TopicPartitionOffset } from 'kafkajs';
 import { Client, RETRY } from '../client/client';
 import { within } from '../client/deadline';
 import { prefixed } from '../topics/layout';
 import { Assignment } from './assignment';
 import { Committer } from './committer';
+import { findUncommittedEnds } from './log-ends';
 import type { Subscription } from './subscription';
 
 /** kafkajs heartbeats, rejoins, resumes and stops only between fetches, so none may wait for long. */
@@ -25,6 +26,8 @@ export class Session {
   private readonly consumer: Consumer;
   private readonly committer: Committer;
   private readonly topics: ReadonlyMap<string, Topic>;
+  private readonly groupId: string;
+  private startingPositions: TopicPartitionOffset[] = [];
   private assignment: Assignment | undefined;
   private earlierHandlers: Promise<unknown> | undefined;
   private joining: Promise<void> | undefined;
@@ -36,9 +39,10 @@ export class Session {
     private readonly subscription: Subscription,
   ) {
     this.topics = new Map(subscription.topics.map((topic) => [prefixed(settings, topic), topic]));
+    this.groupId = prefixed(settings, subscription.group);
     this.client = new Client(settings.brokers);
     this.consumer = this.client.kafkajs.consumer({
-      groupId: prefixed(settings, subscription.group),
+      groupId: this.groupId,
       sessionTimeout: settings.sessionTimeoutMs,
       rebalanceTimeout: REBALANCE_TIMEOUT_MS,
       heartbeatInterval: HEARTBEAT_MS,
@@ -85,13 +89,14 @@ export class Session {
   }
 
   private async join(): Promise<void> {
-    const { consumer, subscription } = this;
+    const { client, consumer, groupId } = this;
+    const topics = [...this.topics.keys()];
+    const fromBeginning = this.subscription.from !== 'latest';
     this.committer.start();
     await consumer.connect();
-    await consumer.subscribe({
-      topics: [...this.topics.keys()],
-      fromBeginning: subscription.from !== 'latest',
-    });
+    await consumer.subscribe({ topics, fromBeginning });
+    if (!fromBeginning)
+      this.startingPositions = await findUncommittedEnds(client.kafkajs.admin(), { groupId, topics });
     if (this.phase === 'ended') return;
     await consumer.run({
       autoCommit: false,
@@ -117,6 +122,11 @@ export class Session {
     );
     committer.forget();
     this.assignment = new Assignment(owned, { consumer, committer, topics, handle: subscription.handle });
+    for (const position of this.startingPositions.splice(0)) {
+      if (!owned[position.topic]?.includes(position.partition)) continue;
+      consumer.seek(position);
+      committer.advance(position);
+    }
     subscription.assigned([...new Set(Object.values(owned).flat())].sort((a, b) => a - b));
   }
 

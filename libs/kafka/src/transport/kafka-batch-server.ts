@@ -58,7 +58,7 @@ export class KafkaBatchServer extends Server implements CustomTransportStrategy 
   }
 
   private async invoke<Result>(handler: MessageHandler, payload: unknown): Promise<Result | undefined> {
-    const result = this.transformToObservable<Result>(handler(payload));
-    return lastValueFrom(result, { defaultValue: undefined });
+    const result: Promise<unknown> = handler(payload);
+    return lastValueFrom(this.transformToObservable(result as Promise<Result>), { defaultValue: undefined });
   }
 }
