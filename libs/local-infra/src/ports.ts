@@ -5,7 +5,8 @@ import { LocalInfraError } from './errors';
 export const LOOPBACK = '127.0.0.1';
 
 async function tryPort(port: number, host: string): Promise<number> {
-  const probe = createServer().listen(port, host);
+  // A client that is waiting for the real server may connect, and would keep the probe from closing.
+  const probe = createServer((socket) => socket.destroy()).listen(port, host);
   await once(probe, 'listening');
   const address = probe.address() as AddressInfo;
   await once(probe.close(), 'close');

@@ -45,9 +45,13 @@ const topicPrefix = format.matching(
   'up to 100 letters, digits, dots, hyphens and underscores',
 );
 
-/** @throws SettingsError that names every problem. */
-export function readSettings(env: EnvironmentVariables): Settings {
+/**
+ * @param profileNames The profiles that exist, if the default one is to be checked against them.
+ * @throws SettingsError that names every problem.
+ */
+export function readSettings(env: EnvironmentVariables, profileNames?: string[]): Settings {
   const variables = new Variables(env);
+  const profile = profileNames ? format.oneOf(...profileNames) : format.anyText;
   return variables.checked<Settings>({
     host: variables.optional('AVISO_HOST', format.listenHost) ?? '127.0.0.1',
     httpPort: variables.optional('AVISO_HTTP_PORT', format.portOrAny) ?? 8080,
@@ -55,7 +59,7 @@ export function readSettings(env: EnvironmentVariables): Settings {
     databaseUrl: variables.required('AVISO_DATABASE_URL', format.postgresUrl),
     adminKey: variables.required('AVISO_ADMIN_KEY', format.bearerKey),
     encryptionKey: variables.required('AVISO_ENCRYPTION_KEY', format.aesKey),
-    defaultProfile: variables.optional('AVISO_DEFAULT_PROFILE', format.anyText)?.toLowerCase() ?? 'standard',
+    defaultProfile: variables.optional('AVISO_DEFAULT_PROFILE', profile) ?? 'standard',
     logLevel: variables.optional('AVISO_LOG_LEVEL', format.oneOf(...LOG_LEVELS)) ?? 'info',
     kafka: {
       brokers: variables.requiredList('AVISO_KAFKA_BROKERS', format.brokerAddress),

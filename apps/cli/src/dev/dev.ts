@@ -1,0 +1,53 @@
+import { claimFolder } from '@aviso/local-infra';
+import { readLocalSettings, type Settings } from '@aviso/settings';
+import { explain } from '../failure';
+import { runPrivateServers, showProgress } from '../infra';
+import type { Lifetime } from '../lifetime';
+import { assertHttpPortFree, runServices, SERVICE_NAMES } from '../serve';
+import { Demo } from './demo';
+import { given, readDevSettings } from './dev-settings';
+import { KeptKeys } from './kept-keys';
+import { welcome } from './welcome';
+
+export async function dev(lifetime: Lifetime): Promise<void> {
+  const local = readLocalSettings(process.env);
+  lifetime.onStop(claimFolder(local.dataDir));
+  const keys = new KeptKeys(local.dataDir);
+  const wanted = readDevSettings(keys);
+  await assertHttpPortFree(wanted);
+
+  const servers = await runPrivateServers(
+    {
+      ...local,
+      postgresPort: given('AVISO_DATABASE_URL') ? undefined : local.postgresPort,
+      kafkaPort: given('AVISO_KAFKA_BROKERS') ? undefined : local.kafkaPort,
+    },
+    lifetime,
+  );
+  const settings: Settings = {
+    ...wanted,
+    databaseUrl: servers.databaseUrl ?? wanted.databaseUrl,
+    kafka: { ...wanted.kafka, brokers: servers.brokers ?? wanted.kafka.brokers },
+  };
+
+  // The built-in receiver outlives the services, so that their last attempts land.
+  const demo = await Demo.open(keys, lifetime.signal);
+  lifetime.onStop(() => demo.close());
+
+  showProgress('Starting the services');
+  const services = await runServices(SERVICE_NAMES, settings, lifetime);
+  lifetime.onStop(() => showProgress('\nStopping'));
+  await Promise.race([services.ready(), lifetime.stopping]);
+
+  const clients = await demo.signIn(services.url, settings.adminKey);
+  if (settings.outbound.allowHttp) {
+    showProgress('Sending a sample event');
+    // Aviso stays up if the sample fails: its API is where the cause can be looked up.
+    await demo.sendSample(clients).catch((error: unknown) => {
+      lifetime.signal.throwIfAborted();
+      console.error(`\nThe sample event was NOT delivered: ${explain(error)}`);
+    });
+  }
+  const databaseUrl = servers.databaseUrl ?? 'as AVISO_DATABASE_URL says';
+  console.log(welcome({ url: services.url, databaseUrl, dataDir: local.dataDir, settings, clients }));
+}

@@ -1,0 +1,65 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+
+const TOLERANCE_SECONDS = 300;
+const SHOWN_HEADERS = ['webhook-id', 'webhook-timestamp', 'webhook-signature'];
+const SHOWN_CHARACTERS = 2_000;
+
+/** A customer's server in miniature: it checks each delivery's signature, and prints it. */
+export class Receiver extends EventEmitter<{ verified: [eventId: string] }> {
+  secret: string | undefined;
+
+  private readonly server = createServer((request, response) => {
+    this.receive(request).then(
+      (status) => response.writeHead(status).end(),
+      () => response.destroy(),
+    );
+  });
+
+  get url(): string {
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/webhooks`;
+  }
+
+  async listen(): Promise<void> {
+    await once(this.server.listen(0, '127.0.0.1'), 'listening');
+  }
+
+  close(): void {
+    this.server.close().closeAllConnections();
+  }
+
+  private async receive(request: IncomingMessage): Promise<number> {
+    const { headers } = request;
+    const body = await buffer(request);
+    if (!this.secret || !isSigned(headers, body, this.secret)) {
+      console.log('\nThe built-in receiver refused a request whose signature did not verify.');
+      return 401;
+    }
+    const text = body.toString();
+    const shown = text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text;
+    const lines = [`POST ${this.url}`, ...SHOWN_HEADERS.map((name) => `${name}: ${headers[name]}`), shown];
+    console.log(
+      `\nThe built-in receiver got a delivery, and its signature verified:\n\n  ${lines.join('\n  ')}`,
+    );
+    this.emit('verified', String(headers['webhook-id']));
+    return 204;
+  }
+}
+
+/** The Standard Webhooks check. It shares no code with the signer, or it would prove nothing. */
+export function isSigned(headers: IncomingHttpHeaders, body: Buffer, secret: string): boolean {
+  const { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': signatures } = headers;
+  const key = Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
+  const digest = createHmac('sha256', key).update(`${id}.${timestamp}.`).update(body).digest('base64');
+  const expected = Buffer.from(`v1,${digest}`);
+  const isFresh = Math.abs(Date.now() / 1000 - Number(timestamp)) <= TOLERANCE_SECONDS;
+  const candidates = String(signatures)
+    .split(' ')
+    .map((signature) => Buffer.from(signature));
+  return (
+    isFresh && candidates.some((one) => one.length === expected.length && timingSafeEqual(one, expected))
+  );
+}

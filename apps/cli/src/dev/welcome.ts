@@ -1,0 +1,49 @@
+import type { Settings } from '@aviso/settings';
+import { DEMO_REALM, type DemoClients } from './demo';
+import { given } from './dev-settings';
+
+export interface Welcome {
+  readonly url: string;
+  readonly databaseUrl: string;
+  readonly dataDir: string;
+  readonly settings: Settings;
+  readonly clients: DemoClients;
+}
+
+/** Where everything is, and what to try next. An admin key that the user gave is not echoed. */
+export function welcome({ url, databaseUrl, dataDir, settings, clients }: Welcome): string {
+  const { kafka, outbound } = settings;
+  const event = JSON.stringify({ ...DEMO_REALM, type: 'invoice.issued', data: { number: 'F-0001' } });
+  const allowed = {
+    true: 'plain http and loopback receivers are allowed',
+    test: 'loopback receivers are allowed, and plain http in the test environment',
+    false: 'loopback receivers are allowed. Plain http is not, so no sample was sent',
+  }[`${outbound.allowHttp}` as const];
+
+  return `
+Aviso is running. This is development mode: ${allowed}.
+
+  REST API       ${url}
+  API docs       ${url}/docs
+  Kafka          ${kafka.brokers.join(',')} (topic ${kafka.topicPrefix}.events)
+  PostgreSQL     ${databaseUrl}
+  Data folder    ${dataDir}
+
+  Admin key      ${given('AVISO_ADMIN_KEY') ? 'as AVISO_ADMIN_KEY says' : settings.adminKey}
+  Publisher key  ${clients.publisher.key}
+  Tenant key     ${clients.tenant.key} (tenant ${DEMO_REALM.tenant_id}, environment ${DEMO_REALM.environment})
+
+From another terminal, publish an event${outbound.allowHttp ? ' and watch it arrive here' : ''}:
+
+  curl ${url}/v1/events \\
+    -H 'Authorization: Bearer ${clients.publisher.key}' \\
+    -H 'Content-Type: application/json' \\
+    -d '${event}'
+
+Then read its history:
+
+  curl ${url}/v1/deliveries \\
+    -H 'Authorization: Bearer ${clients.tenant.key}'
+
+Ctrl-C stops everything. The data is kept for the next start.`;
+}

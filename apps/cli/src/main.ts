@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command, CommanderError } from 'commander';
+import { dev } from './dev/dev';
+import { ExitCode, reportFailure } from './failure';
+import { infra } from './infra';
+import { runUntilStopped } from './lifetime';
+import { parseService, serve, SERVICE_NAMES, type ServiceName } from './serve';
+
+// This file runs from dist/apps/cli/src.
+const manifest = readFileSync(join(__dirname, '../../../../package.json'), 'utf8');
+const { version, description } = JSON.parse(manifest) as { version: string; description: string };
+
+const program = new Command('aviso')
+  .description(description)
+  .version(version)
+  .addHelpText('afterAll', '\nSettings are AVISO_* environment variables: see docs/configuration.md.')
+  .exitOverride();
+
+program
+  .command('dev')
+  .description('run every service on a private PostgreSQL and Kafka, and send a sample event')
+  .action(() => runUntilStopped(dev));
+
+program
+  .command('serve')
+  .description('run services against your own PostgreSQL and Kafka')
+  .argument('[services...]', `any of ${SERVICE_NAMES.join(', ')} (default: all)`, parseService)
+  .action((names: ServiceName[]) => runUntilStopped((lifetime) => serve(names, lifetime)));
+
+program
+  .command('infra')
+  .description('run only the private PostgreSQL and Kafka')
+  .action(() => runUntilStopped(infra));
+
+program.parseAsync().then(
+  () => process.exit(ExitCode.ok),
+  (error: unknown) => {
+    // Commander has already printed its help or its complaint.
+    if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? ExitCode.ok : ExitCode.usage);
+    process.exit(reportFailure(error));
+  },
+);

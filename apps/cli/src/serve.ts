@@ -1,0 +1,62 @@
+import { assertPortFree } from '@aviso/local-infra';
+import { BUILT_IN_PROFILES } from '@aviso/profiles';
+import { type EnvironmentVariables, readSettings, type Settings } from '@aviso/settings';
+import type { Type } from '@nestjs/common';
+import { InvalidArgumentError } from 'commander';
+import type { Lifetime } from './lifetime';
+
+/** A process loads the code of its own services alone. */
+const SERVICES = {
+  subscriptions: async () => (await import('@aviso/subscriptions')).SubscriptionsModule,
+  fanout: async () => (await import('@aviso/fanout')).FanoutModule,
+  dispatcher: async () => (await import('@aviso/dispatcher')).DispatcherModule,
+  history: async () => (await import('@aviso/history')).HistoryModule,
+} satisfies Record<string, () => Promise<Type>>;
+
+export type ServiceName = keyof typeof SERVICES;
+export const SERVICE_NAMES = Object.keys(SERVICES) as ServiceName[];
+
+/** Adds one command-line word to the services so far. `Fan-out` and `fanout,history` are understood. */
+export function parseService(word: string, earlier: ServiceName[] = []): ServiceName[] {
+  const names = word
+    .split(',')
+    .filter(Boolean)
+    .map((text) => {
+      const name = SERVICE_NAMES.find((known) => known === text.trim().toLowerCase().replace('-', ''));
+      if (!name) throw new InvalidArgumentError(`The services are ${SERVICE_NAMES.join(', ')}.`);
+      return name;
+    });
+  return [...earlier, ...names];
+}
+
+export function readServiceSettings(env: EnvironmentVariables): Settings {
+  return readSettings(
+    env,
+    BUILT_IN_PROFILES.map(({ name }) => name),
+  );
+}
+
+export function assertHttpPortFree({ httpPort, host }: Settings): Promise<void> {
+  return assertPortFree(httpPort, 'AVISO_HTTP_PORT', host);
+}
+
+export async function serve(names: ServiceName[], lifetime: Lifetime): Promise<void> {
+  const settings = readServiceSettings(process.env);
+  await assertHttpPortFree(settings);
+  await runServices(names.length > 0 ? names : SERVICE_NAMES, settings, lifetime);
+}
+
+/** Runs these services for the rest of the lifetime. */
+export async function runServices(
+  names: ServiceName[],
+  settings: Settings,
+  lifetime: Lifetime,
+): Promise<{ url: string; ready(): Promise<void> }> {
+  const { startServices } = await import('@aviso/service-host');
+  const modules = await Promise.all(
+    SERVICE_NAMES.filter((name) => names.includes(name)).map((name): Promise<Type> => SERVICES[name]()),
+  );
+  const services = await startServices({ settings, modules, signal: lifetime.signal });
+  lifetime.onStop(() => services.stop());
+  return services;
+}
