@@ -4,14 +4,26 @@ import { statSync } from 'node:fs';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-function step(title, npmArguments) {
-  console.log(`${title}…`);
-  const { status, stdout, stderr } = spawnSync('npm', npmArguments, { encoding: 'utf8' });
-  if (status === 0) return;
-  console.error(`${stdout}${stderr}\n"npm ${npmArguments.join(' ')}" failed.`);
+function fail(message) {
+  console.error(message);
   process.exit(1);
 }
 
+function step(title, npmArguments) {
+  console.log(`${title}…`);
+  const { status, stdout, stderr, error } = spawnSync('npm', npmArguments, {
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  });
+  if (status !== 0) fail(`${error?.message ?? stdout + stderr}\n"npm ${npmArguments.join(' ')}" failed.`);
+}
+
+const [major, minor] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19)) {
+  fail(`Aviso needs Node 20.19 or later, and this is ${process.versions.node}.`);
+}
+
+// npm writes its own copy of the lock file last, so an interrupted install is also done again.
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
   step('Installing packages (about a minute, the first time)', ['ci', '--include=dev', '--ignore-scripts']);
 }

@@ -71,7 +71,8 @@ export function readSettings(env: EnvironmentVariables, profileNames?: string[])
         variables.optional('AVISO_KAFKA_SESSION_TIMEOUT', format.durationMs('1s', '30m')) ?? 15_000,
     },
     outbound: {
-      allowHttp: variables.optional('AVISO_ALLOW_HTTP', format.oneOf(false, 'test', true)) ?? false,
+      allowHttp:
+        variables.optional('AVISO_ALLOW_HTTP', format.oneOf<boolean | 'test'>(false, 'test', true)) ?? false,
       allowNetworks: variables.list('AVISO_ALLOW_NETWORKS', format.network),
       dnsServers: variables.list('AVISO_DNS_SERVERS', format.dnsServer),
     },
