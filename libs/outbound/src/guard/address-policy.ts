@@ -1,4 +1,4 @@
-import { IPv4, IPv6, parseCIDR, process as parseAddress } from 'ipaddr.js';
+import ipaddr, { IPv4, IPv6 } from 'ipaddr.js';
 
 /** The only IPv6 space that is allocated for public use. ipaddr.js calls the unallocated rest unicast too. */
 const GLOBAL_UNICAST = IPv6.parseCIDR('2000::/3');
@@ -26,13 +26,13 @@ export class AddressPolicy {
   private readonly networks: [IPv4 | IPv6, number][];
 
   constructor(allowNetworks: readonly string[]) {
-    this.networks = allowNetworks.map((network) => parseCIDR(network));
+    this.networks = allowNetworks.map((network) => ipaddr.parseCIDR(network));
   }
 
   screen(addresses: readonly string[]): Screening {
     const screening: Screening = { allowed: [], forbidden: [] };
     for (const text of addresses) {
-      const address = parseAddress(text);
+      const address = ipaddr.process(text);
       // What is dialled is written from what was judged, so no second parser can read it differently.
       if (isPublic(address) || this.isListed(address)) screening.allowed.push(address.toString());
       else screening.forbidden.push(`${address.toString()} (${RANGE_NAMES[address.range()] ?? 'reserved'})`);
