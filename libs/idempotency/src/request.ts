@@ -34,7 +34,7 @@ export const Keyed = createParamDecorator(
     return { key, route, fingerprint: fingerprint(body as Buffer | undefined), caller };
   },
   [
-    (controller: object, method: string) =>
+    (controller, method = '') =>
       describeHeader(controller, method, { value: Reflect.get(controller, method) }),
   ],
 );

@@ -1,0 +1,4 @@
+import { IgnoresUnknownFields, PageQuery } from '@aviso/rest';
+
+@IgnoresUnknownFields()
+export class DialectPageQuery extends PageQuery {}

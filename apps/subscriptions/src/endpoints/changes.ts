@@ -1,0 +1,58 @@
+import type { Recorded } from '@aviso/event-store';
+import type { Vault } from '@aviso/vault';
+import { ApiProperty } from '@nestjs/swagger';
+import { maskHeaders } from './headers';
+import type { EndpointEvent, EndpointSettings } from './stream/endpoint';
+
+export class ChangeView {
+  @ApiProperty({ type: 'integer', description: "Its place in the endpoint's stream, from 1." })
+  version!: number;
+
+  @ApiProperty({
+    type: String,
+    enum: ['created', 'edited', 'disabled', 'enabled', 'secret_rolled', 'secret_revealed', 'deleted'],
+  })
+  type!: EndpointEvent['type'];
+
+  @ApiProperty({ description: "A key's id, `admin`, or `system` for what Aviso did itself." })
+  actor!: string;
+
+  @ApiProperty({ format: 'date-time' })
+  occurred_at!: string;
+
+  @ApiProperty({
+    type: Object,
+    description: "The new values. Never a secret, a header's value or a URL's query.",
+  })
+  data!: object;
+}
+
+export class ChangePage {
+  @ApiProperty({ type: [ChangeView] }) data!: ChangeView[];
+  @ApiProperty({ type: String, nullable: true }) next_cursor!: string | null;
+}
+
+export function presentChange(vault: Vault, event: Recorded<EndpointEvent>): ChangeView {
+  const { version, type, actor, recordedAt } = event;
+  return { version, type, actor, occurred_at: recordedAt.toISOString(), data: detailsOf(vault, event) };
+}
+
+function detailsOf(vault: Vault, event: EndpointEvent): object {
+  switch (event.type) {
+    case 'created':
+      return presentSettings(vault, event.data.settings);
+    case 'edited':
+      return presentSettings(vault, event.data);
+    case 'disabled':
+      return { reason: event.data.reason };
+    case 'secret_rolled':
+      return { overlap_seconds: event.data.overlap_seconds };
+    default:
+      return {};
+  }
+}
+
+function presentSettings(vault: Vault, settings: Partial<EndpointSettings>): object {
+  const { sealed_url, url_without_query: url, sealed_headers, ...plain } = settings;
+  return { url, ...plain, headers: sealed_headers && maskHeaders(vault, sealed_headers) };
+}

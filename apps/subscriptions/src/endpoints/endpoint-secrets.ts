@@ -1,0 +1,56 @@
+import type { Actor } from '@aviso/access';
+import { Refusal } from '@aviso/contracts';
+import { Database } from '@aviso/database';
+import { Idempotency, type KeyedRequest } from '@aviso/idempotency';
+import { newSecret, Profiles } from '@aviso/profiles';
+import { Vault } from '@aviso/vault';
+import { Injectable } from '@nestjs/common';
+import type { RollSecret } from './requests';
+import type { SecretView } from './responses';
+import { EndpointStream } from './stream/endpoint-stream';
+import { Relay } from './stream/relay';
+
+@Injectable()
+export class EndpointSecrets {
+  constructor(
+    private readonly database: Database,
+    private readonly vault: Vault,
+    private readonly profiles: Profiles,
+    private readonly idempotency: Idempotency,
+    private readonly relay: Relay,
+  ) {}
+
+  roll(actor: Actor, id: string, request: RollSecret, keyed?: KeyedRequest): Promise<SecretView> {
+    const overlap_seconds = request.overlap_seconds ?? 0;
+    const rolled = this.idempotency.once(keyed, actor, async (unit) => {
+      const stream = await EndpointStream.open(unit, actor, id);
+      const { profile } = stream.endpoint;
+      if (overlap_seconds > 0 && !this.profiles.find(profile)?.allowsOverlap) {
+        const message = `must be 0 in the ${profile} profile, whose receivers read only one signature`;
+        throw Refusal.invalid([{ field: 'overlap_seconds', message }]);
+      }
+      const secret = newSecret();
+      await stream.execute({
+        type: 'roll_secret',
+        roll: { sealed_secret: this.vault.seal(secret), overlap_seconds },
+      });
+      return { answer: { secret }, resourceId: id };
+    });
+    return this.relay.after(rolled);
+  }
+
+  /** The secret leaves only once the stream has recorded who saw it. */
+  reveal(actor: Actor, id: string): Promise<SecretView> {
+    const revealed = this.database.unitOfWork(async (unit) => {
+      const stream = await EndpointStream.open(unit, actor, id);
+      const { profile, sealed_secret } = stream.endpoint;
+      if (!this.profiles.find(profile)?.revealsSecret) {
+        const detail = `The ${profile} profile shows a secret only once. Roll it to get a new one.`;
+        throw new Refusal('forbidden', 'secret_not_revealable', detail);
+      }
+      await stream.execute({ type: 'reveal_secret' });
+      return { secret: this.vault.open(sealed_secret) };
+    });
+    return this.relay.after(revealed);
+  }
+}

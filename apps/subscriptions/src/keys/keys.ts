@@ -1,0 +1,95 @@
+import { randomBytes } from 'node:crypto';
+import { hashKey } from '@aviso/access';
+import { newId, Refusal } from '@aviso/contracts';
+import { Database, type UnitOfWork } from '@aviso/database';
+import { Idempotency, type KeyedRequest } from '@aviso/idempotency';
+import { mapPage, pageSize, readCursor, toPage } from '@aviso/rest';
+import { Settings } from '@aviso/settings';
+import { Injectable } from '@nestjs/common';
+import { MoreThan } from 'typeorm';
+import { KeyRow } from './key.entity';
+import { combinationFaults, type CreateKey, type KeyQuery } from './requests';
+import { type CreatedKey, type KeyPage, type KeyView, presentKey } from './responses';
+
+const KEY_ID = /^key_[0-9a-f]{32}$/;
+
+@Injectable()
+export class Keys {
+  constructor(
+    private readonly settings: Settings,
+    private readonly database: Database,
+    private readonly idempotency: Idempotency,
+  ) {}
+
+  async create(request: CreateKey, keyed?: KeyedRequest): Promise<CreatedKey> {
+    const faults = combinationFaults(request);
+    if (faults.length > 0) throw Refusal.invalid(faults);
+
+    const { tenant_id = null, environment = null } = request;
+    const { key, key_sha256 } = materialOf(request);
+    const scopes = [...new Set(request.scopes)];
+    const row = { id: newId('key'), key_sha256, tenant_id, environment, scopes, created_at: new Date() };
+
+    return this.idempotency.once(keyed, { tenantId: tenant_id, environment }, async (unit) => {
+      const isAdminKey = key_sha256 === hashKey(this.settings.adminKey);
+      if (isAdminKey || !(await insertUnlessKnown(unit, row))) {
+        const field = key === null ? 'key_sha256' : 'key';
+        throw Refusal.ofFields('conflict', 'key_taken', [{ field, message: 'is already in use' }]);
+      }
+      return { answer: { ...presentKey(row), key }, resourceId: row.id };
+    });
+  }
+
+  /** Oldest first. */
+  async page(query: KeyQuery): Promise<KeyPage> {
+    const { tenant_id } = query;
+    const size = pageSize(query);
+    const rows = await this.database.orm.manager.find(KeyRow, {
+      where: { id: MoreThan(readCursor(query, KEY_ID) ?? ''), ...(tenant_id && { tenant_id }) },
+      order: { id: 'ASC' },
+      take: size + 1,
+    });
+    return mapPage(
+      toPage(rows, size, (row) => row.id),
+      presentKey,
+    );
+  }
+
+  async get(id: string): Promise<KeyView> {
+    const row = await this.database.orm.manager.findOneBy(KeyRow, { id });
+    if (!row) throw Refusal.notFound('key');
+    return presentKey(row);
+  }
+
+  revoke(id: string): Promise<void> {
+    return this.database.unitOfWork(async (unit) => {
+      const row = await unit.manager.findOneBy(KeyRow, { id });
+      if (!row) throw Refusal.notFound('key');
+      await unit.manager.delete(KeyRow, { id });
+      await this.idempotency.forgetResource(
+        unit,
+        { tenantId: row.tenant_id, environment: row.environment },
+        id,
+      );
+    });
+  }
+}
+
+function materialOf(request: CreateKey): { key: string | null; key_sha256: string } {
+  if (request.key_sha256) return { key: null, key_sha256: request.key_sha256.trim().toLowerCase() };
+  const kind = request.tenant_id ? request.environment : 'publish';
+  const key = request.key?.trim() ?? `sk_${kind}_${randomBytes(24).toString('hex')}`;
+  return { key, key_sha256: hashKey(key) };
+}
+
+async function insertUnlessKnown({ manager }: UnitOfWork, row: KeyRow): Promise<boolean> {
+  const { raw } = await manager
+    .createQueryBuilder()
+    .insert()
+    .into(KeyRow)
+    .values(row)
+    .orIgnore()
+    .returning('id')
+    .execute();
+  return (raw as unknown[]).length > 0;
+}

@@ -1,0 +1,28 @@
+import { type Scope, SCOPES } from '@aviso/access';
+import { type Environment, ENVIRONMENTS } from '@aviso/contracts';
+import { ApiProperty } from '@nestjs/swagger';
+import type { KeyRow } from './key.entity';
+
+const nullable = true;
+
+export class KeyView {
+  @ApiProperty() id!: string;
+  @ApiProperty({ type: String, nullable }) tenant_id!: string | null;
+  @ApiProperty({ type: String, enum: ENVIRONMENTS, nullable }) environment!: Environment | null;
+  @ApiProperty({ type: String, enum: SCOPES, isArray: true }) scopes!: Scope[];
+  @ApiProperty({ format: 'date-time' }) created_at!: string;
+}
+
+export class CreatedKey extends KeyView {
+  @ApiProperty({ type: String, nullable, description: 'Never shown again. Null if it was given as a hash.' })
+  key!: string | null;
+}
+
+export class KeyPage {
+  @ApiProperty({ type: [KeyView] }) data!: KeyView[];
+  @ApiProperty({ type: String, nullable }) next_cursor!: string | null;
+}
+
+export function presentKey({ id, tenant_id, environment, scopes, created_at }: KeyRow): KeyView {
+  return { id, tenant_id, environment, scopes, created_at: created_at.toISOString() };
+}

@@ -1,0 +1,36 @@
+import { integerRule, textRule } from '@aviso/contracts';
+import { OptionalField } from '@aviso/rest';
+import { ApiProperty } from '@nestjs/swagger';
+import { profileNameRule } from '../endpoints/requests';
+
+const NAME_LENGTH = 255;
+const LONGEST_RETENTION_DAYS = 36_500;
+const nullable = true;
+
+/** Replaces what was there: a field that is left out goes back to its default. */
+export class PutTenant {
+  @OptionalField(textRule(NAME_LENGTH, 0), { type: String, nullable })
+  name?: string | null;
+
+  @OptionalField(profileNameRule, {
+    type: String,
+    nullable,
+    description: 'For new endpoints that name none.',
+  })
+  default_profile?: string | null;
+
+  @OptionalField(integerRule(1, LONGEST_RETENTION_DAYS), {
+    type: 'integer',
+    nullable,
+    description: 'How long closed deliveries and their events are kept.',
+  })
+  retention_days?: number | null;
+}
+
+/** Null means the installation's default. */
+export class TenantView {
+  @ApiProperty() id!: string;
+  @ApiProperty({ type: String, nullable }) name!: string | null;
+  @ApiProperty({ type: String, nullable }) default_profile!: string | null;
+  @ApiProperty({ type: 'integer', nullable }) retention_days!: number | null;
+}

@@ -1,0 +1,10 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/** What the admin has said about a tenant. A tenant with no row has the defaults. */
+@Entity({ schema: 'subscriptions', name: 'tenants' })
+export class TenantRow {
+  @PrimaryColumn('text') id!: string;
+  @Column('text', { nullable: true }) name!: string | null;
+  @Column('text', { nullable: true }) default_profile!: string | null;
+  @Column('integer', { nullable: true }) retention_days!: number | null;
+}
