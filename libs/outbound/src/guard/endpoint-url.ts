@@ -14,9 +14,9 @@ export function parseEndpointUrl(pasted: string): URL | { fault: string } {
     return { fault: 'must be on one line, with no control or invisible characters' };
   }
   if (!/^https?:\/\//i.test(text)) return { fault: `must start with "https://", as in ${EXAMPLE}` };
-  if (!URL.canParse(text)) return { fault: `must have a valid host and port, as in ${EXAMPLE}` };
+  const url = URL.parse(text);
+  if (!url) return { fault: `must have a valid host and port, as in ${EXAMPLE}` };
 
-  const url = new URL(text);
   url.hash = '';
   const fault = partsFault(url);
   return fault === undefined ? url : { fault };

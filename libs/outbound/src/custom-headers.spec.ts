@@ -1,0 +1,31 @@
+import { customHeadersFault } from './custom-headers';
+
+it('accepts ordinary headers', () => {
+  expect(customHeadersFault({ Authorization: 'Basic ZXJwOnBAc3M=', 'x-api_key': '' })).toBeUndefined();
+});
+
+it.each([
+  'Host',
+  'content-length',
+  'Content-Type',
+  'Transfer-Encoding',
+  'Connection',
+  'Expect',
+  'Upgrade',
+  'AVISO-SEQUENCE',
+])('keeps %s for Aviso', (name) =>
+  expect(customHeadersFault({ [name]: 'x' })).toContain(`must not set "${name}"`),
+);
+
+it.each([
+  ['a list', ['X-Key: hunter2'], 'must be an object'],
+  ['a pasted line as a name', { 'X-Key: hunter2': '' }, 'no spaces, colons'],
+  ['a line break', { 'X-Key': 'hunter2\r\nHost: x' }, 'printable ASCII'],
+  ['a number', { 'X-Key': 7 }, 'a string'],
+  ['one name twice', { 'X-Key': 'hunter2', 'x-key': 'b' }, 'twice'],
+  ['too many', Object.fromEntries(Array.from({ length: 21 }, (_, n) => [`X-${n}`, ''])), 'at most 20'],
+  ['too many bytes', { 'X-Key': 'hunter2'.repeat(1200) }, '8 KiB'],
+])('refuses %s without repeating the credential', (_name, headers, advice) => {
+  expect(customHeadersFault(headers)).toContain(advice);
+  expect(customHeadersFault(headers)).not.toContain('hunter2');
+});
