@@ -3,3 +3,4 @@ export type { Hold, IncomingRecord, OutgoingRecord, RecordBatch } from './record
 export type { GroupOptions, GroupState } from './consuming/subscription';
 export { ConsumeBatches, OnAssignment } from './transport/decorators';
 export { KafkaBatchServer } from './transport/kafka-batch-server';
+export { rejection } from './rejection';

@@ -11,7 +11,8 @@ let bed;
 
 beforeAll(async () => {
   place = { folder: await mkdtemp(join(tmpdir(), 'aviso-test-')), port: await freePort() };
-  bed = new TestBed(`127.0.0.1:${place.port}`);
+  // Recovery must not wait for the crashed session to time out.
+  bed = new TestBed(`127.0.0.1:${place.port}`, 300_000);
 });
 
 afterAll(async () => {
@@ -41,7 +42,7 @@ test('everything starts without a broker, and resumes unaided after it crashes',
 
   broker = await startKafka(place);
   await eventually(() => send('after'));
-  await eventually(() => expect(member.values()).toContain('after'), { timeoutMs: 60_000 });
+  await eventually(() => expect(member.values()).toContain('after'), { timeoutMs: 20_000 });
   expect(member.state()).toBe('connected');
   expect(member.values()).not.toContain('during');
   expect(bed.complaints.length).toBeLessThan(5);

@@ -26,20 +26,22 @@ export class TestBed {
     error: (message) => this.complaints.push(`${message}`),
   };
 
-  constructor(brokers = process.env.AVISO_TEST_KAFKA_BROKERS) {
+  constructor(
+    brokers = process.env.AVISO_TEST_KAFKA_BROKERS,
+    private readonly sessionTimeoutMs = 6_000,
+  ) {
     this.topics = new Topics(brokers, `test-${randomUUID()}`);
     Logger.overrideLogger(this.logger);
   }
 
-  connect(overrides = {}): Kafka {
+  connect(): Kafka {
     const kafka = new Kafka({
       brokers: this.topics.brokers.split(','),
       topicPrefix: this.topics.prefix,
       partitions: 4,
       retryPartitions: 1,
       replicationFactor: undefined,
-      sessionTimeoutMs: 6_000,
-      ...overrides,
+      sessionTimeoutMs: this.sessionTimeoutMs,
     });
     this.closers.push(() => kafka.close());
     return kafka;

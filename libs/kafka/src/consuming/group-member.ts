@@ -54,7 +54,6 @@ export class GroupMember {
         this.connectionLog.failed(error);
       }
       await this.session?.end();
-      this.session = undefined;
       await sleep(REJOIN_DELAY_MS, undefined, { signal }).catch(() => undefined);
     }
   }
@@ -70,7 +69,7 @@ export class GroupMember {
 
   private createSession(): Session {
     const { settings, subscription } = this.options;
-    return new Session(settings, {
+    const watched: Subscription = {
       ...subscription,
       handle: (batch) => this.handle(batch),
       assigned: (partitions) => {
@@ -78,7 +77,8 @@ export class GroupMember {
         this.connectionLog.succeeded();
         subscription.assigned(partitions);
       },
-    });
+    };
+    return new Session(settings, watched, this.session?.memberId);
   }
 
   private async handle(batch: RecordBatch): Promise<Hold | undefined> {

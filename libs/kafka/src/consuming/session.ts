@@ -1,11 +1,18 @@
 import type { Topic } from '@aviso/contracts';
 import type { Settings } from '@aviso/settings';
-import type { Consumer, EachBatchPayload, TopicPartitionOffset } from 'kafkajs';
+import {
+  type Cluster,
+  type Consumer,
+  type EachBatchPayload,
+  PartitionAssigners,
+  type TopicPartitionOffset,
+} from 'kafkajs';
 import { Client, RETRY } from '../client/client';
 import { within } from '../client/deadline';
 import { prefixed } from '../topics/layout';
 import { Assignment } from './assignment';
 import { Committer } from './committer';
+import { dismissFormerMember } from './former-member';
 import { findUncommittedEnds } from './log-ends';
 import type { Subscription } from './subscription';
 
@@ -27,6 +34,7 @@ export class Session {
   private readonly committer: Committer;
   private readonly topics: ReadonlyMap<string, Topic>;
   private readonly groupId: string;
+  private cluster: Cluster | undefined;
   private startingPositions: TopicPartitionOffset[] = [];
   private assignment: Assignment | undefined;
   private earlierHandlers: Promise<unknown> | undefined;
@@ -37,6 +45,8 @@ export class Session {
   constructor(
     settings: Settings['kafka'],
     private readonly subscription: Subscription,
+    /** This process's latest id in the group: that of an earlier session, until this one has joined. */
+    public memberId: string | undefined,
   ) {
     this.topics = new Map(subscription.topics.map((topic) => [prefixed(settings, topic), topic]));
     this.groupId = prefixed(settings, subscription.group);
@@ -48,6 +58,13 @@ export class Session {
       heartbeatInterval: HEARTBEAT_MS,
       maxWaitTimeInMs: Math.min(subscription.maxWaitMs ?? Infinity, LONGEST_FETCH_WAIT_MS),
       allowAutoTopicCreation: false,
+      partitionAssigners: [
+        // An assigner is the only thing to which kafkajs shows the consumer's cluster.
+        (context) => {
+          this.cluster = context.cluster;
+          return PartitionAssigners.roundRobin(context);
+        },
+      ],
       retry: { ...RETRY, restartOnFailure: () => Promise.resolve(false) },
     });
     this.committer = new Committer(this.consumer, subscription);
@@ -62,7 +79,10 @@ export class Session {
   /** Settles only by rejecting, with what broke the consumer. Call `end` then, or to stop sooner. */
   run(): Promise<never> {
     const { consumer } = this;
-    consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => this.takeOver(payload.memberAssignment));
+    consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
+      this.memberId = payload.memberId;
+      this.takeOver(payload.memberAssignment);
+    });
     consumer.on(consumer.events.REBALANCING, () => this.handOver());
     consumer.on(consumer.events.END_BATCH_PROCESS, ({ payload }) => {
       if (payload.batchSize === 0) this.assignment?.skip(payload, payload.lastOffset);
@@ -80,6 +100,7 @@ export class Session {
 
   /** Waits for the running handlers, then commits and leaves if the broker allows. */
   async end(): Promise<void> {
+    if (this.phase === 'ended') return;
     this.phase = 'ended';
     clearInterval(this.watchdog);
     await Promise.all([this.assignment?.revoke(), this.earlierHandlers]);
@@ -89,12 +110,13 @@ export class Session {
   }
 
   private async join(): Promise<void> {
-    const { client, consumer, groupId } = this;
+    const { client, cluster, consumer, groupId, memberId } = this;
     const topics = [...this.topics.keys()];
     const fromBeginning = this.subscription.from !== 'latest';
     this.committer.start();
     await consumer.connect();
     await consumer.subscribe({ topics, fromBeginning });
+    if (cluster && memberId) await dismissFormerMember(cluster, { groupId, memberId });
     if (!fromBeginning)
       this.startingPositions = await findUncommittedEnds(client.kafkajs.admin(), { groupId, topics });
     if (this.phase === 'ended') return;
