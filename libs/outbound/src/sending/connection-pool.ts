@@ -32,9 +32,11 @@ export class ConnectionPool {
   }
 
   /** Closes the idle connections now, and each busy one when it is released. */
-  close(): void {
+  async close(): Promise<void> {
+    const closings = [...this.idle].map((idle) => new Promise<void>((resolve) => idle.onClose(resolve)));
     this.maxIdle = 0;
     this.trim();
+    await Promise.all(closings);
   }
 
   private trim(): void {

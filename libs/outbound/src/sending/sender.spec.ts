@@ -172,7 +172,7 @@ describe('kept-alive connections', () => {
     for (let count = 0; count < 3; count++) expect((await post(receiver.url)).statusCode).toBe(200);
     expect(receiver.sockets).toHaveLength(1);
     const ended = once(receiver.sockets[0], 'end', { signal: AbortSignal.timeout(5000) });
-    sender.close();
+    await sender.close();
     await ended;
   });
 

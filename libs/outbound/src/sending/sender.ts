@@ -78,8 +78,8 @@ export class Sender {
   }
 
   /** Closes the idle connections. Attempts in flight finish, and then close their own. */
-  close(): void {
-    this.pool.close();
+  close(): Promise<void> {
+    return this.pool.close();
   }
 
   private async send(request: OutboundRequest, deadline: Deadline): Promise<Reply> {
