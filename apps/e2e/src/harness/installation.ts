@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Environment } from '@aviso/contracts';
+// eslint-disable-next-line @nx/enforce-module-boundaries -- a test aid, which the library does not export
+import { type DnsServer, startDnsServer } from '../../../../libs/outbound/test/dns-server';
 import { Api, bodyOf } from './api';
-import { DnsServer } from './dns-server';
 import { type Behaviour, Receiver } from './receiver';
 import { type Env, type Service, ServiceProcess, SERVICES } from './service-process';
 import { Tenant } from './tenant';
@@ -32,7 +33,7 @@ export class Installation {
   readonly anonymous = new Api((service) => this.process(service).url);
   readonly admin = this.anonymous.withKey(this.adminKey);
   /** The only name server that the services know, so that no test resolves an outside host. */
-  readonly dns = new DnsServer();
+  dns: DnsServer;
   readonly database: TestDatabase;
   readonly topics: Topics;
   private readonly encryptionKey = randomBytes(32).toString('base64');
@@ -64,7 +65,8 @@ export class Installation {
   }
 
   async start(): Promise<this> {
-    await Promise.all([this.database.create(), this.dns.start()]);
+    this.dns = await startDnsServer();
+    await this.database.create();
     const layout = this.options.layout ?? SERVICES.map((service) => [service]);
     for (const services of layout) await this.spawn(services);
     await Promise.all(this.processes.map((started) => started.ready()));
@@ -124,7 +126,8 @@ export class Installation {
 
   async stop(): Promise<void> {
     await Promise.all(this.processes.map((each) => each.stop('SIGKILL')));
-    await Promise.all([this.dns.stop(), ...this.receivers.map((receiver) => receiver.stop())]);
+    await Promise.all(this.receivers.map((receiver) => receiver.stop()));
+    this.dns.close();
     await Promise.all([this.database.drop(), this.topics.deleteAll()]);
   }
 }
