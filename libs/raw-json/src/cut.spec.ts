@@ -26,13 +26,11 @@ const { value, items, members } = fc.letrec((tie) => ({
   padded: fc.tuple(gap, tie('value'), gap).map(([before, inner, after]) => ({ ...inner, before, after })),
   items: fc.array(tie('padded'), { maxLength: 4 }),
   members: fc.array(
-    fc
-      .tuple(string, gap, tie('padded'))
-      .map(([name, space, inner]) => ({
-        ...inner,
-        name: JSON.parse(name),
-        label: `${name}${space}:${space}`,
-      })),
+    fc.tuple(string, gap, tie('padded')).map(([name, space, inner]) => ({
+      ...inner,
+      name: JSON.parse(name),
+      label: `${name}${space}:${space}`,
+    })),
     { maxLength: 4 },
   ),
 }));

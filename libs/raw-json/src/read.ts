@@ -3,18 +3,21 @@ import { Refusal } from '@aviso/contracts';
 /** Drops a byte-order mark, and never puts a replacement character in place of a bad byte. */
 const UTF_8 = new TextDecoder('utf-8', { fatal: true });
 
-/** The value of a JSON document, or a refusal that says why the bytes are not one. */
-export function readJson(bytes: Uint8Array): unknown {
-  let text: string;
+export function readText(bytes: Uint8Array, what = 'The body'): string {
   try {
-    text = UTF_8.decode(bytes);
+    return UTF_8.decode(bytes);
   } catch {
     throw new Refusal(
       'unreadable',
       'invalid_encoding',
-      'The body is not valid UTF-8. Save or send it in that encoding.',
+      `${what} is not valid UTF-8. Save or send it in that encoding.`,
     );
   }
+}
+
+/** The value of a JSON document, or a refusal that says why the bytes are not one. */
+export function readJson(bytes: Uint8Array): unknown {
+  const text = readText(bytes);
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -10,7 +10,7 @@ export function createAdapter(): FastifyAdapter {
     bodyLimit: LIMITS.requestBytes,
     requestTimeout: 60_000,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 4096 },
-    frameworkErrors: (error, _request, reply) => sendProblem(reply as FastifyReply, error),
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendProblem(reply, error),
   });
   const fastify = adapter.getInstance();
   fastify.removeAllContentTypeParsers();

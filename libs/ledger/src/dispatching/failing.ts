@@ -10,12 +10,15 @@ export interface FailingEndpoint {
   readonly profile: string;
   readonly since: Date;
   readonly lastFailedAt: Date;
+  /** Whether anything for it was due before the cutoff. */
+  readonly hasOverdue: boolean;
 }
 
 const FIND_FAILING = statement<FailingEndpoint>(
   'find-failing',
   `SELECT endpoint_id AS "endpointId", endpoint.tenant_id AS "tenantId", failing.epoch, endpoint.profile, since,
-          last_failed_at AS "lastFailedAt"
+          last_failed_at AS "lastFailedAt",
+          EXISTS (SELECT FROM ledger.queue WHERE endpoint_id = failing.endpoint_id AND due_at < $1) AS "hasOverdue"
    FROM ledger.failing_endpoints failing, LATERAL (
      SELECT tenant_id, profile FROM ${DESTINATIONS} WHERE id = endpoint_id AND enabled AND epoch = failing.epoch LIMIT 1
    ) endpoint

@@ -1,0 +1,120 @@
+import { parseDurationMs } from '@aviso/contracts';
+import type { Destination } from '@aviso/directory';
+import type { Claim, ClaimedDelivery, Fate, Outcome } from '@aviso/ledger';
+import { type OutboundRequest, Sender } from '@aviso/outbound';
+import { type Profile, Profiles } from '@aviso/profiles';
+import { Vault } from '@aviso/vault';
+import { Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
+import type { Signal } from '../lanes/lane';
+import { AttemptLog } from './attempt-log';
+import { fateOf, signalOf } from './judge';
+
+/** A deadline that is noticed this much too late passed while the process stood still. */
+const FROZEN_MS = 2_000;
+const AFTER_LOCAL_FAULT_MS = 2_000;
+const AFTER_DEFECT_MS = 60_000;
+
+export interface Report {
+  readonly outcome: Outcome;
+  readonly signal: Signal;
+}
+
+/** The claim without its payload, which an outcome that waits out an outage must not keep in memory. */
+function claimOf({ token, feedId, deliveryUuid, endpointId, line }: Claim): Claim {
+  return { token, feedId, deliveryUuid, endpointId, line };
+}
+
+/** Gives a claim up without spending an attempt. */
+export function putBack(claim: Claim, waitMs: number): Outcome {
+  return { claim: claimOf(claim), fate: { status: 'pending', waitMs } };
+}
+
+function unsent(claim: Claim, fate: Fate): Report {
+  return { outcome: { claim: claimOf(claim), fate }, signal: 'none' };
+}
+
+/** Makes one attempt: writes and signs the request, sends it, and judges the answer. */
+@Injectable()
+export class Courier implements OnApplicationShutdown {
+  private readonly logger = new Logger('courier');
+
+  constructor(
+    private readonly profiles: Profiles,
+    private readonly vault: Vault,
+    private readonly sender: Sender,
+    private readonly log: AttemptLog,
+  ) {}
+
+  /** Never throws: whatever goes wrong on our side, the delivery is put back. */
+  async deliver(delivery: ClaimedDelivery, endpoint: Destination | null): Promise<Report> {
+    // A deleted tenant's endpoint id can be taken again, by anyone.
+    if (endpoint === null || endpoint.tenant_id !== delivery.tenantId) {
+      return unsent(delivery, { status: 'failed', reason: 'endpoint_deleted' });
+    }
+    if (!endpoint.enabled) return unsent(delivery, { status: 'failed', reason: 'endpoint_disabled' });
+    try {
+      return await this.attempt(delivery, endpoint);
+    } catch (error) {
+      this.logger.error(error);
+      return unsent(delivery, { status: 'pending', waitMs: AFTER_DEFECT_MS });
+    }
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.sender.close();
+  }
+
+  private async attempt(delivery: ClaimedDelivery, endpoint: Destination): Promise<Report> {
+    const profile = this.profiles.find(endpoint.profile);
+    if (!profile)
+      throw new Error(`Endpoint ${endpoint.id} has the profile ${endpoint.profile}, which is not defined.`);
+
+    const startedAtMs = Date.now();
+    const request = this.write(delivery, endpoint, profile, startedAtMs);
+    const answer = await this.sender.post(request);
+    const { statusCode, error, excerpt, durationMs } = answer;
+    if (answer.localFault || (statusCode === null && durationMs > request.timeoutMs + FROZEN_MS)) {
+      return unsent(delivery, { status: 'pending', waitMs: AFTER_LOCAL_FAULT_MS });
+    }
+
+    const waitsMs =
+      endpoint.retry_schedule?.flatMap((wait) => parseDurationMs(wait) ?? []) ?? profile.retryWaitsMs;
+    const fate = fateOf(
+      answer,
+      { waitsMs, step: delivery.step, disablesWhenGone: profile.disablesWhenGone },
+      Date.now(),
+    );
+    const attempt = { startedAtMs, durationMs, statusCode, error, excerpt, epoch: endpoint.epoch };
+    this.log.attempted(delivery, attempt, fate);
+    return { outcome: { claim: claimOf(delivery), fate, attempt }, signal: signalOf(answer) };
+  }
+
+  private write(
+    delivery: ClaimedDelivery,
+    endpoint: Destination,
+    profile: Profile,
+    sentAtMs: number,
+  ): OutboundRequest {
+    const { eventId: id, type, environment, subject, occurredAtMs, data, attemptNumber, sequence } = delivery;
+    const { sealed_secret, sealed_previous_secret, sealed_headers } = endpoint;
+    const { headers, body } = profile.render({
+      event: { id, type, tenantId: endpoint.tenant_id, environment, subject, occurredAtMs, data },
+      attemptNumber,
+      sentAtMs,
+      secrets: [sealed_secret, sealed_previous_secret].flatMap((sealed) =>
+        sealed ? this.vault.open(sealed) : [],
+      ),
+    });
+    if (sequence !== null) headers['Aviso-Sequence'] = String(sequence);
+    const own = sealed_headers
+      ? (JSON.parse(this.vault.open(sealed_headers)) as Record<string, string>)
+      : undefined;
+    return {
+      url: this.vault.open(endpoint.sealed_url),
+      environment,
+      headers: own ? { ...own, ...headers } : headers,
+      body,
+      timeoutMs: endpoint.timeout_seconds * 1000,
+    };
+  }
+}

@@ -1,0 +1,31 @@
+import { AddressGuard, Sender } from '@aviso/outbound';
+import { Module } from '@nestjs/common';
+import { AttemptLog } from './attempts/attempt-log';
+import { Courier } from './attempts/courier';
+import { Recorder } from './attempts/recorder';
+import { DeliveriesConsumer } from './lanes/deliveries.consumer';
+import { Lanes } from './lanes/lanes';
+import { Pump } from './lanes/pump';
+import { TimersConsumer } from './retries/timers.consumer';
+import { Housekeeper } from './upkeep/housekeeper';
+import { LedgerClock } from './upkeep/ledger-clock';
+import { SubscriptionsConsumer } from './upkeep/subscriptions.consumer';
+import { Sweeper } from './upkeep/sweeper';
+import { Watchdog } from './upkeep/watchdog';
+
+@Module({
+  controllers: [DeliveriesConsumer, TimersConsumer, SubscriptionsConsumer],
+  providers: [
+    { provide: Sender, useFactory: (guard: AddressGuard) => new Sender(guard), inject: [AddressGuard] },
+    AttemptLog,
+    Courier,
+    Housekeeper,
+    Lanes,
+    LedgerClock,
+    Pump,
+    Recorder,
+    Sweeper,
+    Watchdog,
+  ],
+})
+export class DispatcherModule {}

@@ -1,0 +1,71 @@
+import { AdaptiveCap, DEFAULT_CEILING } from './adaptive-cap';
+import type { Pace } from './budget';
+
+const SLOW_MS = 1_000;
+const LANE_BYTES = 8 * 2 ** 20;
+
+/** What an attempt says of its endpoint. `strained` is a timeout or a request to slow down. */
+export type Signal = 'success' | 'strained' | 'failure' | 'none';
+
+/** What this dispatcher knows of one endpoint. It holds no deliveries: those wait in the ledger. */
+export class Lane {
+  /** Whose records wake the lane. Undefined once that partition is another dispatcher's. */
+  partition: number | undefined;
+  /** Whether the ledger may hold something due. */
+  hasWork = false;
+  /** Ends the sleep until a due time, or a rate limit's rest. */
+  alarm: { readonly timer: NodeJS.Timeout; readonly atMs: number } | undefined;
+  /** A `rate_limit` allows no claim before this. */
+  restsUntilMs = 0;
+  maxConcurrency: number | null = null;
+  inFlight = 0;
+  activeAtMs = 0;
+
+  private readonly cap = new AdaptiveCap();
+  private bytesInFlight = 0;
+  private typicalMs: number | undefined;
+
+  constructor(
+    readonly endpointId: string,
+    readonly tenantId: string,
+  ) {}
+
+  get freeSlots(): number {
+    return Math.min(this.cap.slots, this.maxConcurrency ?? Infinity) - this.inFlight;
+  }
+
+  get freeBytes(): number {
+    return LANE_BYTES - this.bytesInFlight;
+  }
+
+  /** A lane that was quick counts as slow as soon as its attempts stop coming back. */
+  pace(nowMs: number): Pace {
+    if (this.inFlight > 0 && nowMs - this.activeAtMs > SLOW_MS) return 'slow';
+    if (this.typicalMs === undefined) return 'new';
+    return this.typicalMs > SLOW_MS ? 'slow' : 'quick';
+  }
+
+  started(bytes: number, nowMs: number): void {
+    if (this.inFlight === 0) this.activeAtMs = nowMs;
+    this.inFlight += 1;
+    this.bytesInFlight += bytes;
+  }
+
+  finished(
+    { bytes, startedAtMs }: { bytes: number; startedAtMs: number },
+    signal: Signal,
+    nowMs: number,
+  ): void {
+    // A cap that is not being used has not been shown to be safe.
+    const usedItsCap = 2 * this.inFlight >= this.cap.slots;
+    if (signal === 'success' && usedItsCap) this.cap.grow(this.maxConcurrency ?? DEFAULT_CEILING);
+    if (signal === 'strained') this.cap.halve(startedAtMs, nowMs);
+    if (signal !== 'none') {
+      const durationMs = nowMs - startedAtMs;
+      this.typicalMs = 0.75 * (this.typicalMs ?? durationMs) + 0.25 * durationMs;
+    }
+    this.inFlight -= 1;
+    this.bytesInFlight -= bytes;
+    this.activeAtMs = nowMs;
+  }
+}

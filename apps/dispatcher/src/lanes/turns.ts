@@ -1,0 +1,124 @@
+import { LIMITS } from '@aviso/contracts';
+import type { Grant } from '@aviso/ledger';
+import { Budget, type Load, type Pace } from './budget';
+import type { Lane } from './lane';
+
+const MIB = 2 ** 20;
+
+export interface Caps {
+  readonly total: Load;
+  readonly perTenant: Load;
+}
+
+export const CAPS: Caps = {
+  total: { slots: 7_500, bytes: 96 * MIB },
+  perTenant: { slots: 3_000, bytes: 48 * MIB },
+};
+
+/** Sizes are not known before a claim, so each grant sets aside room for the largest payload. */
+const GRANT_BYTES = LIMITS.dataBytes;
+/** Bounds how long one turn keeps the others waiting. */
+const TURN_SLOTS = 1_000;
+
+/** Room held in the shared caps until `release`. */
+export interface Hold {
+  readonly release: () => void;
+}
+
+export interface LaneGrant extends Grant, Hold {
+  readonly lane: Lane;
+  readonly pace: Pace;
+}
+
+/** Shares the dispatcher between tenants in turn, and each tenant's share between its lanes in turn. */
+export class Turns {
+  readonly total: Budget;
+  private readonly tenantBudgets = new Map<string, Budget>();
+  /** By tenant. Maps and sets keep their order, and whoever is served leaves and later joins at the back. */
+  private readonly waiting = new Map<string, Set<Lane>>();
+
+  constructor(private readonly caps: Caps = CAPS) {
+    this.total = new Budget(caps.total);
+  }
+
+  /** Queues a lane that has work, unless its own limits leave it no room. */
+  join(lane: Lane): void {
+    if (!hasRoom(lane)) return;
+    const lanes = this.waiting.get(lane.tenantId);
+    if (lanes) lanes.add(lane);
+    else this.waiting.set(lane.tenantId, new Set([lane]));
+  }
+
+  leave(lane: Lane): void {
+    const lanes = this.waiting.get(lane.tenantId);
+    lanes?.delete(lane);
+    if (lanes?.size === 0) this.waiting.delete(lane.tenantId);
+  }
+
+  /** Takes as many lanes out of the queue as the caps have room for, one from each tenant per round. */
+  next(nowMs: number): LaneGrant[] {
+    const grants: LaneGrant[] = [];
+    let slotsLeft = TURN_SLOTS;
+    const rounds = new Map([...this.waiting].map(([tenantId, lanes]) => [tenantId, lanes.values()]));
+
+    while (rounds.size > 0 && slotsLeft > 0 && this.total.room('quick', 'bytes') >= GRANT_BYTES) {
+      for (const [tenantId, lanes] of rounds) {
+        const grant = slotsLeft > 0 ? this.grantFirst(lanes, slotsLeft, nowMs) : undefined;
+        if (!grant) {
+          rounds.delete(tenantId);
+          continue;
+        }
+        grants.push(grant);
+        slotsLeft -= grant.slots;
+        this.sendToBack(tenantId);
+      }
+    }
+    return grants;
+  }
+
+  hold(tenantId: string, pace: Pace, load: Load): Hold {
+    const budget = this.budgetOf(tenantId);
+    this.tenantBudgets.set(tenantId, budget);
+    budget.take(pace, load);
+    this.total.take(pace, load);
+    return {
+      release: () => {
+        budget.take(pace, load, -1);
+        this.total.take(pace, load, -1);
+        if (budget.inUse.slots === 0) this.tenantBudgets.delete(tenantId);
+      },
+    };
+  }
+
+  /** A lane that the shared caps have no room for keeps its place. */
+  private grantFirst(lanes: Iterator<Lane>, most: number, nowMs: number): LaneGrant | undefined {
+    for (let next = lanes.next(); !next.done; next = lanes.next()) {
+      const lane = next.value;
+      if (!hasRoom(lane)) {
+        this.leave(lane);
+        continue;
+      }
+      const pace = lane.pace(nowMs);
+      const budget = this.budgetOf(lane.tenantId);
+      const room = (of: keyof Load): number => Math.min(budget.room(pace, of), this.total.room(pace, of));
+      const load = { slots: Math.min(most, lane.freeSlots, room('slots')), bytes: GRANT_BYTES };
+      if (load.slots < 1 || room('bytes') < load.bytes) continue;
+      this.leave(lane);
+      return { endpointId: lane.endpointId, lane, pace, ...load, ...this.hold(lane.tenantId, pace, load) };
+    }
+    return undefined;
+  }
+
+  private budgetOf(tenantId: string): Budget {
+    return this.tenantBudgets.get(tenantId) ?? new Budget(this.caps.perTenant);
+  }
+
+  private sendToBack(tenantId: string): void {
+    const lanes = this.waiting.get(tenantId);
+    if (lanes && this.waiting.delete(tenantId)) this.waiting.set(tenantId, lanes);
+  }
+}
+
+function hasRoom(lane: Lane): boolean {
+  return lane.freeSlots > 0 && lane.freeBytes >= GRANT_BYTES;
+}

@@ -1,0 +1,53 @@
+import { RETRY_TIERS } from '@aviso/contracts';
+import { ConsumeBatches, type Hold, Kafka, type OutgoingRecord, type RecordBatch } from '@aviso/kafka';
+import { toWakeRecord } from '@aviso/ledger';
+import { Readiness } from '@aviso/service-host';
+import { Controller } from '@nestjs/common';
+import { LedgerClock } from '../upkeep/ledger-clock';
+import { nextHop, stayLeftMs, TIMER_FETCH_MS } from './tiers';
+import { readWake, rejectWake } from './wake-record';
+
+const GROUP = 'dispatcher.timers';
+
+/**
+ * Each retry topic has one delay, so a partition's head is always the first to be due: pass on what has waited long
+ * enough, and hold the partition at the first record that has not.
+ */
+@Controller()
+export class TimersConsumer {
+  constructor(
+    private readonly kafka: Kafka,
+    private readonly clock: LedgerClock,
+    readiness: Readiness,
+  ) {
+    readiness.needsGroup(GROUP, 'throughout');
+  }
+
+  @ConsumeBatches({
+    group: GROUP,
+    topics: RETRY_TIERS.map(({ topic }) => topic),
+    commit: 'periodically',
+    maxWaitMs: TIMER_FETCH_MS,
+  })
+  async handle(batch: RecordBatch): Promise<Hold | undefined> {
+    const delayMs = RETRY_TIERS.find(({ topic }) => topic === batch.topic)?.delayMs ?? 0;
+    const nowMs = this.clock.nowMs();
+    const leaving: OutgoingRecord[] = [];
+    let leftMs = 0;
+
+    for (const record of batch.records) {
+      const wake = readWake(record);
+      if (typeof wake === 'string') {
+        leaving.push(rejectWake(batch, record, wake));
+        continue;
+      }
+      leftMs = stayLeftMs({ enteredAtMs: record.timestampMs, delayMs, dueAtMs: wake.dueAtMs }, nowMs);
+      if (leftMs > 0) break;
+      leaving.push(toWakeRecord(nextHop(wake, nowMs)));
+    }
+
+    if (leaving.length > 0) await this.kafka.send(leaving);
+    if (leftMs <= 0) return undefined;
+    return { handled: leaving.length, forMs: Math.max(0, nowMs + leftMs - this.clock.nowMs()) };
+  }
+}

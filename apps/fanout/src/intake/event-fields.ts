@@ -1,0 +1,96 @@
+import {
+  booleanRule,
+  type Environment,
+  environmentRule,
+  EVENT_ID,
+  type FieldFault,
+  isObject,
+  LIMITS,
+  matchRule,
+  parseTimeMs,
+  Refusal,
+  type Rule,
+  tenantIdRule,
+  textRule,
+  timeRule,
+} from '@aviso/contracts';
+import type { NewEvent } from '@aviso/ledger';
+import { eventTypeFault } from '@aviso/patterns';
+import type { Cut } from '@aviso/raw-json';
+import { unknownField } from '@aviso/rest';
+
+/** Plain functions, not a class of decorators: every event passes through here. */
+const RULES: Record<string, Rule> = {
+  tenant_id: tenantIdRule,
+  environment: environmentRule,
+  type: eventTypeFault,
+  data: (value) => (isObject(value) ? undefined : 'must be a JSON object'),
+  id: matchRule(EVENT_ID, 'evt_ and 1 to 64 letters, digits, _ or -; any other id can go in idempotency_key'),
+  subject: textRule(LIMITS.subjectLength),
+  occurred_at: timeRule,
+  idempotency_key: textRule(LIMITS.idempotencyKeyLength),
+  deliver: booleanRule,
+};
+const FIELDS = Object.keys(RULES);
+const REQUIRED = new Set(['tenant_id', 'environment', 'type', 'data']);
+
+interface CheckedFields {
+  readonly tenant_id: string;
+  readonly environment: Environment;
+  readonly type: string;
+  readonly id?: string | null;
+  readonly subject?: string | null;
+  readonly occurred_at?: string | null;
+  readonly idempotency_key?: string | null;
+  readonly deliver?: boolean | null;
+}
+
+/** An event as some format gave it. `fields.data` is parsed, only to be checked; `data` is what gets stored. */
+export interface EventDraft {
+  readonly fields: Readonly<Record<string, unknown>>;
+  readonly data: Cut | undefined;
+}
+
+/** How a field is known to whoever published it. */
+export type Naming = (field: string) => string;
+
+/** The one check of an event, whatever brought it. */
+export function toEvent({ fields, data }: EventDraft, nameOf: Naming = String): NewEvent {
+  if (data && data.bytes.length > LIMITS.dataBytes) {
+    const message = `must be at most ${LIMITS.dataBytes / 1024} KiB, and is ${data.bytes.length} bytes`;
+    throw Refusal.ofFields('too_large', 'too_large', [{ field: nameOf('data'), message }]);
+  }
+  const faults = faultsOf(fields);
+  if (data && data.depth > LIMITS.dataDepth) {
+    faults.push({ field: 'data', message: `must be nested at most ${LIMITS.dataDepth} deep` });
+  }
+  if (faults.length > 0 || !data) {
+    throw Refusal.invalid(faults.map(({ field, message }) => ({ field: nameOf(field), message })));
+  }
+
+  const checked = fields as unknown as CheckedFields;
+  return {
+    kind: checked.deliver === false ? 'silent' : 'published',
+    tenantId: checked.tenant_id,
+    environment: checked.environment,
+    id: checked.id ?? undefined,
+    type: checked.type,
+    subject: checked.subject ?? undefined,
+    occurredAtMs: checked.occurred_at ? parseTimeMs(checked.occurred_at) : undefined,
+    idempotencyKey: checked.idempotency_key ?? undefined,
+    data: data.bytes,
+  };
+}
+
+function faultsOf(fields: EventDraft['fields']): FieldFault[] {
+  const faults: FieldFault[] = [];
+  for (const field of Object.keys(fields)) {
+    if (!Object.hasOwn(RULES, field)) faults.push(unknownField(field, FIELDS));
+  }
+  for (const field of FIELDS) {
+    const value = fields[field] ?? undefined;
+    const message = value === undefined ? REQUIRED.has(field) && 'is required' : RULES[field]?.(value);
+    if (message) faults.push({ field, message });
+  }
+  return faults;
+}

@@ -1,0 +1,75 @@
+import { Refusal } from '@aviso/contracts';
+import { ConsumeBatches, type IncomingRecord, Kafka, type RecordBatch, rejection } from '@aviso/kafka';
+import type { NewEvent } from '@aviso/ledger';
+import { Readiness } from '@aviso/service-host';
+import { Controller } from '@nestjs/common';
+import { Counter, Registry } from 'prom-client';
+import { idsOrRefusal, Intake, type Receipt, TRANSACTION_WEIGHT, weightOf } from '../intake/intake';
+import { readRecordEvent } from './record-event';
+
+const GROUP = 'fanout';
+/** Leaves room in each transaction for other partitions and for REST. */
+const RUN_WEIGHT = TRANSACTION_WEIGHT / 3;
+
+interface Reading {
+  readonly record: IncomingRecord;
+  readonly event: NewEvent | Refusal;
+}
+
+/** The offset moves on only when every record before it is in the ledger or on the rejected topic. */
+@Controller()
+export class EventsConsumer {
+  private readonly rejected: Counter<'code'>;
+
+  constructor(
+    private readonly intake: Intake,
+    private readonly kafka: Kafka,
+    readiness: Readiness,
+    registry: Registry,
+  ) {
+    readiness.needsGroup(GROUP, 'to-start');
+    this.rejected = new Counter({
+      name: 'aviso_records_rejected_total',
+      help: 'Records of the events topic that could not be events.',
+      labelNames: ['code'],
+      registers: [registry],
+    });
+  }
+
+  @ConsumeBatches({ group: GROUP, topics: ['events'], commit: 'each-batch', maxWaitMs: 5_000 })
+  async handle(batch: RecordBatch): Promise<undefined> {
+    for (const run of readRuns(batch)) {
+      const refused = await this.store(run);
+      if (refused.length === 0) continue;
+      await this.kafka.send(
+        refused.map(({ record, refusal }) => rejection(batch, record, `${refusal.code}: ${refusal.message}`)),
+      );
+      for (const { refusal } of refused) this.rejected.inc({ code: refusal.code });
+    }
+  }
+
+  private async store(run: readonly Reading[]): Promise<{ record: IncomingRecord; refusal: Refusal }[]> {
+    const submissions = run.flatMap(({ event }) => (event instanceof Refusal ? [] : [[event]]));
+    const receipts = (submissions.length > 0 ? await this.intake.submitRun(submissions) : []).values();
+    return run.flatMap(({ record, event }) => {
+      const result = event instanceof Refusal ? event : idsOrRefusal(receipts.next().value as Receipt);
+      return result instanceof Refusal ? [{ record, refusal: result }] : [];
+    });
+  }
+}
+
+/** Runs are stored one after another, which keeps a partition's order through any failure. */
+function* readRuns({ records, partition }: RecordBatch): Generator<Reading[]> {
+  let run: Reading[] = [];
+  let weight = 0;
+  for (const record of records) {
+    const event = readRecordEvent(record, partition);
+    run.push({ record, event });
+    weight += event instanceof Refusal ? (record.value?.length ?? 0) : weightOf([event]);
+    if (weight < RUN_WEIGHT) continue;
+    yield run;
+    run = [];
+    weight = 0;
+  }
+  if (run.length > 0) yield run;
+}

@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+import { Refusal } from '@aviso/contracts';
+import type { IncomingRecord } from '@aviso/kafka';
+import type { NewEvent } from '@aviso/ledger';
+import { readJson } from '@aviso/raw-json';
+import { toEvent } from '../intake/event-fields';
+import { draftOf } from '../intake/json-event';
+import { readBinaryCloudEvent, readStructuredCloudEvent } from './cloud-event';
+
+/** The event in a record of the events topic, or why there is none. */
+export function readRecordEvent(record: IncomingRecord, partition: number): NewEvent | Refusal {
+  const { value, headers } = record;
+  if (value === null) return new Refusal('unreadable', 'null_value', 'The record has no value.');
+  try {
+    const event = readValue(value, headers);
+    const isRecognisable = event.id !== undefined || event.idempotencyKey !== undefined;
+    return isRecognisable ? event : { ...event, id: idFromPlace(record, partition, value) };
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
+function readValue(value: Buffer, headers: Record<string, Buffer>): NewEvent {
+  // Some producers repeat the attributes as headers of a structured event.
+  const isStructured = headers['content-type']
+    ?.toString()
+    .toLowerCase()
+    .startsWith('application/cloudevents');
+  if (headers.ce_specversion && !isStructured) return readBinaryCloudEvent(headers, value);
+  const draft = draftOf(readJson(value), value);
+  return isStructured || 'specversion' in draft.fields ? readStructuredCloudEvent(draft) : toEvent(draft);
+}
+
+/**
+ * A record that is read again gets the same id, and so is a repeat. Its time and bytes tell it from a record at the
+ * same offset of a topic that was made anew; the time goes first, as in other ids.
+ */
+function idFromPlace({ offset, timestampMs }: IncomingRecord, partition: number, value: Buffer): string {
+  const time = (Math.max(0, timestampMs) % 2 ** 48).toString(16).padStart(12, '0');
+  const hash = createHash('sha256')
+    .update(`${partition}/${offset}/${timestampMs}/`)
+    .update(value)
+    .digest('hex');
+  return `evt_${time}${hash.slice(0, 20)}`;
+}

@@ -1,0 +1,45 @@
+import { DELIVERY_ID, LIMITS, oneOfRule, parseTimeMs, type Rule, textRule, timeRule } from '@aviso/contracts';
+import { DELIVERY_STATUSES, type DeliveryFilter, type DeliveryStatus } from '@aviso/ledger';
+import { OptionalField, PageQuery, readCursor } from '@aviso/rest';
+
+/** In a query string, the `+` of an offset that was not escaped arrives as a space. */
+const withPlus = (time: string): string => time.replace(/ (?=\d\d:?\d\d$)/, '+');
+const queryTimeRule: Rule = (value) => timeRule(typeof value === 'string' ? withPlus(value) : value);
+const queryTimeMs = (time?: string): number | undefined =>
+  time === undefined ? undefined : parseTimeMs(withPlus(time));
+
+export class DeliveriesQuery extends PageQuery {
+  @OptionalField(textRule(64))
+  endpoint_id?: string;
+
+  @OptionalField(textRule(68))
+  event_id?: string;
+
+  @OptionalField(textRule(LIMITS.subjectLength))
+  subject?: string;
+
+  @OptionalField(textRule(128), { description: 'An exact event type.' })
+  type?: string;
+
+  @OptionalField(oneOfRule(DELIVERY_STATUSES), { enum: DELIVERY_STATUSES })
+  status?: DeliveryStatus;
+
+  @OptionalField(queryTimeRule, { format: 'date-time', description: 'Created at this time or later.' })
+  since?: string;
+
+  @OptionalField(queryTimeRule, { format: 'date-time', description: 'Created before this time.' })
+  until?: string;
+}
+
+export function toFilter(query: DeliveriesQuery): DeliveryFilter {
+  return {
+    endpointId: query.endpoint_id,
+    eventId: query.event_id,
+    subject: query.subject,
+    type: query.type,
+    status: query.status,
+    sinceMs: queryTimeMs(query.since),
+    untilMs: queryTimeMs(query.until),
+    beforeId: readCursor(query, DELIVERY_ID),
+  };
+}

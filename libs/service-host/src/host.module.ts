@@ -1,0 +1,48 @@
+import { AccessGuard, Authenticator } from '@aviso/access';
+import { Database } from '@aviso/database';
+import { Idempotency } from '@aviso/idempotency';
+import { Kafka, KafkaBatchServer } from '@aviso/kafka';
+import { Waker } from '@aviso/ledger';
+import { AddressGuard } from '@aviso/outbound';
+import { BUILT_IN_PROFILES, Profiles } from '@aviso/profiles';
+import { Settings } from '@aviso/settings';
+import { Vault } from '@aviso/vault';
+import { type DynamicModule, Module, type Provider, type Type } from '@nestjs/common';
+import { collectDefaultMetrics, Registry } from 'prom-client';
+import { ProbesController } from './probes.controller';
+import { Readiness } from './readiness';
+import type { Storage } from './storage';
+
+/** The root of a process: what its services share, and the services themselves. */
+@Module({ controllers: [ProbesController] })
+export class HostModule {
+  static of(settings: Settings, { database, vault }: Storage, services: readonly Type[]): DynamicModule {
+    const providers: Provider[] = [
+      { provide: Settings, useValue: settings },
+      { provide: Database, useValue: database },
+      { provide: Vault, useValue: vault },
+      { provide: Kafka, useFactory: () => new Kafka(settings.kafka) },
+      {
+        provide: KafkaBatchServer,
+        useFactory: (kafka: Kafka) => new KafkaBatchServer(kafka),
+        inject: [Kafka],
+      },
+      { provide: Profiles, useFactory: () => new Profiles(BUILT_IN_PROFILES) },
+      { provide: AddressGuard, useFactory: () => new AddressGuard(settings.outbound) },
+      { provide: Registry, useFactory: createRegistry },
+      AccessGuard,
+      Authenticator,
+      Idempotency,
+      Readiness,
+      Waker,
+    ];
+    return { module: HostModule, global: true, imports: [...services], providers, exports: providers };
+  }
+}
+
+function createRegistry(): Registry {
+  const register = new Registry();
+  // The default of 10 ms would keep an idle process awake.
+  collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 250 });
+  return register;
+}

@@ -1,0 +1,3 @@
+export { Readiness } from './readiness';
+export * from './start-services';
+export { SCHEMAS } from './storage';

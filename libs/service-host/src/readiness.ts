@@ -1,0 +1,56 @@
+import { Database, statement } from '@aviso/database';
+import { KafkaBatchServer } from '@aviso/kafka';
+import { Injectable } from '@nestjs/common';
+
+const PING = statement('ping', 'SELECT 1');
+const PING_TIMEOUT_MS = 2_000;
+
+export interface ReadinessReport {
+  readonly status: 'ready' | 'unready' | 'stopping';
+  readonly checks: Record<string, string>;
+}
+
+/** Whether this process can do its work. */
+@Injectable()
+export class Readiness {
+  private readonly groups = new Map<string, 'throughout' | 'to-start'>();
+  private stopping = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly consumers: KafkaBatchServer,
+  ) {}
+
+  /** A service whose routes work without the broker needs its group only `to-start`: an outage is shown, not failed. */
+  needsGroup(group: string, when: 'throughout' | 'to-start'): void {
+    this.groups.set(group, when);
+  }
+
+  stop(): void {
+    this.stopping = true;
+  }
+
+  async report(): Promise<ReadinessReport> {
+    const checks: Record<string, string> = { database: await this.pingDatabase() };
+    let ready = checks.database === 'connected';
+    for (const [group, when] of this.groups) {
+      const state = (checks[`kafka.${group}`] = this.consumers.groupState(group));
+      ready &&= when === 'throughout' ? state === 'connected' : state !== 'starting';
+    }
+    if (this.stopping) return { status: 'stopping', checks };
+    return { status: ready ? 'ready' : 'unready', checks };
+  }
+
+  private pingDatabase(): Promise<'connected' | 'disconnected'> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, PING_TIMEOUT_MS, 'disconnected');
+      this.database
+        .run(PING)
+        .finally(() => clearTimeout(timer))
+        .then(
+          () => resolve('connected'),
+          () => resolve('disconnected'),
+        );
+    });
+  }
+}

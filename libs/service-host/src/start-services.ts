@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AccessGuard } from '@aviso/access';
+import type { Schema } from '@aviso/database';
+import { Kafka, KafkaBatchServer } from '@aviso/kafka';
+import { createAdapter, InputPipe, ProblemFilter } from '@aviso/rest';
+import type { Settings } from '@aviso/settings';
+import { Logger, type Type } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { HostModule } from './host.module';
+import { JsonLogger } from './logging';
+import { Readiness } from './readiness';
+import { openStorage } from './storage';
+
+export type ServiceModule = Type & Pick<Schema, 'entities'>;
+
+export interface HostOptions {
+  readonly settings: Settings;
+  readonly modules: readonly ServiceModule[];
+  /** Ends the waits for PostgreSQL and for readiness. */
+  readonly signal?: AbortSignal;
+}
+
+export interface RunningServices {
+  readonly url: string;
+  /** Resolves once `/readyz` would answer 200. */
+  ready(): Promise<void>;
+  /** Finishes the work in hand, then lets go of everything. */
+  stop(): Promise<void>;
+}
+
+/** Runs any of the services in this process, behind one port. */
+export async function startServices({ settings, modules, signal }: HostOptions): Promise<RunningServices> {
+  const logger = new JsonLogger(settings.logLevel);
+  Logger.overrideLogger(logger);
+  const entities = modules.flatMap((service) => service.entities ?? []);
+  const storage = await openStorage(settings, entities, signal);
+
+  const app = await NestFactory.create<NestFastifyApplication>(
+    HostModule.of(settings, storage, modules),
+    createAdapter(),
+    {
+      logger,
+      bodyParser: false,
+      abortOnError: false,
+    },
+  );
+  app
+    .useGlobalGuards(app.get(AccessGuard))
+    .useGlobalPipes(new InputPipe())
+    .useGlobalFilters(new ProblemFilter());
+  const [kafka, consumers, readiness] = [app.get(Kafka), app.get(KafkaBatchServer), app.get(Readiness)];
+  app.connectMicroservice({ strategy: consumers });
+
+  async function stop(): Promise<void> {
+    readiness.stop();
+    // Leaving the groups first lets other replicas take over while this one finishes its attempts.
+    await consumers.close();
+    await app.close();
+    await kafka.close();
+    await storage.database.close();
+  }
+
+  async function ready(): Promise<void> {
+    while ((await readiness.report()).status !== 'ready') await sleep(100, undefined, { signal });
+  }
+
+  try {
+    await app.listen(settings.httpPort, settings.host);
+    await app.startAllMicroservices();
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { url: await app.getUrl(), ready, stop };
+}
