@@ -11,8 +11,6 @@ const STOP_AFTER_FAILURE_MS = 10_000;
 export interface Lifetime {
   /** Aborts when the command is asked to stop. */
   readonly signal: AbortSignal;
-  /** Resolves at that same moment. */
-  readonly stopping: Promise<unknown>;
   /** Steps run last first, so services stop before the servers under them. */
   onStop(step: () => unknown): void;
   /** Stops the command, as a failure. */
@@ -35,7 +33,7 @@ export async function runUntilStopped(start: (lifetime: Lifetime) => Promise<voi
   };
   onStopSignal(() => controller.abort());
 
-  await start({ signal, stopping, fail, onStop: (step) => steps.push(step) }).catch(fail);
+  await start({ signal, fail, onStop: (step) => steps.push(step) }).catch(fail);
   await stopping;
   for (const step of steps.reverse()) {
     try {

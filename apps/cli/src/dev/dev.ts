@@ -37,7 +37,7 @@ export async function dev(lifetime: Lifetime): Promise<void> {
   showProgress('Starting the services');
   const services = await runServices(SERVICE_NAMES, settings, lifetime);
   lifetime.onStop(() => showProgress('\nStopping'));
-  await Promise.race([services.ready(), lifetime.stopping]);
+  await services.ready();
 
   const clients = await demo.signIn(services.url, settings.adminKey);
   if (settings.outbound.allowHttp) {
