@@ -1,0 +1,4 @@
+export * from './listener';
+export * from './pace';
+export * from './rest-publisher';
+export * from './rig';

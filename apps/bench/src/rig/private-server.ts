@@ -1,0 +1,23 @@
+import type { Server } from '@aviso/local-infra';
+
+/** A private server that comes back at the same address, with the same data. */
+export class PrivateServer<Running extends Server> {
+  private constructor(
+    private readonly launch: () => Promise<Running>,
+    public current: Running,
+  ) {}
+
+  static async start<Running extends Server>(
+    launch: () => Promise<Running>,
+  ): Promise<PrivateServer<Running>> {
+    return new PrivateServer(launch, await launch());
+  }
+
+  stop(signal: 'SIGTERM' | 'SIGKILL' = 'SIGTERM'): Promise<void> {
+    return signal === 'SIGKILL' ? this.current.kill() : this.current.stop();
+  }
+
+  async start(): Promise<void> {
+    this.current = await this.launch();
+  }
+}

@@ -1,0 +1,4 @@
+export * from './api';
+export * from './eventually';
+export * from './free-port';
+export * from './service-process';
