@@ -2,9 +2,8 @@ import { randomBytes } from 'node:crypto';
 import type { Environment } from '@aviso/contracts';
 // eslint-disable-next-line @nx/enforce-module-boundaries -- a test aid, which the library does not export
 import { type DnsServer, startDnsServer } from '../../../../libs/outbound/test/dns-server';
-import { Api, bodyOf } from './api';
+import { Api, bodyOf, type Env, type Service, ServiceProcess, SERVICES } from '@aviso/testbed';
 import { type Behaviour, Receiver } from './receiver';
-import { type Env, type Service, ServiceProcess, SERVICES } from './service-process';
 import { Tenant } from './tenant';
 import { TestDatabase } from './test-database';
 import { Topics } from './topics';

@@ -1,4 +1,4 @@
-import { type Answer, bodyOf } from './api';
+import { type Answer, bodyOf } from '@aviso/testbed';
 
 export function expectProblem(answer: Answer, status: number): void {
   expect(bodyOf(answer, status)).toMatchObject({

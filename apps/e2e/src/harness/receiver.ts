@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import type { Headers } from './api';
-import { eventually, type Patience } from './eventually';
+import type { Headers } from '@aviso/testbed';
+import { eventually, type Patience } from '@aviso/testbed';
 
 export interface Received {
   readonly method: string;

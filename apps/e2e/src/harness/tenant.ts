@@ -1,6 +1,5 @@
 import type { Environment } from '@aviso/contracts';
-import { type Answer, type Api, bodyOf } from './api';
-import { eventually, type Patience } from './eventually';
+import { type Answer, type Api, bodyOf, eventually, type Patience } from '@aviso/testbed';
 
 type Fields = Record<string, unknown>;
 type Resource = Answer['body'];

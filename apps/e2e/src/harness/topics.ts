@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { type Admin, Kafka, logLevel, Partitioners } from 'kafkajs';
-import { type Headers, toBytes } from './api';
-import { eventually, type Patience } from './eventually';
+import { type Headers, toBytes, eventually, type Patience } from '@aviso/testbed';
+
+// kafkajs loads each request's codec on first use, which Jest forbids once any concurrent test has ended.
+const REQUESTS = dirname(require.resolve('kafkajs/src/protocol/requests'));
+for (const file of readdirSync(REQUESTS, { recursive: true, encoding: 'utf8' })) {
+  if (/(request|response)\.js$/.test(file)) jest.requireActual(join(REQUESTS, file));
+}
 
 export interface TopicRecord {
   readonly partition: number;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { eventually } from '../harness/eventually';
+import { eventually } from '@aviso/testbed';
 import { numbered, TestBed } from './test-bed';
 
 const bed = new TestBed();

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { freePort, startKafka } from '@aviso/local-infra';
-import { eventually } from '../harness/eventually';
+import { eventually } from '@aviso/testbed';
 import { TestBed } from './test-bed';
 
 let place;

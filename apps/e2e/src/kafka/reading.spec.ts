@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { CompressionCodecs, CompressionTypes, Partitioners } from 'kafkajs';
 import { compress } from 'snappyjs';
-import { eventually } from '../harness/eventually';
+import { eventually } from '@aviso/testbed';
 import { numbered, TestBed } from './test-bed';
 
 const bed = new TestBed();

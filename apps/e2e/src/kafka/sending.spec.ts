@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { groupBy, OverloadedError } from '@aviso/batching';
 import { RETRY_TIERS } from '@aviso/contracts';
 import { ConfigResourceTypes } from 'kafkajs';
-import { eventually } from '../harness/eventually';
+import { eventually } from '@aviso/testbed';
 import { numbered, TestBed } from './test-bed';
 
 const KIB = 1024;

@@ -10,7 +10,7 @@ import {
 } from '@aviso/kafka';
 import { Controller, Logger, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { eventually } from '../harness/eventually';
+import { eventually } from '@aviso/testbed';
 import { Topics } from '../harness/topics';
 
 type Handler = (batch: RecordBatch) => Promise<Hold | undefined> | Hold | undefined;
