@@ -50,6 +50,8 @@ export function sendProblem(reply: FastifyReply, error: unknown): void {
   const status = refusal ? STATUS_OF[refusal.kind] : 500;
 
   if (status === 401) reply.header('WWW-Authenticate', 'Bearer');
+  // Fastify would hang up in mid-upload, and the client would see a broken pipe in place of this answer.
+  if (status === 413) reply.removeHeader('connection');
   if (status === 429 || status === 503) reply.header('Retry-After', '1');
   reply
     .status(status)

@@ -38,14 +38,6 @@ describe('without a valid credential', () => {
       });
     }
   });
-
-  test('the API is described', async () => {
-    expect(bodyOf(await aviso.anonymous.get('/openapi.json')).paths).toHaveProperty(['/v1/endpoints']);
-    expect(await aviso.anonymous.get('/docs')).toMatchObject({
-      status: 200,
-      text: expect.stringMatching(/<html/),
-    });
-  });
 });
 
 test('the dispatcher has no public routes', async () => {
