@@ -6,7 +6,7 @@ export * from './dispatching/fail-backlog';
 export * from './dispatching/failing';
 export * from './dispatching/outcome';
 export * from './dispatching/overdue';
-export { type Retry, settle, type Settlement } from './dispatching/settle';
+export { type Retry, settle, settleIn, type Settlement } from './dispatching/settle';
 export * from './dispatching/uptime';
 export { detachFeeds, type Feed, findFeed } from './feeds';
 export * from './history/attempts';

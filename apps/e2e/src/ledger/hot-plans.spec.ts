@@ -1,0 +1,56 @@
+import { accept, claim, findOverdue, settleIn } from '@aviso/ledger';
+import { useLedger } from './use-ledger';
+
+const ledger = useLedger();
+const attempt = {
+  startedAtMs: 0,
+  durationMs: 1,
+  statusCode: 200,
+  error: null,
+  excerpt: Buffer.alloc(0),
+  epoch: 0,
+};
+let serial = 0;
+
+function acceptFor(session, endpointId, count) {
+  const events = Array.from({ length: count }, () => ({
+    tenantId: 'acme',
+    environment: 'live',
+    kind: 'published',
+    type: 'invoice.issued',
+    id: `evt_${++serial}`,
+    subject: `doc_${serial}`,
+    idempotencyKey: `key_${serial}`,
+    data: Buffer.from('{}'),
+  }));
+  return accept(session, [events], async () => () => [{ id: endpointId, ordered: true }]);
+}
+
+/** Rows read to accept, claim and settle `count` ordered deliveries. */
+async function costOf(endpointId, count) {
+  const { rowsRead } = await ledger.measure(async (session) => {
+    await acceptFor(session, endpointId, count);
+    await findOverdue(session, 0);
+  });
+  const sending = await ledger.measure(async (session) => {
+    const loads = await claim(session, [{ endpointId, slots: count, bytes: 2 ** 20 }]);
+    const { deliveries } = loads.get(endpointId);
+    expect(deliveries).toHaveLength(count);
+    await settleIn(
+      session,
+      deliveries.map((held) => ({ claim: held, fate: { status: 'delivered' }, attempt })),
+    );
+  });
+  return rowsRead + sending.rowsRead;
+}
+
+it('statements prepared on an empty ledger read no more once it has a backlog, and in step with the batch', async () => {
+  const whenEmpty = await costOf('busy', 20);
+  for (let round = 0; round < 20; round++)
+    await ledger.database.transaction((session) => acceptFor(session, 'busy', 500));
+
+  expect(whenEmpty).toBeGreaterThan(20);
+  expect(await costOf('busy', 20)).toBeLessThan(2 * whenEmpty);
+  expect(await costOf('other', 20)).toBeLessThan(2 * whenEmpty);
+  expect(await costOf('busy', 500)).toBeLessThan(2 * 25 * whenEmpty);
+});
