@@ -1,5 +1,6 @@
 export * from './accepting/accept';
 export type { EventKind, NewEvent } from './accepting/event';
+export * from './audit';
 export { toDeliveryId, toDeliveryUuid } from './delivery-id';
 export * from './dispatching/claim';
 export * from './dispatching/fail-backlog';
