@@ -1,0 +1,137 @@
+import { groupBy } from '@aviso/batching';
+import {
+  type Accepted,
+  type Arrival,
+  deliveryKey,
+  type Evidence,
+  type Fault,
+  type Recorded,
+} from './evidence';
+
+/** An attempt is in flight until its outcome is in the ledger. This is allowed for writing it. */
+const RECORDING_MS = 2_000;
+
+/** Each list names deliveries, a duplicate's once for every extra request. */
+export interface Findings {
+  readonly owed: number;
+  readonly delivered: number;
+  readonly failed: number;
+  /** Not in the ledger, or closed there on grounds that its receiver does not bear out. */
+  readonly lost: string[];
+  readonly stranded: string[];
+  readonly misordered: string[];
+  readonly missingDeadLetters: string[];
+  readonly duplicatedAtFault: string[];
+  readonly duplicatedUnexplained: string[];
+}
+
+/** One accepted event for one endpoint, with all that is known of it. */
+interface Case {
+  readonly key: string;
+  readonly event: Accepted;
+  /** Its subject at its endpoint, if that is ordered. */
+  readonly line: string | null;
+  readonly arrivals: readonly Arrival[];
+  readonly record: Recorded | undefined;
+}
+
+/** Holds what publishers were told against what receivers saw and what the ledger says. */
+export function compare(evidence: Evidence): Findings {
+  const { cases, strangers } = collate(evidence);
+  const withStatus = (status: Recorded['status']): Case[] =>
+    cases.filter(({ record }) => record?.status === status);
+  const failed = withStatus('failed');
+  const duplicates = cases.flatMap((each) => findDuplicates(each, evidence.faults));
+  return {
+    owed: cases.length,
+    delivered: withStatus('delivered').length,
+    failed: failed.length,
+    lost: keysOf(cases.filter(isLost)),
+    stranded: keysOf(withStatus('pending')),
+    misordered: keysOf(findMisordered(cases, evidence.arrivals)),
+    missingDeadLetters: keysOf(failed.filter(({ record }) => record && !evidence.deadLetters.has(record.id))),
+    duplicatedAtFault: keysOf(duplicates.filter(({ atFault }) => atFault)),
+    duplicatedUnexplained: [...keysOf(duplicates.filter(({ atFault }) => !atFault)), ...strangers],
+  };
+}
+
+/** Every finding but a duplicate at a fault breaks a promise. */
+export function isClean(findings: Findings): boolean {
+  const { lost, stranded, misordered, missingDeadLetters, duplicatedUnexplained } = findings;
+  return [lost, stranded, misordered, missingDeadLetters, duplicatedUnexplained].every(
+    ({ length }) => length === 0,
+  );
+}
+
+const keysOf = (items: readonly { key: string }[]): string[] => items.map(({ key }) => key);
+
+/** Publishers repeat a request until it is answered, so an id that none was told is an event accepted twice. */
+function collate({ endpoints, accepted, arrivals, ledger }: Evidence): {
+  cases: Case[];
+  strangers: string[];
+} {
+  const endpointsOf = groupBy(endpoints, ({ tenantId }) => tenantId);
+  const arrivalsOf = groupBy(arrivals, deliveryKey);
+  const recordOf = new Map(ledger.map((record) => [deliveryKey(record), record]));
+  const cases = accepted.flatMap((event) =>
+    (endpointsOf.get(event.tenantId) ?? []).map(({ id, ordered }): Case => {
+      const key = deliveryKey({ eventId: event.eventId, endpointId: id });
+      const line = ordered ? `${id}/${event.subject}` : null;
+      return { key, event, line, arrivals: arrivalsOf.get(key) ?? [], record: recordOf.get(key) };
+    }),
+  );
+  const owed = new Set(keysOf(cases));
+  const seen = new Set([...arrivalsOf.keys(), ...recordOf.keys()]);
+  return { cases, strangers: [...seen].filter((key) => !owed.has(key)) };
+}
+
+function isLost({ record, arrivals }: Case): boolean {
+  if (record?.status === 'delivered') return !arrivals.some(({ taken }) => taken);
+  if (record?.status === 'failed') return arrivals.length === 0;
+  return record === undefined;
+}
+
+/** A request is a duplicate if the one before it was taken, unless that answer is on record as never having come. */
+function findDuplicates(
+  { key, arrivals, record }: Case,
+  faults: readonly Fault[],
+): { key: string; atFault: boolean }[] {
+  const timedOut = ({ signedAtMs }: Arrival): boolean =>
+    record?.unansweredAtMs.some((atMs) => atMs - (atMs % 1000) === signedAtMs) ?? false;
+  return arrivals.flatMap((repeat, index) => {
+    const original = arrivals[index - 1];
+    if (!original?.taken || timedOut(original)) return [];
+    return [{ key, atFault: faults.some((fault) => explains(fault, original, repeat)) }];
+  });
+}
+
+/** Only a dispatcher and the ledger hold an attempt's outcome, so no other fault excuses a duplicate. */
+function explains(
+  { target, action, struckAtMs, releasedAtMs }: Fault,
+  original: Arrival,
+  repeat: Arrival,
+): boolean {
+  if (target !== 'dispatcher' && target !== 'postgres') return false;
+  // A dispatcher frozen between a claim and its request sends that on thawing, after its successor has.
+  return (
+    isInFlight(original, struckAtMs) || (action === 'freeze' && isInFlight(repeat, releasedAtMs, struckAtMs))
+  );
+}
+
+function isInFlight({ signedAtMs, endsAtMs }: Arrival, ...momentsMs: number[]): boolean {
+  return momentsMs.some((atMs) => signedAtMs <= atMs && atMs <= endsAtMs + RECORDING_MS);
+}
+
+/** Those with a wrong `Aviso-Sequence`, or that first came before their predecessor had come and been taken. */
+function findMisordered(cases: readonly Case[], arrivals: readonly Arrival[]): Case[] {
+  const rank = new Map(arrivals.map((arrival, index) => [arrival, index]));
+  const rankOf = (arrival: Arrival | undefined): number => (arrival && rank.get(arrival)) ?? NaN;
+  const ordered = cases.filter(({ line }) => line !== null);
+  const byPlace = new Map(ordered.map((each) => [`${each.line}/${each.event.place}`, each]));
+
+  return ordered.filter(({ line, event, arrivals: own }) => {
+    if (own.some(({ sequence }) => sequence !== event.place)) return true;
+    const before = byPlace.get(`${line}/${event.place - 1}`)?.arrivals ?? [];
+    return rankOf(own[0]) < rankOf(before.find(({ taken }) => taken) ?? before[0]);
+  });
+}

@@ -1,0 +1,64 @@
+import type { Service } from '@aviso/testbed';
+
+/** Every endpoint takes all of its tenant's events. */
+export interface Endpoint {
+  readonly id: string;
+  readonly tenantId: string;
+  readonly ordered: boolean;
+}
+
+/** An event for which a publisher got a 202, or the broker's acknowledgement. */
+export interface Accepted {
+  readonly eventId: string;
+  readonly tenantId: string;
+  readonly subject: string;
+  /** Its place among its subject's events, from 1. Each was published only after the last was acknowledged. */
+  readonly place: number;
+}
+
+/** A request that reached a receiver. */
+export interface Arrival {
+  readonly endpointId: string;
+  readonly eventId: string;
+  readonly sequence: number | null;
+  /** From `webhook-timestamp`, so rounded down to the second. */
+  readonly signedAtMs: number;
+  /** When the receiver answers, or when the request came if it never will. */
+  readonly endsAtMs: number;
+  /** Whether the receiver answered with a 2xx. */
+  readonly taken: boolean;
+}
+
+/** A delivery as the history service shows it. */
+export interface Recorded {
+  readonly id: string;
+  readonly endpointId: string;
+  readonly eventId: string;
+  readonly status: 'pending' | 'delivered' | 'failed';
+  /** When those attempts started that are on record as having got no answer. */
+  readonly unansweredAtMs: readonly number[];
+}
+
+export interface Fault {
+  readonly target: Service | 'kafka' | 'postgres';
+  readonly action: 'kill' | 'freeze' | 'restart';
+  readonly struckAtMs: number;
+  /** When the target was thawed, or started again. */
+  readonly releasedAtMs: number;
+}
+
+/** What each party to a run has to say, gathered apart from the others. */
+export interface Evidence {
+  readonly endpoints: readonly Endpoint[];
+  readonly accepted: readonly Accepted[];
+  /** In order of arrival. */
+  readonly arrivals: readonly Arrival[];
+  readonly ledger: readonly Recorded[];
+  /** The delivery ids on the dead-letter topic. */
+  readonly deadLetters: ReadonlySet<string>;
+  readonly faults: readonly Fault[];
+}
+
+export function deliveryKey({ eventId, endpointId }: { eventId: string; endpointId: string }): string {
+  return `${eventId} to ${endpointId}`;
+}
