@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { dev } from './dev/dev';
+import { doctor, type DoctorOptions, parseGrace } from './doctor/doctor';
 import { ExitCode, reportFailure } from './failure';
 import { infra } from './infra';
 import { runUntilStopped } from './lifetime';
@@ -32,6 +33,19 @@ program
   .command('infra')
   .description('run only the private PostgreSQL and Kafka')
   .action(() => runUntilStopped(infra));
+
+program
+  .command('doctor')
+  .description('check a live installation, changing nothing')
+  .option('--json', 'print the results as JSON')
+  .addOption(
+    new Option('--grace <duration>', 'how late a delivery may be before it counts as stranded')
+      .argParser(parseGrace)
+      .default(60_000, '1m'),
+  )
+  .action(async (options: DoctorOptions) => {
+    if (!(await doctor(options))) process.exit(ExitCode.failure);
+  });
 
 program.parseAsync().then(
   () => process.exit(ExitCode.ok),

@@ -59,11 +59,9 @@ export class Database implements Session {
 
   /** On connections of its own, free of time limits. */
   static async migrate(url: string, schemas: readonly Schema[]): Promise<void> {
-    await withMigrations(url, schemas, migrate);
-  }
-
-  static hasPendingMigrations(url: string, schemas: readonly Schema[]): Promise<boolean> {
-    return withMigrations(url, schemas, (source) => source.showMigrations());
+    const migrations = schemas.flatMap((schema) => schema.migrations);
+    const source = await dataSource(url, { migrations }).initialize();
+    await migrate(source).finally(() => source.destroy());
   }
 
   run<Row>(statement: Statement<Row>, values?: readonly unknown[]): Promise<Row[]> {
@@ -121,18 +119,4 @@ function dataSource(url: string, options: Partial<Schema> & { extra?: PoolConfig
     poolErrorHandler: ignore,
     extra: options.extra,
   });
-}
-
-async function withMigrations<Result>(
-  url: string,
-  schemas: readonly Schema[],
-  work: (source: DataSource) => Promise<Result>,
-): Promise<Result> {
-  const migrations = schemas.flatMap((schema) => schema.migrations);
-  const source = await dataSource(url, { migrations }).initialize();
-  try {
-    return await work(source);
-  } finally {
-    await source.destroy();
-  }
 }

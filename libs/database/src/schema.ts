@@ -1,4 +1,4 @@
-import type { DataSource, MigrationInterface } from 'typeorm';
+import { type DataSource, MigrationExecutor, type MigrationInterface } from 'typeorm';
 
 type Class<Instance> = new () => Instance;
 
@@ -19,4 +19,17 @@ export async function migrate(source: DataSource): Promise<void> {
   } finally {
     await lock.release();
   }
+}
+
+/** By name: the migrations that the database lacks, and those it has that these schemas do not. It only reads. */
+export async function compareMigrations(
+  source: DataSource,
+  schemas: readonly Schema[],
+): Promise<{ pending: string[]; unknown: string[] }> {
+  const known = schemas.flatMap(({ migrations }) => migrations.map(({ name }) => name));
+  const applied = (await new MigrationExecutor(source).getExecutedMigrations()).map(({ name }) => name);
+  return {
+    pending: known.filter((name) => !applied.includes(name)),
+    unknown: applied.filter((name) => !known.includes(name)),
+  };
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Settings } from '@aviso/settings';
 import type { OnModuleInit } from '@nestjs/common';
+import { countMembers } from './consuming/count-members';
 import { GroupMember } from './consuming/group-member';
 import type { Subscription } from './consuming/subscription';
 import { OutageLog } from './outage-log';
@@ -44,6 +45,11 @@ export class Kafka implements OnModuleInit {
   /** Throws if no broker can be reached. The names are as the broker knows them. */
   async inspect(): Promise<{ missingTopics: string[] }> {
     return { missingTopics: await this.topics.findMissing() };
+  }
+
+  /** A member that has died counts until its session times out. */
+  countMembers(group: string): Promise<number> {
+    return countMembers(this.settings, group);
   }
 
   /** Sends what is waiting, then disconnects. */

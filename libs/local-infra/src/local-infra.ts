@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { startKafka } from './kafka/start-kafka';
-import { type PostgresOptions, startPostgres } from './postgres/start-postgres';
+import { LOOPBACK } from './ports';
+import { keptPostgresUrl, type PostgresOptions, startPostgres } from './postgres/start-postgres';
 import type { Server } from './server';
 
 export interface LocalInfraOptions extends Omit<PostgresOptions, 'folder' | 'port'> {
@@ -13,6 +15,21 @@ export interface LocalInfraOptions extends Omit<PostgresOptions, 'folder' | 'por
 export interface LocalInfra extends Pick<Server, 'stop' | 'crashed'> {
   readonly databaseUrl?: string;
   readonly brokers?: string[];
+}
+
+/** The addresses of the private servers that have their data in this folder, whether or not they are running. */
+export function findLocalInfra({
+  dataDir,
+  postgresPort,
+  kafkaPort,
+}: Required<Pick<LocalInfraOptions, 'dataDir' | 'postgresPort' | 'kafkaPort'>>): Pick<
+  LocalInfra,
+  'databaseUrl' | 'brokers'
+> {
+  return {
+    databaseUrl: keptPostgresUrl(join(dataDir, 'postgres'), postgresPort),
+    brokers: existsSync(join(dataDir, 'kafka')) ? [`${LOOPBACK}:${kafkaPort}`] : undefined,
+  };
 }
 
 /** Starts the private servers side by side. If one fails, the other is given up or stopped. */

@@ -66,6 +66,13 @@ describe('one data folder, from its first start on', () => {
     expect(statSync(join(dataDir, 'keys.json')).mode & 0o777).toBe(0o600);
   });
 
+  it('is found by `aviso doctor` from its data folder alone', async () => {
+    await eventually(async () => {
+      const doctor = new Command(['doctor'], { ...ports, AVISO_DATA_DIR: dataDir });
+      expect([await doctor.exitCode, doctor.output]).toEqual([0, expect.stringContaining('0 stranded')]);
+    });
+  });
+
   it('prints curl commands that work as they stand', async () => {
     const [publish, readHistory] = first.output.match(/curl (.*\\\n)*.*/g);
     const run = async (line) => JSON.parse((await promisify(exec)(`no_proxy='*' ${line}`)).stdout);

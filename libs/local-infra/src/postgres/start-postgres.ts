@@ -10,6 +10,7 @@ import { POSTGRES, startNativePostgres, SUPERUSER } from './native';
 import { findPostgres } from './programs';
 
 const DATABASE = 'aviso';
+const PASSWORD_FILE = 'password';
 
 export interface PostgresOptions extends ServerOptions {
   readonly maxConnections?: number;
@@ -32,7 +33,7 @@ export function startPostgres({ maxConnections = 100, ...options }: PostgresOpti
       ? await startNativePostgres(bin, maxConnections, launch)
       : await startContainer(container(password, maxConnections), 'PostgreSQL', launch);
 
-    const serverUrl = `postgres://${SUPERUSER}:${password}@${LOOPBACK}:${launch.port}`;
+    const serverUrl = serverUrlOf(password, launch.port);
     await createDatabase(serverUrl).catch(async (error: unknown) => {
       await server.stop();
       throw error;
@@ -41,9 +42,19 @@ export function startPostgres({ maxConnections = 100, ...options }: PostgresOpti
   });
 }
 
+/** The URL that the server of this folder has while it runs, if it has ever run. */
+export function keptPostgresUrl(folder: string, port: number): string | undefined {
+  const file = join(folder, PASSWORD_FILE);
+  return existsSync(file) ? `${serverUrlOf(readFileSync(file, 'utf8'), port)}/${DATABASE}` : undefined;
+}
+
+function serverUrlOf(password: string, port: number): string {
+  return `postgres://${SUPERUSER}:${password}@${LOOPBACK}:${port}`;
+}
+
 /** Every user of the machine can reach loopback, so even a private server has a password. */
 function keptPassword(folder: string): string {
-  const file = join(folder, 'password');
+  const file = join(folder, PASSWORD_FILE);
   if (!existsSync(file)) writeFileSync(file, randomBytes(16).toString('hex'), { mode: 0o600, flush: true });
   return readFileSync(file, 'utf8');
 }
