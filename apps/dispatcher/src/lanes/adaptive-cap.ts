@@ -21,9 +21,9 @@ export class AdaptiveCap {
   }
 
   /** Attempts that were in flight together tell of the same trouble, and halve the cap once. */
-  halve(startedAtMs: number, nowMs: number): void {
+  halve(ceiling: number, startedAtMs: number, nowMs: number): void {
     if (startedAtMs < this.cutAtMs) return;
     this.cutAtMs = nowMs;
-    this.value = this.carefulFrom = Math.max(1, this.value / 2);
+    this.value = this.carefulFrom = Math.max(1, Math.min(ceiling, this.value) / 2);
   }
 }

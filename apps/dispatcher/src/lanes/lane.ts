@@ -58,8 +58,9 @@ export class Lane {
   ): void {
     // A cap that is not being used has not been shown to be safe.
     const usedItsCap = 2 * this.inFlight >= this.cap.slots;
-    if (signal === 'success' && usedItsCap) this.cap.grow(this.maxConcurrency ?? DEFAULT_CEILING);
-    if (signal === 'strained') this.cap.halve(startedAtMs, nowMs);
+    const ceiling = this.maxConcurrency ?? DEFAULT_CEILING;
+    if (signal === 'success' && usedItsCap) this.cap.grow(ceiling);
+    if (signal === 'strained') this.cap.halve(ceiling, startedAtMs, nowMs);
     if (signal !== 'none') {
       const durationMs = nowMs - startedAtMs;
       this.typicalMs = 0.75 * (this.typicalMs ?? durationMs) + 0.25 * durationMs;

@@ -2,6 +2,7 @@ import { type LaneLoad, type Wake, Waker } from '@aviso/ledger';
 import { Injectable } from '@nestjs/common';
 import { LedgerClock } from '../upkeep/ledger-clock';
 import { Lane } from './lane';
+import { restMs } from './rate-limit';
 import { type LaneGrant, Turns } from './turns';
 
 /** How soon to ask again when work is due but another dispatcher's claims fill `max_concurrency`. */
@@ -64,7 +65,7 @@ export class Lanes {
     lane.maxConcurrency = destination?.max_concurrency ?? null;
     let wokenMeanwhile = false;
     if (destination?.rate_limit && deliveries.length > 0) {
-      lane.restsUntilMs = performance.now() + (deliveries.length * 1000) / destination.rate_limit;
+      lane.restsUntilMs = performance.now() + restMs(deliveries.length, destination.rate_limit);
       wokenMeanwhile = this.withdraw(lane);
     }
     if (wokenMeanwhile) this.expectWork(lane, 0);

@@ -49,7 +49,7 @@ export const LOOKAHEAD_MS = 3_000;
 /** How long past an attempt's deadline its claim holds, for the outcome to be written. */
 export const CLAIM_MARGIN_MS = 10_000;
 /** A lane with a `rate_limit` claims this share of a second's worth at a time. */
-const RATE_SLICES = 20;
+export const RATE_SLICES = 20;
 
 /**
  * Claims and reads in one snapshot, so that an attempt starts with the endpoint as it is now. `max_concurrency` counts

@@ -1,0 +1,164 @@
+import { LIMITS } from '@aviso/contracts';
+import fc from 'fast-check';
+import { Lane } from './lane';
+import { Turns } from './turns';
+
+const PLENTY = { slots: 100_000, bytes: 100_000 * LIMITS.dataBytes };
+const ANSWER_MS = { quick: 10, slow: 14_000 };
+
+function turnsWith({ total = {}, perTenant = {} } = {}) {
+  return new Turns({ total: { ...PLENTY, ...total }, perTenant: { ...PLENTY, ...perTenant } });
+}
+
+/** A lane with a cap of 16. The first letter of its name is its tenant. */
+function lane(name, pace = 'quick') {
+  const made = new Lane(name, name[0]);
+  if (pace === 'new') return made;
+  made.started(0, 0);
+  made.finished({ bytes: 0, startedAtMs: 0 }, 'success', ANSWER_MS[pace]);
+  return made;
+}
+
+const join = (turns, names, pace?) => names.forEach((name) => turns.join(lane(name, pace)));
+const several = (prefix, length) => Array.from({ length }, (_, index) => `${prefix}${index}`);
+const namesOf = (grants) => grants.map(({ endpointId }) => endpointId);
+const slotsOf = (grants) => Object.fromEntries(grants.map(({ endpointId, slots }) => [endpointId, slots]));
+const sum = (grants, unit) => grants.reduce((total, grant) => total + grant[unit], 0);
+
+describe('the order of turns', () => {
+  it('takes one lane from each tenant per round', () => {
+    const turns = turnsWith();
+    join(turns, ['a1', 'a2', 'a3', 'b1', 'c1', 'c2']);
+
+    expect(namesOf(turns.next(0))).toEqual(['a1', 'b1', 'c1', 'a2', 'c2', 'a3']);
+    expect(turns.next(0)).toEqual([]);
+  });
+
+  it('gives a tenant with one lane as many turns as one with three, when room is short', () => {
+    const turns = turnsWith({ total: { slots: 16 } });
+    join(turns, ['a1', 'a2', 'a3', 'b1']);
+
+    const served = Array.from({ length: 8 }, () => {
+      const [grant] = turns.next(0);
+      grant.release();
+      turns.join(grant.lane);
+      return grant.endpointId;
+    });
+
+    expect(served).toEqual(['a1', 'b1', 'a2', 'b1', 'a3', 'b1', 'a1', 'b1']);
+  });
+
+  it('has one place for a lane that joins twice, and none for one that has left', () => {
+    const turns = turnsWith();
+    const [twice, gone] = [lane('a1'), lane('a2')];
+    [twice, gone, twice].forEach((each) => turns.join(each));
+    turns.leave(gone);
+
+    expect(namesOf(turns.next(0))).toEqual(['a1']);
+  });
+
+  it('ends a turn at 1,000 attempts, and goes on from there', () => {
+    const turns = turnsWith();
+    join(turns, several('a', 100));
+
+    const [first, second] = [turns.next(0), turns.next(0)];
+
+    expect(sum(first, 'slots')).toBe(1_000);
+    expect(namesOf([...first, ...second])).toEqual(several('a', 100));
+  });
+});
+
+describe('caps in attempts', () => {
+  it("stop a tenant at its own, and leave the others' room alone", () => {
+    const turns = turnsWith({ perTenant: { slots: 20 } });
+    join(turns, ['a1', 'a2', 'a3', 'b1']);
+
+    expect(slotsOf(turns.next(0))).toEqual({ a1: 16, a2: 4, b1: 16 });
+  });
+
+  it.each(['total', 'perTenant'])(
+    'let new and quick lanes pass slow ones that fill their %s share',
+    (cap) => {
+      const turns = turnsWith({ [cap]: { slots: 100 } });
+      join(turns, several('a', 10), 'slow');
+      const slow = turns.next(0);
+      expect(sum(slow, 'slots')).toBe(70);
+
+      turns.join(lane('a-new', 'new'));
+      turns.join(lane('a-quick'));
+      const passing = turns.next(0);
+      expect(slotsOf(passing)).toEqual({ 'a-new': 10, 'a-quick': 16 });
+
+      [slow[0], ...passing].forEach(({ release }) => release());
+      expect(slotsOf(turns.next(0))).toEqual({ a5: 16 });
+    },
+  );
+});
+
+describe('caps in bytes', () => {
+  it.each([
+    ['total', ['a1']],
+    ['perTenant', ['a1', 'b1']],
+  ])('grant only while the largest payload fits the %s cap', (cap, expected) => {
+    const turns = turnsWith({ [cap]: { bytes: 4 * LIMITS.dataBytes } });
+    const held = turns.hold('a', 'quick', { slots: 1, bytes: 2 * LIMITS.dataBytes + 1 });
+    join(turns, ['a1', 'a2', 'b1']);
+
+    expect(namesOf(turns.next(0))).toEqual(expected);
+    held.release();
+    expect(namesOf(turns.next(0))).toContain('a2');
+  });
+
+  it('give no turn to a lane with 8 MiB in flight, though it has slots', () => {
+    const turns = turnsWith();
+    const heavy = lane('a1');
+    heavy.started(8 * 2 ** 20, 0);
+    turns.join(heavy);
+
+    expect(heavy.freeSlots).toBe(15);
+    expect(turns.next(0)).toEqual([]);
+  });
+});
+
+it('passes no cap and forgets no lane, whatever joins and lands', () => {
+  const total = { slots: 90, bytes: 12 * LIMITS.dataBytes };
+  const perTenant = { slots: 40, bytes: 5 * LIMITS.dataBytes };
+  const step = fc.record({
+    tenant: fc.constantFrom('a', 'b', 'c', 'd'),
+    pace: fc.constantFrom('quick', 'new', 'slow'),
+    lands: fc.nat(40),
+  });
+  const property = fc.property(fc.array(step, { maxLength: 80, size: 'max' }), (steps) => {
+    const turns = new Turns({ total, perTenant });
+    const held = [];
+    const served = [];
+    const turn = (lands) => {
+      held.splice(lands, 1)[0]?.release();
+      const grants = turns.next(0);
+      held.push(...grants);
+      served.push(...namesOf(grants));
+    };
+    const expectWithin = (grants, cap) => {
+      const doubtful = grants.filter(({ pace }) => pace !== 'quick');
+      for (const unit of ['slots', 'bytes']) {
+        expect(sum(grants, unit)).toBeLessThanOrEqual(cap[unit]);
+        expect(sum(doubtful, unit)).toBeLessThanOrEqual(0.8 * cap[unit]);
+      }
+    };
+
+    for (const [index, { tenant, pace, lands }] of steps.entries()) {
+      turns.join(lane(tenant + index, pace));
+      turn(lands);
+      expectWithin(held, total);
+      expectWithin(
+        held.filter((grant) => grant.lane.tenantId === tenant),
+        perTenant,
+      );
+    }
+    while (held.length > 0) turn(0);
+
+    expect(served.toSorted()).toEqual(steps.map(({ tenant }, index) => tenant + index).toSorted());
+    expect(turns.total.inUse).toEqual({ slots: 0, bytes: 0 });
+  });
+  fc.assert(property, { seed: 1, numRuns: 40 });
+});
