@@ -45,6 +45,24 @@ test.concurrent('thousands queued for a silent endpoint hold up no neighbour', a
   expect(silent.requests).toHaveLength(16);
 });
 
+test.concurrent('a lane whose cap has grown still holds no more than 8 MiB of payloads', async () => {
+  const answers = new SlowAnswers(800);
+  const { tenant, receiver } = await aviso.subscriber({ timeout_seconds: 60 }, answers.behaviour);
+  await publishMany(tenant, 100);
+  await allDelivered(tenant, 100);
+  expect(answers.mostOpen).toBeGreaterThan(20);
+  receiver.behaviour = 'silence';
+
+  // Sixteen of these fit.
+  const data = { note: 'x'.repeat(500 * 1024) };
+  for (let made = 0; made < 20; made++) await tenant.publish({ data });
+  await receiver.received(100 + 16);
+  const neighbour = await aviso.subscriber();
+  await neighbour.tenant.delivery(await neighbour.tenant.publish({ data }));
+
+  expect(receiver.requests).toHaveLength(100 + 16);
+});
+
 test.concurrent('no retry waits behind a long Retry-After, even at the same endpoint', async () => {
   const busy = (seconds) => ({ status: 429, headers: { 'retry-after': `${seconds}` } });
   // The waits of 7 s and of 4 s start in the same retry topic, the longer one first.
