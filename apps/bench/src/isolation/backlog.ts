@@ -1,0 +1,75 @@
+import { readFile } from 'node:fs/promises';
+import { eventually, type ServiceProcess } from '@aviso/testbed';
+import { listen, RestPublisher, Rig } from '../rig';
+import { count, type Finding, say } from './figures';
+import { publishBacklog } from './invoices';
+
+const SMALL = 100_000;
+const LARGE = 1_000_000;
+const LIMIT_MB = 400;
+/** When the garbage collector happens to run moves the peak a little from one run to the next. */
+const NOISE = 0.1;
+const TENANT = 'tenant';
+
+interface Peaks {
+  readonly size: number;
+  /** While the backlog builds up at a silent endpoint. */
+  readonly buildingMb: number;
+  /** Also while the endpoint, now recovered, takes the first `SMALL` of it. */
+  readonly overallMb: number;
+}
+
+export async function backlog(): Promise<Finding> {
+  const small = await measure(SMALL);
+  const large = await measure(LARGE);
+  return {
+    figures: [
+      `a dispatcher's peak resident memory as a backlog builds up, and then as ${count(SMALL)} of it are delivered`,
+      describe(small),
+      describe(large),
+    ],
+    target: `under ${LIMIT_MB} MB with ${count(LARGE)}, and no more than with ${count(SMALL)} (within ${NOISE * 100}%)`,
+    isMet: large.overallMb < LIMIT_MB && large.overallMb <= small.overallMb * (1 + NOISE),
+  };
+}
+
+function measure(size: number): Promise<Peaks> {
+  return Rig.run({ services: ['subscriptions', 'fanout', 'dispatcher'] }, async (rig) => {
+    let isSilent = true;
+    let delivered = 0;
+    const { url } = await listen((_request, _body, response) => {
+      if (isSilent) return;
+      delivered += 1;
+      response.end();
+    });
+    // What timed out comes back soon, so that all of the smaller backlog can be delivered.
+    await rig.createEndpoint(TENANT, { url, retry_schedule: Array(30).fill('5s') });
+    const dispatcher = rig.process('dispatcher');
+    say(
+      `publishing ${count(size)} events; the idle dispatcher has ${(await peakMb(dispatcher)).toFixed(0)} MB`,
+    );
+
+    await publishBacklog(new RestPublisher(rig), { tenantId: TENANT, type: 'invoice.issued', size });
+    const buildingMb = await peakMb(dispatcher);
+
+    say(`delivering ${count(SMALL)} of them`);
+    isSilent = false;
+    await eventually(
+      () => {
+        if (delivered < SMALL) throw new Error(`Only ${count(delivered)} events were delivered.`);
+      },
+      { timeoutMs: 600_000 },
+    );
+    return { size, buildingMb, overallMb: await peakMb(dispatcher) };
+  });
+}
+
+/** Linux's own high-water mark, which unlike sampling misses no peak. */
+async function peakMb({ pid }: ServiceProcess): Promise<number> {
+  const status = await readFile(`/proc/${pid}/status`, 'utf8');
+  return (Number(/^VmHWM:\s+(\d+) kB$/m.exec(status)?.[1]) * 1024) / 1e6;
+}
+
+function describe({ size, buildingMb, overallMb }: Peaks): string {
+  return `${count(size).padStart(9)}: ${buildingMb.toFixed(0)} MB building up, ${overallMb.toFixed(0)} MB delivering`;
+}

@@ -1,0 +1,28 @@
+/** What a measurement found, and whether that meets its target. */
+export interface Finding {
+  readonly figures: readonly string[];
+  readonly target: string;
+  readonly isMet: boolean;
+}
+
+/** By nearest rank: 0 gives the least, and 100 the most. */
+export function percentile(values: readonly number[], rank: number): number {
+  if (values.length === 0) throw new Error('Nothing was measured.');
+  const sorted = Float64Array.from(values).sort();
+  return sorted[Math.max(0, Math.ceil((rank * sorted.length) / 100) - 1)] as number;
+}
+
+export function spread(valuesMs: readonly number[]): string {
+  const ranks = Object.entries({ min: 0, p50: 50, p99: 99, max: 100 });
+  const parts = ranks.map(([name, rank]) => `${name} ${percentile(valuesMs, rank).toFixed(0)} ms`);
+  return `${parts.join(', ')} (of ${count(valuesMs.length)})`;
+}
+
+export function count(value: number): string {
+  return value.toLocaleString('en');
+}
+
+/** Progress goes to stderr, so that stdout holds only findings. */
+export function say(line: string): void {
+  console.error(`${process.uptime().toFixed(1).padStart(6)} s  ${line}`);
+}
