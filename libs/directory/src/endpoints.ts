@@ -16,9 +16,8 @@ export interface Destination {
   readonly tenant_id: string;
   readonly environment: Environment;
   readonly enabled: boolean;
-  /** Goes up, at `epoch_started_at`, whenever the endpoint gets another URL or is enabled again. */
+  /** Goes up whenever the endpoint gets another URL or is enabled again. */
   readonly epoch: number;
-  readonly epoch_started_at: string;
   readonly profile: string;
   readonly sealed_url: string;
   readonly sealed_secret: string;

@@ -38,7 +38,6 @@ const TABLES = `
     overlap_ends_at timestamptz(3),
     disabled_reason text,
     epoch integer NOT NULL,
-    epoch_started_at timestamptz(3) NOT NULL,
     created_at timestamptz(3) NOT NULL
   );
   CREATE INDEX endpoints_by_realm ON subscriptions.endpoints (tenant_id, environment, created_at, id);
@@ -81,7 +80,7 @@ const TABLES = `
 /** All that other services may read. Each is a plain selection, so a condition on it reaches the table's indexes. */
 const PUBLISHED_VIEWS = `
   CREATE VIEW subscriptions.published_destinations AS
-    SELECT id, tenant_id, environment, disabled_reason IS NULL AS enabled, epoch, epoch_started_at, profile,
+    SELECT id, tenant_id, environment, disabled_reason IS NULL AS enabled, epoch, profile,
            sealed_url, sealed_secret,
            CASE WHEN overlap_ends_at > statement_timestamp() THEN sealed_previous_secret END
              AS sealed_previous_secret,

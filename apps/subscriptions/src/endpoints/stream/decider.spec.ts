@@ -129,7 +129,6 @@ describe('a dispatcher giving up', () => {
     given(created, moved).when(giveUp(1)).thenNothing();
     given(created, gone, enabled).when(giveUp(1)).thenNothing();
     given(created, gone, enabled).when(giveUp(2)).thenEvents(gone);
-    expect(given(created, gone, enabled).endpoint.epoch_started_at).toEqual(atSecond(3));
   });
 
   it('outlasts any other change', () => {

@@ -83,7 +83,7 @@ function switchTo(endpoint: Endpoint, status: Status | undefined): EndpointEvent
 }
 
 function evolve({ endpoint }: EndpointState, event: Recorded<EndpointEvent>): EndpointState {
-  const nextEpoch = { epoch: (endpoint?.epoch ?? 0) + 1, epoch_started_at: event.recordedAt };
+  const nextEpoch = { epoch: (endpoint?.epoch ?? 0) + 1 };
   if (event.type === 'created') {
     const { identity, settings, sealed_secret } = event.data;
     const fresh = { ...NO_OVERLAP, ...nextEpoch, disabled_reason: null, created_at: event.recordedAt };

@@ -28,6 +28,5 @@ export class EndpointRow implements Endpoint {
   @Column('timestamptz', { nullable }) overlap_ends_at!: Date | null;
   @Column('text', { nullable }) disabled_reason!: DisabledReason | null;
   @Column('integer') epoch!: number;
-  @Column('timestamptz') epoch_started_at!: Date;
   @Column('timestamptz') created_at!: Date;
 }

@@ -31,7 +31,6 @@ export interface Endpoint extends EndpointIdentity, EndpointSettings {
   readonly disabled_reason: DisabledReason | null;
   /** Failures seen in one epoch say nothing about the next, which has another URL or a fresh start. */
   readonly epoch: number;
-  readonly epoch_started_at: Date;
   readonly created_at: Date;
 }
 
