@@ -19,12 +19,7 @@ export class DeliveriesConsumer {
     readiness.needsGroup(DISPATCHER_GROUP, 'throughout');
   }
 
-  @ConsumeBatches({
-    group: DISPATCHER_GROUP,
-    topics: ['deliveries'],
-    commit: 'periodically',
-    maxWaitMs: 2_000,
-  })
+  @ConsumeBatches({ group: DISPATCHER_GROUP, topics: ['deliveries'], commit: 'periodically' })
   async handle(batch: RecordBatch): Promise<undefined> {
     const rejections = [];
     for (const record of batch.records) {

@@ -1,4 +1,4 @@
-import { ENDPOINT_ID } from '@aviso/contracts';
+import { ENDPOINT_ID, type EndpointRecord } from '@aviso/contracts';
 import { Database } from '@aviso/database';
 import { ConsumeBatches, type Hold, type RecordBatch } from '@aviso/kafka';
 import { failUnwanted } from '@aviso/ledger';
@@ -16,22 +16,27 @@ export class SubscriptionsConsumer {
     private readonly housekeeper: Housekeeper,
   ) {}
 
-  @ConsumeBatches({
-    group: 'dispatcher.subscriptions',
-    topics: ['subscriptions'],
-    commit: 'periodically',
-    maxWaitMs: 2_000,
-  })
+  @ConsumeBatches({ group: 'dispatcher.subscriptions', topics: ['subscriptions'], commit: 'periodically' })
   async handle({ records }: RecordBatch): Promise<Hold | undefined> {
     const endMs = performance.now() + SLICE_MS;
     for (const [index, { key, value }] of records.entries()) {
       const endpointId = key?.toString() ?? '';
-      const isOff = value === null || value.includes('"status":"disabled"');
-      for (let more = isOff && ENDPOINT_ID.test(endpointId); more; this.housekeeper.relayNow()) {
+      let more = ENDPOINT_ID.test(endpointId) && !saysEnabled(value);
+      while (more) {
         if (performance.now() > endMs) return { handled: index, forMs: 0 };
         more = await failUnwanted(this.database, endpointId);
+        this.housekeeper.relayNow();
       }
     }
     return undefined;
+  }
+}
+
+/** A tombstone does not, nor does a record that cannot be read. */
+function saysEnabled(value: Buffer | null): boolean {
+  try {
+    return value !== null && (JSON.parse(value.toString()) as EndpointRecord).status === 'enabled';
+  } catch {
+    return false;
   }
 }

@@ -36,7 +36,7 @@ export class EventsConsumer {
     });
   }
 
-  @ConsumeBatches({ group: GROUP, topics: ['events'], commit: 'each-batch', maxWaitMs: 5_000 })
+  @ConsumeBatches({ group: GROUP, topics: ['events'], commit: 'each-batch' })
   async handle(batch: RecordBatch): Promise<undefined> {
     for (const run of readRuns(batch)) {
       const refused = await this.store(run);
