@@ -34,9 +34,11 @@ const FIND_FEED = statement<{ id: number; position: number }>(
   'SELECT id::float8, position::float8 FROM ledger.feeds WHERE tenant_id = $1 AND environment = $2',
 );
 
+/** Locks in the same order as `LOCK_FEEDS`. */
 const DETACH_FEEDS = statement(
   'detach-feeds',
-  'UPDATE ledger.feeds SET tenant_id = NULL WHERE tenant_id = $1',
+  `UPDATE ledger.feeds SET tenant_id = NULL
+   WHERE id = ANY (ARRAY(SELECT id FROM ledger.feeds WHERE tenant_id = $1 ORDER BY environment FOR UPDATE))`,
 );
 
 /** Takes each of these distinct realms' feeds for the rest of the transaction, making those that are new. */

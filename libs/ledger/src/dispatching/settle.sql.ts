@@ -21,7 +21,8 @@ export interface Undelivered {
 /**
  * Writes outcomes whose claim still holds, so that writing one twice, or after another dispatcher has taken over,
  * changes nothing. Two things overrule an outcome: a resend asked for meanwhile, and, for a retry, an endpoint that
- * is no longer there to receive it.
+ * is no longer there to receive it. A resend is due at once, and its own claim looks at the endpoint: a success is
+ * written outside any transaction, so it must never end in a failure, which needs a dead letter.
  */
 export const SETTLE = statement<Undelivered>(
   'settle',
@@ -38,7 +39,7 @@ export const SETTLE = statement<Undelivered>(
      SELECT feed_id, delivery_id, endpoint_id, position, attempts, spent, resend, epoch,
             status = 'delivered' AND NOT resend AS delivered,
             CASE WHEN resend THEN 0 ELSE wait_ms END AS wait_ms,
-            CASE WHEN resend OR status = 'pending' THEN
+            CASE WHEN resend THEN NULL WHEN status = 'pending' THEN
               CASE (SELECT enabled FROM ${DESTINATIONS} WHERE id = endpoint_id)
                 WHEN true THEN NULL WHEN false THEN 'endpoint_disabled' ELSE 'endpoint_deleted' END
             ELSE reason END AS reason
