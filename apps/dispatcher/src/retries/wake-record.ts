@@ -1,7 +1,10 @@
-import { ENDPOINT_ID, isObject, parseTimeMs } from '@aviso/contracts';
+import { DELIVERY_ID, ENDPOINT_ID, isObject, parseTimeMs, TENANT_ID } from '@aviso/contracts';
 import { type IncomingRecord, type OutgoingRecord, type RecordBatch, rejection } from '@aviso/kafka';
 import type { Wake } from '@aviso/ledger';
 import { readJson } from '@aviso/raw-json';
+
+/** A wake is written again at each hop, and one that outgrew a record would block its partition. */
+const MOST_IDS_KEPT = 1_000;
 
 /** The wake in a record of the deliveries topic or a retry topic, or what is wrong with it. */
 export function readWake({ value }: IncomingRecord): Wake | string {
@@ -19,8 +22,15 @@ export function readWake({ value }: IncomingRecord): Wake | string {
   if (dueAtMs === undefined) return 'due_at must be an RFC 3339 time.';
   if (typeof endpointId !== 'string' || !ENDPOINT_ID.test(endpointId))
     return "endpoint_id must be an endpoint's id.";
-  if (typeof tenantId !== 'string') return "tenant_id must be a tenant's id.";
-  return { endpointId, tenantId, dueAtMs, deliveryIds: Array.isArray(ids) ? ids.map(String) : [] };
+  // The sweeper leaves it empty once the tenant has been deleted.
+  if (typeof tenantId !== 'string' || !(tenantId === '' || TENANT_ID.test(tenantId)))
+    return "tenant_id must be a tenant's id.";
+  const deliveryIds = Array.isArray(ids) ? ids.slice(0, MOST_IDS_KEPT).filter(isDeliveryId) : [];
+  return { endpointId, tenantId, dueAtMs, deliveryIds };
+}
+
+function isDeliveryId(id: unknown): id is string {
+  return typeof id === 'string' && DELIVERY_ID.test(id);
 }
 
 export function rejectWake(batch: RecordBatch, record: IncomingRecord, fault: string): OutgoingRecord {
