@@ -5,3 +5,4 @@ export { Profile, type RenderedRequest } from './profile';
 export { Profiles } from './profiles';
 export { type FailedAttempt, nextWaitMs, retryScheduleFault } from './schedule';
 export { newSecret } from './signing';
+export { VERSION } from './version';

@@ -7,6 +7,7 @@ import type { Settings } from '@aviso/settings';
 import { Logger, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { serveApiDocs } from './api-docs';
 import { HostModule } from './host.module';
 import { JsonLogger } from './logging';
 import { Readiness } from './readiness';
@@ -49,6 +50,7 @@ export async function startServices({ settings, modules, signal }: HostOptions):
     .useGlobalGuards(app.get(AccessGuard))
     .useGlobalPipes(new InputPipe())
     .useGlobalFilters(new ProblemFilter());
+  serveApiDocs(app);
   const [kafka, consumers, readiness] = [app.get(Kafka), app.get(KafkaBatchServer), app.get(Readiness)];
   app.connectMicroservice({ strategy: consumers });
 

@@ -85,6 +85,17 @@ describe('one data folder, from its first start on', () => {
     });
   });
 
+  it('serves the API docs at the address that it prints', async () => {
+    const [, address] = first.output.match(/API docs +(\S+)/);
+
+    expect(await (await fetch(address)).text()).toContain('<title>Aviso API</title>');
+    expect((await fetch(`${address}/swagger-ui-bundle.js`, { method: 'HEAD' })).status).toBe(200);
+    const { paths } = await (await fetch(new URL('/openapi.json', address))).json();
+    expect(Object.keys(paths)).toEqual(
+      expect.arrayContaining(['/v1/events', '/v1/endpoints', '/v1/deliveries']),
+    );
+  });
+
   it('refuses a second Aviso on the folder, and leaves the first one alone', async () => {
     const rival = startDev();
 

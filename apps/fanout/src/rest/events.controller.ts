@@ -3,9 +3,13 @@ import { Refusal } from '@aviso/contracts';
 import type { NewEvent } from '@aviso/ledger';
 import { readIdempotencyKey } from '@aviso/rest';
 import { Body, Controller, Headers, HttpCode, Post } from '@nestjs/common';
+import { ApiBody, ApiHeader } from '@nestjs/swagger';
 import { inBatch, readEvent, readEventBatch } from '../intake/json-event';
 import { Publisher } from '../intake/publisher';
 
+const EXAMPLE = { tenant_id: 'demo', environment: 'test', type: 'invoice.issued', data: { total: '168.00' } };
+
+@ApiHeader({ name: 'idempotency-key', required: false })
 @Controller('v1/events')
 export class EventsController {
   constructor(private readonly publisher: Publisher) {}
@@ -13,6 +17,7 @@ export class EventsController {
   @Post()
   @Requires('events:publish')
   @HttpCode(202)
+  @ApiBody({ schema: { type: 'object', example: EXAMPLE } })
   async publish(
     @CurrentCaller() caller: Caller,
     @Body() body: Buffer,
@@ -25,6 +30,7 @@ export class EventsController {
   @Post('batch')
   @Requires('events:publish')
   @HttpCode(202)
+  @ApiBody({ schema: { type: 'object', example: { events: [EXAMPLE] } } })
   async publishBatch(
     @CurrentCaller() caller: Caller,
     @Body() body: Buffer,
