@@ -23,8 +23,8 @@ export function parseGrace(text: string): number {
 export async function doctor({ json, grace }: DoctorOptions): Promise<boolean> {
   const { databaseUrl, kafka } = readAddresses();
   // Loaded here, so that the other commands start without them.
-  const { checkDatabase } = await import('./database-checks');
-  const { checkKafka } = await import('./kafka-checks');
+  const { checkDatabase } = await import('./database-checks.js');
+  const { checkKafka } = await import('./kafka-checks.js');
   const checks = (await Promise.all([checkDatabase(databaseUrl, grace), checkKafka(kafka)])).flat();
   const healthy = checks.every(({ status }) => status === 'ok');
   console.log(json ? JSON.stringify({ healthy, checks }, null, 2) : checks.map(describeCheck).join('\n'));
