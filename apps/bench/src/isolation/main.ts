@@ -1,3 +1,4 @@
+import { availableParallelism, loadavg } from 'node:os';
 import { Argument, Command } from 'commander';
 import { backlog } from './backlog';
 import { neighbours } from './neighbours';
@@ -11,7 +12,8 @@ async function measure(names: readonly Name[]): Promise<boolean> {
   let areAllMet = true;
   for (const name of names) {
     const { figures, target, isMet } = await MEASUREMENTS[name]();
-    const lines = [...figures, `target: ${target}`, `verdict: ${isMet ? 'met' : 'MISSED'}`];
+    const machine = `load average at the end: ${loadavg()[0]?.toFixed(1)} on ${availableParallelism()} cores`;
+    const lines = [...figures, machine, `target: ${target}`, `verdict: ${isMet ? 'met' : 'MISSED'}`];
     console.log(`\n${name}\n${lines.map((line) => `  ${line}\n`).join('')}`);
     areAllMet &&= isMet;
   }

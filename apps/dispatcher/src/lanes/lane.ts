@@ -18,6 +18,8 @@ export class Lane {
   /** A `rate_limit` allows no claim before this. */
   restsUntilMs = 0;
   maxConcurrency: number | null = null;
+  /** How many deliveries its last claim gave. */
+  lastClaimed = 0;
   inFlight = 0;
   activeAtMs = 0;
 

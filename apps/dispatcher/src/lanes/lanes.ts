@@ -70,8 +70,9 @@ export class Lanes {
     }
     if (wokenMeanwhile) this.expectWork(lane, 0);
     if (nextDueInMs === null) return;
-    const isHeldBack = nextDueInMs <= 0 && deliveries.length === 0;
-    this.expectWork(lane, isHeldBack ? POLL_MS : Math.max(0, nextDueInMs));
+    if (nextDueInMs > 0 || deliveries.length > 0) return this.expectWork(lane, Math.max(0, nextDueInMs));
+    // An attempt that has only just landed here still counts in the ledger, until the next turn records it.
+    this.expectWork(lane, Math.min(POLL_MS, performance.now() - lane.activeAtMs));
   }
 
   /** Closes the lanes of every other partition. Their attempts in flight still land and are recorded. */

@@ -78,6 +78,7 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
         if (isStale) this.recorder.add(putBack(delivery, 0), grant.lane);
         else void this.attempt(grant, load, delivery);
       }
+      this.lanes.turns.used(grant, load.deliveries.length);
       this.lanes.claimed(grant.lane, load);
     }
     return true;

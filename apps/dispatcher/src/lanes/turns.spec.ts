@@ -14,6 +14,7 @@ function turnsWith({ total = {}, perTenant = {} } = {}) {
 function lane(name, pace = 'quick') {
   const made = new Lane(name, name[0]);
   if (pace === 'new') return made;
+  made.lastClaimed = 16;
   made.started(0, 0);
   made.finished({ bytes: 0, startedAtMs: 0 }, 'success', ANSWER_MS[pace]);
   return made;
@@ -68,6 +69,54 @@ describe('the order of turns', () => {
   });
 });
 
+describe('slow lanes', () => {
+  it('start 32 attempts a turn between them, and quick lanes behind them do not wait', () => {
+    const turns = turnsWith();
+    join(turns, several('a', 100), 'slow');
+    join(turns, ['a-quick', 'b-quick']);
+
+    expect(slotsOf(turns.next(0))).toEqual({ a0: 16, a1: 16, 'a-quick': 16, 'b-quick': 16 });
+    expect(slotsOf(turns.next(0))).toEqual({ a2: 16, a3: 16 });
+  });
+
+  it('start as many more as the others did in the turn before', () => {
+    const turns = turnsWith();
+    join(turns, several('b', 20));
+    for (const grant of turns.next(0)) turns.used(grant, 10);
+    join(turns, several('a', 100), 'slow');
+
+    expect([sum(turns.next(0), 'slots'), sum(turns.next(0), 'slots')]).toEqual([232, 32]);
+  });
+
+  it('are granted more only as they fill their grants', () => {
+    const turns = turnsWith();
+    const slow = lane('a1', 'slow');
+
+    const granted = [0, 1, 3, 7, 15].map((filled) => {
+      turns.join(slow);
+      const [grant] = turns.next(0);
+      turns.used(grant, filled);
+      return grant.slots;
+    });
+
+    expect(granted).toEqual([16, 1, 3, 7, 15]);
+  });
+
+  it("are not starved by their own tenant's quick lane", () => {
+    const turns = turnsWith();
+    join(turns, several('a', 100), 'slow');
+    join(turns, several('b', 100), 'slow');
+    join(turns, ['c-slow'], 'slow');
+
+    const served = [1, 2].flatMap(() => {
+      join(turns, ['c-quick']);
+      return namesOf(turns.next(0));
+    });
+
+    expect(served).toContain('c-slow');
+  });
+});
+
 describe('caps in attempts', () => {
   it("stop a tenant at its own, and leave the others' room alone", () => {
     const turns = turnsWith({ perTenant: { slots: 20 } });
@@ -81,7 +130,7 @@ describe('caps in attempts', () => {
     (cap) => {
       const turns = turnsWith({ [cap]: { slots: 100 } });
       join(turns, several('a', 10), 'slow');
-      const slow = turns.next(0);
+      const slow = [1, 2, 3, 4].flatMap(() => turns.next(0));
       expect(sum(slow, 'slots')).toBe(70);
 
       turns.join(lane('a-new', 'new'));

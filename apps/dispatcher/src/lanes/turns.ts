@@ -19,6 +19,11 @@ export const CAPS: Caps = {
 const GRANT_BYTES = LIMITS.dataBytes;
 /** Bounds how long one turn keeps the others waiting. */
 const TURN_SLOTS = 1_000;
+/**
+ * Slow attempts land in waves of thousands. Replacing a wave in small turns costs their endpoints little, and lets
+ * quick lanes in between. Slow lanes also get as many as the others last used, so a busy dispatcher starves none.
+ */
+const SLOW_TURN_SLOTS = 32;
 
 /** Room held in the shared caps until `release`. */
 export interface Hold {
@@ -36,6 +41,8 @@ export class Turns {
   private readonly tenantBudgets = new Map<string, Budget>();
   /** By tenant. Maps and sets keep their order, and whoever is served leaves and later joins at the back. */
   private readonly waiting = new Map<string, Set<Lane>>();
+  private slowSlotsLeft = 0;
+  private usedByOthers = 0;
 
   constructor(private readonly caps: Caps = CAPS) {
     this.total = new Budget(caps.total);
@@ -59,6 +66,8 @@ export class Turns {
   next(nowMs: number): LaneGrant[] {
     const grants: LaneGrant[] = [];
     let slotsLeft = TURN_SLOTS;
+    this.slowSlotsLeft = SLOW_TURN_SLOTS + this.usedByOthers;
+    this.usedByOthers = 0;
     const rounds = new Map([...this.waiting].map(([tenantId, lanes]) => [tenantId, lanes.values()]));
 
     while (rounds.size > 0 && slotsLeft > 0 && this.total.room('quick', 'bytes') >= GRANT_BYTES) {
@@ -70,10 +79,15 @@ export class Turns {
         }
         grants.push(grant);
         slotsLeft -= grant.slots;
-        this.sendToBack(tenantId);
       }
     }
     return grants;
+  }
+
+  /** Notes how many of a grant's slots its claim filled. */
+  used({ lane, pace }: LaneGrant, slots: number): void {
+    lane.lastClaimed = slots;
+    if (pace !== 'slow') this.usedByOthers += slots;
   }
 
   hold(tenantId: string, pace: Pace, load: Load): Hold {
@@ -101,9 +115,12 @@ export class Turns {
       const pace = lane.pace(nowMs);
       const budget = this.budgetOf(lane.tenantId);
       const room = (of: keyof Load): number => Math.min(budget.room(pace, of), this.total.room(pace, of));
-      const load = { slots: Math.min(most, lane.freeSlots, room('slots')), bytes: GRANT_BYTES };
+      // The slow lanes' few slots go to those that fill them.
+      const share = pace === 'slow' ? Math.min(this.slowSlotsLeft, 2 * lane.lastClaimed + 1) : Infinity;
+      const load = { slots: Math.min(most, share, lane.freeSlots, room('slots')), bytes: GRANT_BYTES };
       if (load.slots < 1 || room('bytes') < load.bytes) continue;
-      this.leave(lane);
+      if (pace === 'slow') this.slowSlotsLeft -= load.slots;
+      this.serve(lane);
       return { endpointId: lane.endpointId, lane, pace, ...load, ...this.hold(lane.tenantId, pace, load) };
     }
     return undefined;
@@ -113,9 +130,12 @@ export class Turns {
     return this.tenantBudgets.get(tenantId) ?? new Budget(this.caps.perTenant);
   }
 
-  private sendToBack(tenantId: string): void {
-    const lanes = this.waiting.get(tenantId);
-    if (lanes && this.waiting.delete(tenantId)) this.waiting.set(tenantId, lanes);
+  /** A tenant whose first lane was passed over keeps its place, or its quick lanes would starve its slow ones. */
+  private serve(lane: Lane): void {
+    const lanes = this.waiting.get(lane.tenantId) as Set<Lane>;
+    const [first] = lanes;
+    this.leave(lane);
+    if (lane === first && this.waiting.delete(lane.tenantId)) this.waiting.set(lane.tenantId, lanes);
   }
 }
 

@@ -1,0 +1,76 @@
+import { Lanes } from './lanes';
+
+const WAKE = { endpointId: 'endpoint', tenantId: 'tenant', deliveryIds: [], dueAtMs: 0 };
+const PARTITION = 3;
+
+let lanes, lane, passedOn;
+beforeEach(() => {
+  jest.useFakeTimers().advanceTimersByTime(60_000);
+  passedOn = [];
+  lanes = new Lanes({ wake: (wakes) => passedOn.push(...wakes) }, { nowMs: () => 0 });
+  lanes.wake(WAKE, PARTITION);
+  [{ lane }] = takeTurn();
+});
+afterEach(() => jest.useRealTimers());
+
+function takeTurn() {
+  const grants = lanes.nextGrants();
+  grants.forEach(({ release }) => release());
+  return grants;
+}
+
+function claimed({ count = 0, nextDueInMs = null, ...destination }) {
+  lanes.claimed(lane, { destination, deliveries: Array(count).fill({}), nextDueInMs });
+}
+
+/** How long the lane's next turn takes to come, if it does within five seconds. */
+function waitMs() {
+  for (let waitedMs = 0; waitedMs < 5_000; waitedMs++) {
+    if (takeTurn().length > 0) return waitedMs;
+    jest.advanceTimersByTime(1);
+  }
+  return 'never';
+}
+
+it.each([
+  ['nothing is left', { count: 5 }, 'never'],
+  ['more is due', { count: 5, nextDueInMs: -40 }, 0],
+  ['a retry is near', { nextDueInMs: 1_200 }, 1_200],
+  ['a rate_limit spaces what is due', { count: 1, nextDueInMs: -40, rate_limit: 4 }, 250],
+  ["another dispatcher's claims fill max_concurrency", { nextDueInMs: -40, max_concurrency: 1 }, 200],
+])('times the next turn when %s', (_, load, expected) => {
+  claimed(load);
+
+  expect(waitMs()).toBe(expected);
+});
+
+it('asks again at once when what fills max_concurrency is an attempt that has just landed', () => {
+  const flight = { bytes: 1, startedAtMs: performance.now() };
+  lane.started(flight.bytes, flight.startedAtMs);
+  lane.finished(flight, 'success', performance.now());
+
+  claimed({ nextDueInMs: -40, max_concurrency: 1 });
+
+  expect(waitMs()).toBe(0);
+});
+
+it.each([
+  [{}, 0],
+  [{ rate_limit: 4 }, 250],
+])('keeps a wake that comes during a claim, with the limits %j', (limits, expected) => {
+  lanes.wake(WAKE, PARTITION);
+  claimed({ count: 1, ...limits });
+
+  expect(waitMs()).toBe(expected);
+});
+
+it("passes on what a lane slept on when its partition becomes another dispatcher's", () => {
+  claimed({ nextDueInMs: 1_200 });
+  lanes.keepOnly([PARTITION]);
+  expect(passedOn).toEqual([]);
+
+  lanes.keepOnly([PARTITION + 1]);
+
+  expect(passedOn).toEqual([WAKE]);
+  expect(waitMs()).toBe('never');
+});
