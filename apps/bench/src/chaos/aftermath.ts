@@ -4,7 +4,7 @@ import type { DeadLetterRecord } from '@aviso/contracts';
 import { takeStock } from '@aviso/ledger';
 import { type Api, bodyOf } from '@aviso/testbed';
 import type { Rig } from '../rig';
-import { type Arrival, deliveryKey, type Endpoint, type Recorded } from './evidence';
+import { type Arrival, type Attempt, deliveryKey, type Endpoint, type Recorded } from './evidence';
 
 const POLL_MS = 500;
 /** Longer than a claim, a rebalance and a sweep together. */
@@ -14,6 +14,13 @@ interface ListedDelivery {
   readonly id: string;
   readonly event_id: string;
   readonly status: Recorded['status'];
+}
+
+interface ListedAttempt {
+  readonly started_at: string;
+  readonly duration_ms: number;
+  readonly status_code: number | null;
+  readonly error: string | null;
 }
 
 /** Waits until nothing is left to do, or until what is left has stopped changing. */
@@ -35,7 +42,7 @@ export function drain(rig: Rig, acceptedCount: number): Promise<void> {
   });
 }
 
-/** Every delivery, through the API. Attempts are read only where a receiver was sent more after it had said yes. */
+/** Every delivery, through the API. Attempts are read where a receiver got nothing, or more after it had said yes. */
 export async function readLedger(
   rig: Rig,
   endpoints: readonly Endpoint[],
@@ -46,9 +53,15 @@ export async function readLedger(
   for (const { id: endpointId, tenantId } of endpoints) {
     const api = rig.tenant(tenantId);
     for await (const { id, event_id: eventId, status } of listDeliveries(api, endpointId)) {
-      const earlier = arrivalsOf.get(deliveryKey({ eventId, endpointId }))?.slice(0, -1) ?? [];
-      const unansweredAtMs = earlier.some(({ taken }) => taken) ? await readUnanswered(api, id) : [];
-      ledger.push({ id, endpointId, eventId, status, unansweredAtMs });
+      const own = arrivalsOf.get(deliveryKey({ eventId, endpointId }));
+      const isInQuestion = !own || own.slice(0, -1).some(({ taken }) => taken);
+      ledger.push({
+        id,
+        endpointId,
+        eventId,
+        status,
+        attempts: isInQuestion ? await readAttempts(api, id) : [],
+      });
     }
   }
   return ledger;
@@ -66,13 +79,14 @@ async function* listDeliveries(api: Api, endpointId: string): AsyncGenerator<Lis
   }
 }
 
-async function readUnanswered(api: Api, deliveryId: string): Promise<number[]> {
-  const { attempts }: { attempts: { started_at: string; status_code: number | null }[] } = bodyOf(
-    await api.get(`/v1/deliveries/${deliveryId}`),
-  );
-  return attempts
-    .filter(({ status_code }) => status_code === null)
-    .map(({ started_at }) => Date.parse(started_at));
+async function readAttempts(api: Api, deliveryId: string): Promise<Attempt[]> {
+  const { attempts }: { attempts: ListedAttempt[] } = bodyOf(await api.get(`/v1/deliveries/${deliveryId}`));
+  return attempts.map(({ started_at, duration_ms, status_code, error }) => ({
+    startedAtMs: Date.parse(started_at),
+    durationMs: duration_ms,
+    statusCode: status_code,
+    error,
+  }));
 }
 
 /** Reads the dead-letter topic until it has shown every failed delivery, or shows no more. */

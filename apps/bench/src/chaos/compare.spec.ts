@@ -10,7 +10,7 @@ function arrival(place: number, atMs: number, fields: Partial<Arrival> = {}): Ar
 
 function record(place: number, fields: Partial<Recorded> = {}): Recorded {
   const ids = { id: `dlv_${place}`, endpointId, eventId: `evt_${place}` };
-  return { ...ids, status: 'delivered', unansweredAtMs: [], ...fields };
+  return { ...ids, status: 'delivered', attempts: [], ...fields };
 }
 
 function kill(target: Fault['target'], struckAtMs: number): Fault {
@@ -85,6 +85,9 @@ it('counts and allows a duplicate of an attempt that was in flight at a kill', (
 });
 
 it('takes a request after a recorded timeout for a retry', () => {
-  const ledger = [record(1), record(2, { unansweredAtMs: [20_400] })];
+  const ledger = [
+    record(1),
+    record(2, { attempts: [{ startedAtMs: 20_400, durationMs: 5_000, statusCode: null, error: 'timeout' }] }),
+  ];
   expect(judge({ arrivals: secondTwice, ledger })).toEqual({ clean: true });
 });

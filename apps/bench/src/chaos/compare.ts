@@ -97,7 +97,10 @@ function findDuplicates(
   faults: readonly Fault[],
 ): { key: string; atFault: boolean }[] {
   const timedOut = ({ signedAtMs }: Arrival): boolean =>
-    record?.unansweredAtMs.some((atMs) => atMs - (atMs % 1000) === signedAtMs) ?? false;
+    record?.attempts.some(
+      ({ startedAtMs, statusCode }) =>
+        statusCode === null && startedAtMs - (startedAtMs % 1000) === signedAtMs,
+    ) ?? false;
   return arrivals.flatMap((repeat, index) => {
     const original = arrivals[index - 1];
     if (!original?.taken || timedOut(original)) return [];

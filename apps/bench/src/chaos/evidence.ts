@@ -35,8 +35,16 @@ export interface Recorded {
   readonly endpointId: string;
   readonly eventId: string;
   readonly status: 'pending' | 'delivered' | 'failed';
-  /** When those attempts started that are on record as having got no answer. */
-  readonly unansweredAtMs: readonly number[];
+  /** Read only where the receiver's account raises a question. */
+  readonly attempts: readonly Attempt[];
+}
+
+export interface Attempt {
+  readonly startedAtMs: number;
+  readonly durationMs: number;
+  /** Null if no answer came. */
+  readonly statusCode: number | null;
+  readonly error: string | null;
 }
 
 export interface Fault {

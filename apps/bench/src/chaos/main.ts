@@ -6,6 +6,7 @@ import { compare, isClean } from './compare';
 import { Customers } from './customers';
 import { Dice } from './dice';
 import type { Evidence } from './evidence';
+import { keepEvidence } from './keep-evidence';
 import { Load } from './load';
 import { planFaults, SESSION_TIMEOUT_MS } from './plan';
 import { assertRunning, Saboteur } from './saboteur';
@@ -56,8 +57,9 @@ async function chaos(rig: Rig, { seed, events, faults: faultCount, rate }: Chaos
     faults: saboteur.faults,
   };
   const findings = compare(evidence);
-  if (!isClean(findings)) console.error(rig.report());
   console.log(`\n${summarise(evidence, findings, load)}`);
+  if (!isClean(findings))
+    console.log(`The evidence and the logs are in ${keepEvidence(rig, evidence, findings)}`);
   return isClean(findings);
 }
 

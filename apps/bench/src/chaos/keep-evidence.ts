@@ -1,0 +1,23 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Rig } from '../rig';
+import type { Findings } from './compare';
+import type { Evidence } from './evidence';
+
+/** A seed repeats the faults but not the races, so a failed run is saved, one JSON value a line. Gives the folder. */
+export function keepEvidence(rig: Rig, evidence: Evidence, findings: Findings): string {
+  const folder = mkdtempSync(join(tmpdir(), 'aviso-chaos-'));
+  const write = (name: string, lines: readonly string[]): void =>
+    writeFileSync(join(folder, name), `${lines.join('\n')}\n`);
+
+  write('findings.json', [JSON.stringify(findings, null, 2)]);
+  for (const [name, items] of Object.entries(evidence)) {
+    write(
+      `${name}.jsonl`,
+      Array.from(items as Iterable<unknown>, (item) => JSON.stringify(item)),
+    );
+  }
+  rig.processes.forEach(({ services, output }, index) => write(`${services.join()}-${index}.log`, output));
+  return folder;
+}
