@@ -1,6 +1,29 @@
 import { Module } from '@nestjs/common';
 import { Deliveries } from './deliveries/deliveries';
 import { DeliveriesController } from './deliveries/deliveries.controller';
+import { FeedReader } from './feed/feed';
+import { FeedController } from './feed/feed.controller';
+import { Recoverer } from './recoveries/recoverer';
+import { Recoveries } from './recoveries/recoveries';
+import { RecoveriesController } from './recoveries/recoveries.controller';
+import { Purger } from './retention/purger';
+import { Stats } from './stats/stats';
+import { StatsController } from './stats/stats.controller';
+import { DteDocumentsController } from './subjects/dte-documents.controller';
+import { Subjects } from './subjects/subjects';
+import { SubjectsController } from './subjects/subjects.controller';
+import { SudteDocumentsController } from './subjects/sudte-documents.controller';
 
-@Module({ controllers: [DeliveriesController], providers: [Deliveries] })
+@Module({
+  controllers: [
+    DeliveriesController,
+    RecoveriesController,
+    FeedController,
+    SubjectsController,
+    DteDocumentsController,
+    SudteDocumentsController,
+    StatsController,
+  ],
+  providers: [Deliveries, Recoveries, Recoverer, FeedReader, Subjects, Stats, Purger],
+})
 export class HistoryModule {}

@@ -10,7 +10,9 @@ export const LIMITS = {
   urlLength: 2048,
   descriptionLength: 500,
   subjectLength: 255,
+  estadoLength: 255,
   idempotencyKeyLength: 255,
+  recoveriesPerEndpoint: 5,
   retryWaits: 30,
   longestWaitMs: 24 * 60 * 60 * 1000,
   timeoutSeconds: 60,
@@ -20,4 +22,6 @@ export const LIMITS = {
   requestsPerSecond: 50,
   requestBurst: 200,
   pageSize: 250,
+  /** A page of payloads ends early once it holds this much. */
+  pageBytes: 8 * KIB * KIB,
 } as const;

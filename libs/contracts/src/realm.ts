@@ -15,3 +15,6 @@ export function realmKey({ tenantId, environment }: Realm): string {
 export function isEnvironment(value: unknown): value is Environment {
   return value === 'test' || value === 'live';
 }
+
+/** The platform's own tenant, whose events tell of trouble at the others' endpoints. */
+export const OPERATIONS_TENANT = 'aviso:operations';

@@ -1,4 +1,4 @@
 export * from './database';
 export * from './errors';
 export { compareMigrations, type Schema } from './schema';
-export { onlyRow, type Session, type Statement, statement } from './statement';
+export { onlyRow, type Session, type Statement, statement, unprepared } from './statement';

@@ -11,6 +11,11 @@ export function statement<Row = never>(name: string, text: string): Statement<Ro
   return { name, text };
 }
 
+/** SQL that is planned at each run, for the tables' sizes at that time. For all that is off the hot path. */
+export function unprepared<Row = never>(text: string): Statement<Row> {
+  return { name: '', text };
+}
+
 /** Somewhere to run statements: the pool, or one transaction. */
 export interface Session {
   run<Row>(statement: Statement<Row>, values?: readonly unknown[]): Promise<Row[]>;

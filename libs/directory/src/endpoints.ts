@@ -54,7 +54,7 @@ const READ_DESTINATION = statement<{ destination: Destination }>(
   `SELECT to_json(destination) AS destination FROM ${DESTINATIONS} destination WHERE id = $1`,
 );
 
-/** For each realm, a number that changes with any of its endpoints and never comes back; 0 if it has had none. */
+/** For each realm, a number that changes with any of its endpoints and never comes back; 0 only if it has none. */
 export async function readRevisions(session: Session, realms: readonly Realm[]): Promise<number[]> {
   const rows = await session.run(READ_REVISIONS, [
     realms.map((realm) => realm.tenantId),

@@ -1,3 +1,4 @@
 export * from './endpoints';
 export * from './keys';
 export * from './schema';
+export * from './tenants';

@@ -42,7 +42,7 @@ const TABLES = `
   );
   CREATE INDEX endpoints_by_realm ON subscriptions.endpoints (tenant_id, environment, created_at, id);
 
-  -- Rows outlive their tenants and share one sequence, so no reader ever meets a revision again.
+  -- All rows share one sequence, so no reader meets a revision again, even of a tenant deleted and made anew.
   CREATE SEQUENCE subscriptions.revision;
   CREATE TABLE subscriptions.revisions (
     tenant_id text COLLATE "C" NOT NULL,

@@ -41,6 +41,11 @@ const DETACH_FEEDS = statement(
    WHERE id = ANY (ARRAY(SELECT id FROM ledger.feeds WHERE tenant_id = $1 ORDER BY environment FOR UPDATE))`,
 );
 
+const LOCK_HISTORY = statement(
+  'lock-history',
+  `SELECT pg_advisory_xact_lock(hashtextextended('ledger.history', $1))`,
+);
+
 /** Takes each of these distinct realms' feeds for the rest of the transaction, making those that are new. */
 export async function lockFeeds(session: Session, realms: readonly Realm[]): Promise<LockedFeeds> {
   const rows = await session.run(LOCK_FEEDS, [
@@ -62,4 +67,17 @@ export async function findFeed(
 /** Cuts a tenant off from all that the ledger holds of it, at once. Its next event starts a new feed. */
 export async function detachFeeds(session: Session, tenantId: string): Promise<void> {
   await session.run(DETACH_FEEDS, [tenantId]);
+}
+
+/**
+ * Resends, recoveries and the purge take turns at a feed, so that none reopens a delivery whose event another is
+ * removing. It comes before any other lock. Intake and dispatch never wait for it.
+ */
+export async function lockHistory(session: Session, feedId: number): Promise<void> {
+  await session.run(LOCK_HISTORY, [feedId]);
+}
+
+/** A realm's feed, made now if it has had no event yet. Only then does it take intake's lock. */
+export async function openFeed(session: Session, realm: Realm): Promise<Feed> {
+  return (await findFeed(session, realm)) ?? (await lockFeeds(session, [realm])).of(realm);
 }

@@ -4,3 +4,4 @@ export * from './input';
 export * from './input.pipe';
 export * from './paging';
 export * from './problem.filter';
+export * from './query-time';

@@ -2,6 +2,7 @@ import { Chore } from '@aviso/batching';
 import { Database } from '@aviso/database';
 import { KafkaBatchServer } from '@aviso/kafka';
 import {
+  announceFailing,
   askToDisable,
   type FailingEndpoint,
   failUnreachable,
@@ -22,10 +23,11 @@ import { DISPATCHER_GROUP } from '../lanes/deliveries.consumer';
 import { Housekeeper } from './housekeeper';
 import { timeBeforeUptime, uptimeBetween } from './uptime';
 
-/** The five-day rules. The window is counted in time during which Aviso was at work. */
+/** Tells the platform of failing endpoints, and applies the five-day rules, whose window counts only Aviso's uptime. */
 @Injectable()
 export class Watchdog implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly windowMs: number;
+  private readonly noticeMs: number;
   private readonly everyMs: number;
   private readonly chore: Chore;
 
@@ -38,7 +40,8 @@ export class Watchdog implements OnApplicationBootstrap, BeforeApplicationShutdo
     settings: Settings,
   ) {
     this.windowMs = settings.failingWindowMs;
-    this.everyMs = Math.min(15_000, this.windowMs / 10);
+    this.noticeMs = settings.failingNoticeMs;
+    this.everyMs = Math.min(15_000, this.windowMs / 10, this.noticeMs / 2);
     this.chore = new Chore({
       everyMs: this.everyMs,
       run: () => this.watch(),
@@ -57,6 +60,8 @@ export class Watchdog implements OnApplicationBootstrap, BeforeApplicationShutdo
   private async watch(): Promise<boolean> {
     if (this.consumers.groupState(DISPATCHER_GROUP) !== 'connected') return false;
     const uptime = await markUptime(this.database, 3 * this.everyMs);
+    await announceFailing(this.database, this.noticeMs);
+    this.housekeeper.relayNow();
     const cutoffMs = timeBeforeUptime(uptime, this.windowMs);
     if (cutoffMs === undefined) return false;
 

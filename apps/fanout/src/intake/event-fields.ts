@@ -34,10 +34,14 @@ const RULES: Record<string, Rule> = {
 const FIELDS = Object.keys(RULES);
 const REQUIRED = new Set(['tenant_id', 'environment', 'type', 'data']);
 
+/** Any other `data.estado` is no reason to refuse the event: its document is just not listed under it. */
+const estadoRule = textRule(LIMITS.estadoLength);
+
 interface CheckedFields {
   readonly tenant_id: string;
   readonly environment: Environment;
   readonly type: string;
+  readonly data: { readonly estado?: unknown };
   readonly id?: string | null;
   readonly subject?: string | null;
   readonly occurred_at?: string | null;
@@ -79,6 +83,7 @@ export function toEvent({ fields, data }: EventDraft, nameOf: Naming = String): 
     occurredAtMs: checked.occurred_at ? parseTimeMs(checked.occurred_at) : undefined,
     idempotencyKey: checked.idempotency_key ?? undefined,
     data: data.bytes,
+    estado: estadoRule(checked.data.estado) ? undefined : (checked.data.estado as string),
   };
 }
 

@@ -1,12 +1,6 @@
-import { DELIVERY_ID, LIMITS, oneOfRule, parseTimeMs, type Rule, textRule, timeRule } from '@aviso/contracts';
+import { DELIVERY_ID, LIMITS, oneOfRule, textRule } from '@aviso/contracts';
 import { DELIVERY_STATUSES, type DeliveryFilter, type DeliveryStatus } from '@aviso/ledger';
-import { OptionalField, PageQuery, readCursor } from '@aviso/rest';
-
-/** In a query string, the `+` of an offset that was not escaped arrives as a space. */
-const withPlus = (time: string): string => time.replace(/ (?=\d\d:?\d\d$)/, '+');
-const queryTimeRule: Rule = (value) => timeRule(typeof value === 'string' ? withPlus(value) : value);
-const queryTimeMs = (time?: string): number | undefined =>
-  time === undefined ? undefined : parseTimeMs(withPlus(time));
+import { OptionalField, PageQuery, queryTimeMs, queryTimeRule, readCursor } from '@aviso/rest';
 
 export class DeliveriesQuery extends PageQuery {
   @OptionalField(textRule(64))

@@ -1,15 +1,15 @@
 import { type Actor, may } from '@aviso/access';
 import { Refusal } from '@aviso/contracts';
-import { Database, type Session } from '@aviso/database';
+import { Database } from '@aviso/database';
 import { readDestination } from '@aviso/directory';
 import { Idempotency, type KeyedRequest } from '@aviso/idempotency';
 import {
   type Delivery,
   findDelivery,
+  findEvent,
   findFeed,
   listDeliveries,
   readAttempts,
-  readEventData,
   type RecordedAttempt,
   resend,
   toDeliveryUuid,
@@ -19,6 +19,7 @@ import {
 import { RawJson } from '@aviso/raw-json';
 import { type Page, pageSize, toPage } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
+import { demandEnabled } from '../demand-enabled';
 import { type DeliveriesQuery, toFilter } from './deliveries.query';
 
 export interface DeliveryDetail extends Delivery {
@@ -47,12 +48,12 @@ export class Deliveries {
   async read(actor: Actor, id: string): Promise<DeliveryDetail> {
     const delivery = await this.find(actor, id);
     const attempts = await readAttempts(this.database, delivery);
-    const data =
-      may(actor.caller, 'events:read') && (await readEventData(this.database, actor, delivery.event_id));
+    const feed = may(actor.caller, 'events:read') ? await findFeed(this.database, actor) : undefined;
+    const event = feed && (await findEvent(this.database, feed.id, delivery.event_id));
     return {
       ...delivery,
       attempts: attempts.map((attempt) => ({ ...attempt, response_excerpt: excerptOf(attempt) })),
-      data: data ? new RawJson(data) : undefined,
+      data: event && new RawJson(event.data),
     };
   }
 
@@ -64,7 +65,7 @@ export class Deliveries {
     const { event_id, endpoint_id } = await this.find(actor, id);
     let wakes: Wake[] = [];
     const answer = await this.idempotency.once(request, actor, async (unit) => {
-      await demandEnabled(unit, actor, endpoint_id);
+      demandEnabled(await readDestination(unit, actor, endpoint_id));
       const feed = await findFeed(unit, actor);
       if (feed) wakes = await resend(unit, feed, [toDeliveryUuid(id) as string]);
       if (wakes.length === 0) throw Refusal.notFound('delivery');
@@ -79,13 +80,6 @@ export class Deliveries {
     if (!delivery) throw Refusal.notFound('delivery');
     return delivery;
   }
-}
-
-async function demandEnabled(session: Session, actor: Actor, endpointId: string): Promise<void> {
-  const endpoint = await readDestination(session, actor, endpointId);
-  if (!endpoint) throw new Refusal('conflict', 'endpoint_deleted', 'The endpoint has been deleted.');
-  if (!endpoint.enabled)
-    throw new Refusal('conflict', 'endpoint_disabled', 'The endpoint is disabled. Enable it first.');
 }
 
 /** Streaming mode leaves out a character that the excerpt's limit cut in two. */

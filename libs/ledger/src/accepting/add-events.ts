@@ -7,7 +7,7 @@ const ADD_EVENTS = statement(
   `WITH given AS (
      SELECT * FROM json_to_recordset($1) AS given (
        feed_id bigint, position bigint, id text, kind text, type text, subject text, idempotency_key text,
-       occurred_at timestamptz, start integer, size integer
+       occurred_at timestamptz, estado text, start integer, size integer
      )
    ), stored AS (
      INSERT INTO ledger.events (feed_id, position, id, kind, type, subject, idempotency_key, occurred_at, accepted_at, data)
@@ -15,10 +15,12 @@ const ADD_EVENTS = statement(
             substring($2::bytea FROM start + 1 FOR size)
      FROM given
    ), latest AS (
-     INSERT INTO ledger.subjects AS known (feed_id, subject, position, occurred_at)
-     SELECT DISTINCT ON (feed_id, subject) feed_id, subject, position, coalesce(occurred_at, $3)
+     INSERT INTO ledger.subjects AS known (feed_id, subject, position, occurred_at, estado)
+     SELECT DISTINCT ON (feed_id, subject) feed_id, subject, position, coalesce(occurred_at, $3), upper(estado)
      FROM given WHERE subject IS NOT NULL ORDER BY feed_id, subject, 4 DESC, position DESC
-     ON CONFLICT (feed_id, subject) DO UPDATE SET position = excluded.position, occurred_at = excluded.occurred_at
+     ON CONFLICT (feed_id, subject) DO UPDATE
+     SET position = excluded.position, occurred_at = excluded.occurred_at, estado = excluded.estado,
+         event_id = NULL, type = NULL, data = NULL
      WHERE excluded.occurred_at >= known.occurred_at
    )
    UPDATE ledger.feeds SET position = last.position
@@ -42,6 +44,7 @@ export async function addEvents(
     subject: event.subject,
     idempotency_key: event.idempotencyKey,
     occurred_at: event.occurredAtMs === undefined ? undefined : new Date(event.occurredAtMs),
+    estado: event.estado,
     start: (end += event.data.length) - event.data.length,
     size: event.data.length,
   }));

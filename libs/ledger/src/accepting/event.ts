@@ -13,6 +13,8 @@ export interface NewEvent extends Realm {
   readonly occurredAtMs?: number;
   readonly idempotencyKey?: string;
   readonly data: Buffer;
+  /** `data.estado`, by which the `dte` dialect lists documents. */
+  readonly estado?: string;
 }
 
 /** An event with its place in a feed. */

@@ -1,6 +1,7 @@
 import type { Environment, FailureReason } from '@aviso/contracts';
 import { statement } from '@aviso/database';
 import { DESTINATIONS } from '@aviso/directory';
+import { addToTallies } from '../tallies';
 
 /** A delivery that an outcome did not deliver. */
 export interface Undelivered {
@@ -36,7 +37,8 @@ export const SETTLE = statement<Undelivered>(
        WHERE feed_id = given.feed_id AND delivery_id = given.delivery_id AND claim = given.token FOR UPDATE
      ) pending
    ), judged AS MATERIALIZED (
-     SELECT feed_id, delivery_id, endpoint_id, position, attempts, spent, resend, epoch,
+     SELECT feed_id, delivery_id, endpoint_id, position, attempts, spent, resend, epoch, duration_ms,
+            spent = 1 AND status <> 'delivered' AS attempt_failed,
             status = 'delivered' AND NOT resend AS delivered,
             CASE WHEN resend THEN 0 ELSE wait_ms END AS wait_ms,
             CASE WHEN resend THEN NULL WHEN status = 'pending' THEN
@@ -65,6 +67,11 @@ export const SETTLE = statement<Undelivered>(
          status = CASE WHEN delivered THEN 'delivered' WHEN judged.reason IS NULL THEN 'pending' ELSE 'failed' END,
          closed_at = CASE WHEN delivered OR judged.reason IS NOT NULL THEN statement_timestamp() END
      FROM judged WHERE deliveries.feed_id = judged.feed_id AND deliveries.id = judged.delivery_id
+   ), tallied AS (
+     ${addToTallies(`
+       SELECT feed_id, delivery_id, endpoint_id, delivered::integer, (reason IS NOT NULL)::integer, spent,
+              attempt_failed::integer, coalesce(duration_ms, 0)
+       FROM judged`)}
    ), health AS MATERIALIZED (
      SELECT endpoint_id, max(feed_id) AS feed_id, max(epoch) AS epoch, count(*) AS failures,
             bool_or(status = 'delivered') AS answered

@@ -4,6 +4,7 @@ import type { Database, Session } from '@aviso/database';
 import type { OutboxRecord } from '@aviso/outbox';
 import { toDeliveryId } from '../delivery-id';
 import { lineOf, lockLines, promoteHeads } from '../lines';
+import { type Notice, raise } from '../notices/raise';
 import { LEDGER_OUTBOX } from '../schema/schema';
 import type { Wake } from '../waker';
 import type { Outcome } from './outcome';
@@ -43,6 +44,7 @@ export async function settleIn(session: Session, outcomes: readonly Outcome[]): 
     ([first]) => disableCommand(first.endpointId, 'gone', first.epoch ?? 0),
   );
   await LEDGER_OUTBOX.add(session, [...commands, ...deadLetters]);
+  await raise(session, undelivered.filter(({ reason }) => reason === 'exhausted').map(exhaustedNotice));
 
   return { retries: toRetries(undelivered.filter(({ reason }) => !reason)), failedCount: deadLetters.length };
 }
@@ -88,6 +90,12 @@ function deadLetter(delivery: Undelivered, reason: FailureReason): OutboxRecord 
     failed_at: new Date(delivery.nowMs).toISOString(),
   };
   return { topic: 'deliveries.dlt', key: delivery.endpointId, value };
+}
+
+function exhaustedNotice(delivery: Undelivered): Notice {
+  const { deliveryUuid, eventId: event_id, type: event_type, attemptCount: attempt_count } = delivery;
+  const details = { delivery_id: toDeliveryId(deliveryUuid), event_id, event_type, attempt_count };
+  return { ...delivery, type: 'aviso.delivery.exhausted', details };
 }
 
 function toRetries(pending: readonly Undelivered[]): Retry[] {

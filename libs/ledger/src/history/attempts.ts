@@ -1,4 +1,3 @@
-import type { Realm } from '@aviso/contracts';
 import { type Session, statement } from '@aviso/database';
 import { toDeliveryUuid } from '../delivery-id';
 import type { Delivery } from './deliveries';
@@ -18,21 +17,7 @@ const READ_ATTEMPTS = statement<RecordedAttempt>(
    WHERE delivery_id = $1 AND number <= $2 ORDER BY number`,
 );
 
-const READ_DATA = statement<{ data: Buffer }>(
-  'read-data',
-  `SELECT data FROM ledger.events
-   WHERE id = $3 AND feed_id = (SELECT id FROM ledger.feeds WHERE tenant_id = $1 AND environment = $2)`,
-);
-
 /** The attempts that the delivery had when it was read. */
 export function readAttempts(session: Session, delivery: Delivery): Promise<RecordedAttempt[]> {
   return session.run(READ_ATTEMPTS, [toDeliveryUuid(delivery.id), delivery.attempt_count]);
-}
-
-export async function readEventData(
-  session: Session,
-  realm: Realm,
-  eventId: string,
-): Promise<Buffer | undefined> {
-  return (await session.run(READ_DATA, [realm.tenantId, realm.environment, eventId]))[0]?.data;
 }

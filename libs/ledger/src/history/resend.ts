@@ -1,7 +1,8 @@
 import { type Session, statement } from '@aviso/database';
 import { toDeliveryId } from '../delivery-id';
-import type { Feed } from '../feeds';
+import { type Feed, lockHistory } from '../feeds';
 import { lineOf, lockLines, promoteHeads } from '../lines';
+import { addToTallies } from '../tallies';
 import type { Wake } from '../waker';
 
 const READ_RESENT = statement<{
@@ -23,6 +24,14 @@ const READ_RESENT = statement<{
 const LOCK_PENDING = statement(
   'lock-pending',
   'SELECT FROM ledger.queue WHERE feed_id = $1 AND delivery_id = ANY ($2::uuid[]) FOR UPDATE',
+);
+
+/** Before `REQUEUE` forgets how they had ended. */
+const UNCOUNT_CLOSED = statement(
+  'uncount-closed',
+  addToTallies(`
+    SELECT feed_id, id, endpoint_id, -(status = 'delivered')::integer, -(status = 'failed')::integer, 0, 0, 0
+    FROM ledger.deliveries WHERE feed_id = $1 AND id = ANY ($2::uuid[]) AND status <> 'pending'`),
 );
 
 /**
@@ -50,10 +59,12 @@ export async function resend(
   feed: Feed,
   deliveryUuids: readonly string[],
 ): Promise<Wake[]> {
+  await lockHistory(session, feed.id);
   const deliveries = await session.run(READ_RESENT, [feed.id, deliveryUuids]);
   const lines = deliveries.flatMap(lineOf);
   await lockLines(session, lines);
   await session.run(LOCK_PENDING, [feed.id, deliveryUuids]);
+  await session.run(UNCOUNT_CLOSED, [feed.id, deliveryUuids]);
   await session.run(REQUEUE, [feed.id, JSON.stringify(deliveries)]);
   await promoteHeads(session, lines);
   return deliveries.map(({ uuid, endpointId, nowMs }) => ({

@@ -1,7 +1,7 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 /**
- * Only primary keys start with `feed_id`. While a table is empty every index that does costs the planner the same,
+ * Of the tables that hot statements search, only primary keys start with `feed_id`. While a table is empty every index that does costs the planner the same,
  * and a prepared statement would keep whichever it happened to pick.
  */
 export class CreateLedger1798200003000 implements MigrationInterface {
@@ -35,14 +35,20 @@ export class CreateLedger1798200003000 implements MigrationInterface {
       CREATE UNIQUE INDEX events_by_key ON ledger.events (idempotency_key, feed_id) WHERE idempotency_key IS NOT NULL;
       CREATE INDEX events_by_subject ON ledger.events (subject, feed_id) WHERE subject IS NOT NULL;
 
-      -- Points at each document's latest event.
+      -- Points at each document's latest event, or holds a copy of it once the event has been purged.
       CREATE TABLE ledger.subjects (
         feed_id bigint NOT NULL,
         position bigint NOT NULL,
         occurred_at timestamptz NOT NULL,
         subject text COLLATE "C" NOT NULL,
+        estado text COLLATE "C",
+        event_id text,
+        type text,
+        data bytea,
         PRIMARY KEY (feed_id, subject)
       );
+      CREATE INDEX subjects_by_time ON ledger.subjects (feed_id, occurred_at, subject);
+      CREATE INDEX subjects_by_estado ON ledger.subjects (estado, feed_id, occurred_at, subject) WHERE estado IS NOT NULL;
 
       -- Delivering changes no indexed column, and half of each page is kept free, so that it writes to no index.
       CREATE TABLE ledger.deliveries (
@@ -114,6 +120,55 @@ export class CreateLedger1798200003000 implements MigrationInterface {
 
       -- Stretches of time in which some dispatcher was at work.
       CREATE TABLE ledger.uptime (started_at timestamptz PRIMARY KEY, ended_at timestamptz NOT NULL);
+
+      -- What has become of the deliveries that were made for an endpoint in one hour.
+      CREATE TABLE ledger.tallies (
+        feed_id bigint NOT NULL,
+        hour timestamptz NOT NULL,
+        delivered bigint NOT NULL,
+        failed bigint NOT NULL,
+        attempts bigint NOT NULL,
+        failed_attempts bigint NOT NULL,
+        total_ms bigint NOT NULL,
+        longest_ms integer NOT NULL,
+        endpoint_id text COLLATE "C" NOT NULL,
+        PRIMARY KEY (feed_id, hour, endpoint_id)
+      ) WITH (fillfactor = 70);
+
+      -- A recovery goes through its feed from after first_position to last_position.
+      CREATE TABLE ledger.recoveries (
+        id text COLLATE "C" PRIMARY KEY,
+        feed_id bigint NOT NULL,
+        endpoint_id text COLLATE "C" NOT NULL,
+        since timestamptz NOT NULL,
+        until timestamptz NOT NULL,
+        first_position bigint NOT NULL,
+        position bigint NOT NULL,
+        last_position bigint NOT NULL,
+        queued bigint NOT NULL DEFAULT 0,
+        pace integer NOT NULL DEFAULT 0,
+        reason text,
+        created_at timestamptz NOT NULL DEFAULT now(),
+        next_step_at timestamptz NOT NULL DEFAULT now(),
+        finished_at timestamptz
+      ) WITH (fillfactor = 70);
+      CREATE INDEX recoveries_running ON ledger.recoveries (endpoint_id) WHERE finished_at IS NULL;
+      CREATE INDEX recoveries_by_feed ON ledger.recoveries (feed_id, finished_at);
+
+      -- The last position at which a feed has lost an event to the purge.
+      CREATE TABLE ledger.purges (feed_id bigint PRIMARY KEY, position bigint NOT NULL);
+
+      -- Endpoints that the platform has been told are failing.
+      CREATE TABLE ledger.announced_failing (endpoint_id text COLLATE "C" PRIMARY KEY, feed_id bigint NOT NULL);
+
+      -- How many operational events of a type an endpoint has had in an hour.
+      CREATE TABLE ledger.notice_counts (
+        hour timestamptz NOT NULL,
+        count integer NOT NULL,
+        endpoint_id text COLLATE "C" NOT NULL,
+        type text COLLATE "C" NOT NULL,
+        PRIMARY KEY (hour, endpoint_id, type)
+      );
 
       CREATE TABLE ledger.outbox (
         id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -1,6 +1,7 @@
 import { type Realm, Refusal } from '@aviso/contracts';
 import type { Session, UnitOfWork } from '@aviso/database';
 import { EventStore, type Recorded, VersionConflict } from '@aviso/event-store';
+import { raise } from '@aviso/ledger';
 import { endpointDecider, idTaken } from './decider';
 import type { Endpoint, EndpointCommand, EndpointEvent } from './endpoint';
 import { project, type Snapshot } from './projection';
@@ -51,6 +52,15 @@ export class EndpointStream {
     this.snapshot = fold(this.snapshot, await this.append(events));
     await project(this.unit, this.snapshot);
     await bumpRevision(this.unit, this.author);
+    await this.announce(events);
+  }
+
+  private async announce(events: readonly EndpointEvent[]): Promise<void> {
+    const about = { ...this.author, endpointId: this.snapshot.id };
+    for (const { type, data } of events) {
+      if (type === 'disabled')
+        await raise(this.unit, [{ ...about, type: 'aviso.endpoint.disabled', details: data }]);
+    }
   }
 
   private async append(events: EndpointEvent[]): Promise<Recorded<EndpointEvent>[]> {

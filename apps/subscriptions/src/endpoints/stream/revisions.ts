@@ -14,6 +14,8 @@ const BUMP = statement(
    WHERE tenant_id = $1 AND environment = $2`,
 );
 
+const DROP = statement('drop-revisions', 'DELETE FROM subscriptions.revisions WHERE tenant_id = $1');
+
 /**
  * Whatever writes a realm's endpoints takes this lock first. Concurrent edits therefore queue instead of
  * conflicting, a count of endpoints holds until the commit, and the outbox gets each endpoint's records in order.
@@ -33,4 +35,9 @@ export async function lockAndBumpTenant(transaction: Session, tenantId: string):
     await lockRealm(transaction, { tenantId, environment });
     await bumpRevision(transaction, { tenantId, environment });
   }
+}
+
+/** A realm with no revision has no endpoints, and its next revision is one that no reader has met. */
+export async function dropRevisions(transaction: Session, tenantId: string): Promise<void> {
+  await transaction.run(DROP, [tenantId]);
 }

@@ -1,0 +1,83 @@
+import { type Realm, Refusal } from '@aviso/contracts';
+import { Database } from '@aviso/database';
+import {
+  type Feed,
+  findEvent,
+  findFeed,
+  positionBefore,
+  purgedThrough,
+  readSlice,
+  type StoredEvent,
+} from '@aviso/ledger';
+import { RawJson } from '@aviso/raw-json';
+import { pageSize, queryTimeMs, readCursor, writeCursor } from '@aviso/rest';
+import { Injectable } from '@nestjs/common';
+import { type FeedEvent, type FeedPage, type FeedQuery, patternsOf } from './shapes';
+
+/** A feed's id and a position in it. Before a realm's first event both are 0. */
+const CURSOR = /^\d{1,15}:\d{1,15}$/;
+
+@Injectable()
+export class FeedReader {
+  constructor(private readonly database: Database) {}
+
+  async page(realm: Realm, query: FeedQuery): Promise<FeedPage> {
+    const feed = (await findFeed(this.database, realm)) ?? { ...realm, id: 0, position: 0 };
+    const resumed = resumedAt(feed, query);
+    const after = resumed ?? (await this.startOf(feed, queryTimeMs(query.since)));
+    const { events, reached } = await readSlice(this.database, feed.id, {
+      after,
+      through: feed.position,
+      patterns: patternsOf(query.types),
+      limit: pageSize(query),
+    });
+    // Asked after the read, so that a purge during it shows too.
+    if (resumed !== undefined && resumed < (await purgedThrough(this.database, feed.id))) {
+      throw new Refusal(
+        'gone',
+        'cursor_expired',
+        'Events after this cursor are past their retention and have been purged. Catch up from /v1/subjects, and read the feed again without a cursor.',
+      );
+    }
+    return {
+      data: events.map((event) => present(realm, event)),
+      next_cursor: writeCursor(`${feed.id}:${reached}`),
+      has_more: reached < feed.position,
+    };
+  }
+
+  async event(realm: Realm, id: string): Promise<FeedEvent> {
+    const feed = await findFeed(this.database, realm);
+    const event = feed && (await findEvent(this.database, feed.id, id));
+    if (event?.kind !== 'published') throw Refusal.notFound('event');
+    return present(realm, event);
+  }
+
+  private async startOf(feed: Feed, sinceMs: number | undefined): Promise<number> {
+    const wanted = sinceMs === undefined ? 0 : await positionBefore(this.database, feed, sinceMs);
+    return Math.max(wanted, await purgedThrough(this.database, feed.id));
+  }
+}
+
+function resumedAt(feed: Feed, query: FeedQuery): number | undefined {
+  const [feedId, position] = readCursor(query, CURSOR)?.split(':').map(Number) ?? [];
+  if (position === undefined) return undefined;
+  if (position <= feed.position && (feedId === feed.id || (feedId === 0 && position === 0))) return position;
+  const message =
+    'is not of this feed: it may be of another tenant or environment, or newer than a restored backup';
+  throw Refusal.invalid([{ field: 'cursor', message }]);
+}
+
+function present({ tenantId, environment }: Realm, event: StoredEvent): FeedEvent {
+  return {
+    id: event.id,
+    tenant_id: tenantId,
+    environment,
+    type: event.type,
+    subject: event.subject,
+    occurred_at: event.occurredAt,
+    accepted_at: event.acceptedAt,
+    idempotency_key: event.idempotencyKey,
+    data: new RawJson(event.data),
+  };
+}

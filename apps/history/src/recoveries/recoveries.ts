@@ -1,0 +1,61 @@
+import type { Actor } from '@aviso/access';
+import { LIMITS, parseTimeMs, Refusal } from '@aviso/contracts';
+import { Database } from '@aviso/database';
+import { readDestination } from '@aviso/directory';
+import { Idempotency, type KeyedRequest } from '@aviso/idempotency';
+import {
+  addRecovery,
+  countRunningRecoveries,
+  findFeed,
+  findRecovery,
+  lockHistory,
+  openFeed,
+  type Recovery,
+  type RecoveryRequest,
+} from '@aviso/ledger';
+import { Injectable } from '@nestjs/common';
+import { demandEnabled } from '../demand-enabled';
+import { Recoverer } from './recoverer';
+import type { CreateRecovery } from './shapes';
+
+@Injectable()
+export class Recoveries {
+  constructor(
+    private readonly database: Database,
+    private readonly idempotency: Idempotency,
+    private readonly recoverer: Recoverer,
+  ) {}
+
+  async start(actor: Actor, body: CreateRecovery, keyed?: KeyedRequest): Promise<Recovery> {
+    const request = toRequest(body);
+    const recovery = await this.idempotency.once(keyed, actor, async (unit) => {
+      const endpoint = await readDestination(unit, actor, request.endpointId);
+      if (!endpoint) throw Refusal.notFound('endpoint');
+      demandEnabled(endpoint);
+      const feed = await openFeed(unit, actor);
+      await lockHistory(unit, feed.id);
+      if ((await countRunningRecoveries(unit, endpoint.id)) >= LIMITS.recoveriesPerEndpoint) {
+        const limit = `An endpoint may have ${LIMITS.recoveriesPerEndpoint} recoveries running at once.`;
+        throw new Refusal('conflict', 'too_many_recoveries', limit);
+      }
+      return { answer: await addRecovery(unit, feed, request), resourceId: endpoint.id };
+    });
+    this.recoverer.poke();
+    return recovery;
+  }
+
+  async read(actor: Actor, id: string): Promise<Recovery> {
+    const feed = await findFeed(this.database, actor);
+    const recovery = feed && (await findRecovery(this.database, feed.id, id));
+    if (!recovery) throw Refusal.notFound('recovery');
+    return recovery;
+  }
+}
+
+function toRequest({ endpoint_id: endpointId, since, until }: CreateRecovery): RecoveryRequest {
+  const sinceMs = parseTimeMs(since) as number;
+  const untilMs = until ? parseTimeMs(until) : undefined;
+  if (untilMs !== undefined && untilMs <= sinceMs)
+    throw Refusal.invalid([{ field: 'until', message: 'must be after since' }]);
+  return { endpointId, sinceMs, untilMs };
+}

@@ -1,0 +1,47 @@
+import { textRule, timeRule } from '@aviso/contracts';
+import { type Recovery, RECOVERY_STATUSES, type StopReason } from '@aviso/ledger';
+import { Field, OptionalField } from '@aviso/rest';
+import { ApiProperty } from '@nestjs/swagger';
+
+const nullable = true;
+
+export class CreateRecovery {
+  @Field(textRule(64))
+  endpoint_id!: string;
+
+  @Field(timeRule, { format: 'date-time', description: 'Events accepted at this time or later.' })
+  since!: string;
+
+  @OptionalField(timeRule, {
+    type: String,
+    format: 'date-time',
+    nullable,
+    description: 'Events accepted before this time. By default, now.',
+  })
+  until?: string | null;
+}
+
+export class RecoveryView implements Recovery {
+  @ApiProperty() id!: string;
+  @ApiProperty() endpoint_id!: string;
+  @ApiProperty() since!: Date;
+  @ApiProperty() until!: Date;
+  @ApiProperty({
+    type: String,
+    enum: RECOVERY_STATUSES,
+    description: '`completed` once everything has been queued.',
+  })
+  status!: Recovery['status'];
+  @ApiProperty({
+    type: String,
+    enum: ['endpoint_disabled', 'endpoint_deleted'],
+    nullable,
+    description: 'Why it stopped.',
+  })
+  reason!: StopReason | null;
+  @ApiProperty({ type: 'integer', description: 'Events in the range, of any type.' }) total!: number;
+  @ApiProperty({ type: 'integer', description: 'How many of them have been looked at.' }) scanned!: number;
+  @ApiProperty({ type: 'integer', description: 'Deliveries made or reopened so far.' }) queued!: number;
+  @ApiProperty() created_at!: Date;
+  @ApiProperty({ type: Date, nullable }) finished_at!: Date | null;
+}

@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Chore } from '@aviso/batching';
+import { Database } from '@aviso/database';
+import { eraseSome, findExpiries, purgeFeed } from '@aviso/ledger';
+import { Settings } from '@aviso/settings';
+import {
+  type BeforeApplicationShutdown,
+  Injectable,
+  Logger,
+  type OnApplicationBootstrap,
+} from '@nestjs/common';
+
+const ERASE_EVERY_MS = 5_000;
+
+/** Removes history that is past its retention, and all that deleted tenants left. Replicas may do so side by side. */
+@Injectable()
+export class Purger implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  private readonly chores: Chore[];
+  private pass: AsyncGenerator<void> | undefined;
+
+  constructor(
+    private readonly database: Database,
+    private readonly settings: Settings,
+  ) {
+    const onError = (error: unknown): void => new Logger('purger').warn(`The purge waits: ${String(error)}`);
+    const retryMs = ERASE_EVERY_MS;
+    this.chores = [
+      new Chore({
+        everyMs: settings.purgeIntervalMs,
+        retryMs,
+        onError,
+        run: () => gently(() => this.purgeSome()),
+      }),
+      new Chore({ everyMs: ERASE_EVERY_MS, retryMs, onError, run: () => gently(() => eraseSome(database)) }),
+    ];
+  }
+
+  onApplicationBootstrap(): void {
+    for (const chore of this.chores) chore.start();
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.all(this.chores.map((chore) => chore.stop()));
+  }
+
+  /** A pass that throws is dropped, and the next try starts another. */
+  private async purgeSome(): Promise<boolean> {
+    const pass = this.pass ?? this.purgeAll();
+    this.pass = undefined;
+    if (!(await pass.next()).done) this.pass = pass;
+    return this.pass !== undefined;
+  }
+
+  private async *purgeAll(): AsyncGenerator<void> {
+    for await (const expiry of findExpiries(this.database, this.settings.retentionDays)) {
+      yield* purgeFeed(this.database, expiry);
+    }
+  }
+}
+
+/** Rests for as long as the step took, so that the slower the database gets, the less the purge asks of it. */
+async function gently(step: () => Promise<boolean>): Promise<boolean> {
+  const startedAtMs = performance.now();
+  const more = await step();
+  if (more) await sleep(performance.now() - startedAtMs);
+  return more;
+}

@@ -1,0 +1,84 @@
+import { groupBy } from '@aviso/batching';
+import { type Realm, Refusal } from '@aviso/contracts';
+import { Database } from '@aviso/database';
+import { findFeed, readFailingSince, readTallies, type Tally, type TallyRange } from '@aviso/ledger';
+import { queryTimeMs } from '@aviso/rest';
+import { Injectable } from '@nestjs/common';
+import { type Figures, type Interval, INTERVALS_MS, type StatsQuery, type StatsView } from './shapes';
+
+const HOUR_MS = INTERVALS_MS.hour;
+const DEFAULT_POINTS: Record<Interval, number> = { hour: 24, day: 30 };
+/** A month by the hour. */
+const MOST_POINTS = 745;
+
+@Injectable()
+export class Stats {
+  constructor(private readonly database: Database) {}
+
+  async read(realm: Realm, query: StatsQuery): Promise<StatsView> {
+    const interval = query.interval ?? 'hour';
+    const range = rangeOf(query, interval);
+    const feed = await findFeed(this.database, realm);
+    const tallies = feed ? await readTallies(this.database, feed.id, range) : [];
+    const byEndpoint = groupBy(tallies, ({ endpointId }) => endpointId);
+    const byStart = groupBy(tallies, ({ startMs }) => startMs);
+    const failingSince = await readFailingSince(this.database, [...byEndpoint.keys()]);
+
+    return {
+      since: new Date(range.sinceMs),
+      until: new Date(range.untilMs),
+      interval,
+      totals: figuresOf(tallies),
+      series: startsOf(range).map((startMs) => ({
+        start: new Date(startMs),
+        ...figuresOf(byStart.get(startMs) ?? []),
+      })),
+      data: [...byEndpoint].map(([id, own]) => ({
+        endpoint_id: id,
+        failing_since: failingSince.get(id) ?? null,
+        ...figuresOf(own),
+        series: own.map((tally) => ({ start: new Date(tally.startMs), ...figuresOf([tally]) })),
+      })),
+    };
+  }
+}
+
+function rangeOf(query: StatsQuery, interval: Interval): TallyRange {
+  const spanMs = INTERVALS_MS[interval];
+  // No delivery is older than 1970, so earlier times need no row of zeros.
+  const untilMs = Math.max(1, Math.ceil((queryTimeMs(query.until) ?? Date.now() + 1) / HOUR_MS)) * HOUR_MS;
+  const wantedMs = queryTimeMs(query.since) ?? untilMs - DEFAULT_POINTS[interval] * spanMs;
+  const sinceMs = Math.max(0, Math.floor(wantedMs / HOUR_MS)) * HOUR_MS;
+  if (sinceMs >= untilMs) throw Refusal.invalid([{ field: 'since', message: 'must be before until' }]);
+  if (untilMs - sinceMs > MOST_POINTS * spanMs) {
+    const advice = interval === 'hour' ? '; use interval=day for more' : '';
+    throw Refusal.invalid([
+      { field: 'since', message: `must be at most ${MOST_POINTS - 1} ${interval}s before until${advice}` },
+    ]);
+  }
+  return { sinceMs, untilMs, spanMs, endpointId: query.endpoint_id };
+}
+
+function startsOf({ sinceMs, untilMs, spanMs }: TallyRange): number[] {
+  return Array.from(
+    { length: Math.ceil((untilMs - sinceMs) / spanMs) },
+    (_, index) => sinceMs + index * spanMs,
+  );
+}
+
+function figuresOf(tallies: readonly Tally[]): Figures {
+  const sum = (count: Exclude<keyof Tally, 'endpointId'>): number =>
+    tallies.reduce((total, tally) => total + tally[count], 0);
+  const [delivered, failed, attempts] = [sum('delivered'), sum('failed'), sum('attempts')];
+  return {
+    pending: sum('pending'),
+    delivered,
+    failed,
+    success_rate: delivered + failed > 0 ? delivered / (delivered + failed) : null,
+    attempts,
+    failed_attempts: sum('failedAttempts'),
+    mean_latency_ms: attempts > 0 ? Math.round(sum('totalMs') / attempts) : null,
+    max_latency_ms:
+      attempts > 0 ? tallies.reduce((most, { longestMs }) => Math.max(most, longestMs), 0) : null,
+  };
+}

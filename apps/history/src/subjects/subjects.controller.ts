@@ -1,0 +1,49 @@
+import { type Actor, CurrentActor, Requires } from '@aviso/access';
+import type { SubjectState } from '@aviso/ledger';
+import { RawJson } from '@aviso/raw-json';
+import { mapPage, PageQuery, pageSize, readCursor } from '@aviso/rest';
+import { Controller, Get, Param, Query } from '@nestjs/common';
+import { ApiProperty, ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Subjects } from './subjects';
+
+const CURSOR = /^[^\0]+$/;
+
+class SubjectView {
+  @ApiProperty() subject!: string;
+  @ApiProperty({ description: "The latest event's id." }) id!: string;
+  @ApiProperty() type!: string;
+  @ApiProperty() occurred_at!: Date;
+  @ApiProperty({ type: Object, description: 'Byte for byte as published.' }) data!: RawJson;
+}
+
+class SubjectsPage {
+  @ApiProperty({ type: [SubjectView] }) data!: SubjectView[];
+  @ApiProperty({ type: String, nullable: true }) next_cursor!: string | null;
+}
+
+@ApiTags('subjects')
+@Controller('v1/subjects')
+export class SubjectsController {
+  constructor(private readonly subjects: Subjects) {}
+
+  @Get()
+  @Requires('events:read')
+  @ApiResponse({ status: 200, type: SubjectsPage })
+  async list(@CurrentActor() actor: Actor, @Query() query: PageQuery): Promise<SubjectsPage> {
+    return mapPage(
+      await this.subjects.bySubject(actor, readCursor(query, CURSOR) ?? '', pageSize(query)),
+      present,
+    );
+  }
+
+  @Get(':subject')
+  @Requires('events:read')
+  @ApiResponse({ status: 200, type: SubjectView })
+  async read(@CurrentActor() actor: Actor, @Param('subject') subject: string): Promise<SubjectView> {
+    return present(await this.subjects.find(actor, subject));
+  }
+}
+
+function present({ subject, eventId, type, occurredAt, data }: SubjectState): SubjectView {
+  return { subject, id: eventId, type, occurred_at: occurredAt, data: new RawJson(data) };
+}

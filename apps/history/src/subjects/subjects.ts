@@ -1,0 +1,50 @@
+import { type Realm, Refusal } from '@aviso/contracts';
+import { Database } from '@aviso/database';
+import {
+  type DocumentFilter,
+  findFeed,
+  findSubject,
+  listDocuments,
+  listSubjects,
+  type SubjectPage,
+  type SubjectState,
+} from '@aviso/ledger';
+import { type Page, writeCursor } from '@aviso/rest';
+import { Injectable } from '@nestjs/common';
+
+/** The latest event of each document. */
+@Injectable()
+export class Subjects {
+  constructor(private readonly database: Database) {}
+
+  async find(realm: Realm, subject: string): Promise<SubjectState> {
+    const feed = await findFeed(this.database, realm);
+    const state = feed && (await findSubject(this.database, feed.id, subject));
+    if (!state) throw Refusal.notFound('subject');
+    return state;
+  }
+
+  async bySubject(realm: Realm, after: string, limit: number): Promise<Page<SubjectState>> {
+    const feed = await findFeed(this.database, realm);
+    return toPage(
+      feed && (await listSubjects(this.database, feed.id, after, limit)),
+      ({ subject }) => subject,
+    );
+  }
+
+  async byTime(realm: Realm, filter: DocumentFilter, limit: number): Promise<Page<SubjectState>> {
+    const feed = await findFeed(this.database, realm);
+    return toPage(
+      feed && (await listDocuments(this.database, feed.id, filter, limit)),
+      ({ occurredAt, subject }) => `${occurredAt.getTime()}:${subject}`,
+    );
+  }
+}
+
+function toPage(
+  page: SubjectPage | undefined,
+  positionOf: (state: SubjectState) => string,
+): Page<SubjectState> {
+  const last = page?.hasMore ? page.states.at(-1) : undefined;
+  return { data: page?.states ?? [], next_cursor: last ? writeCursor(positionOf(last)) : null };
+}

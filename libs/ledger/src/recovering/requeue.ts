@@ -1,0 +1,64 @@
+import { type Session, unprepared } from '@aviso/database';
+import type { Subscriber } from '@aviso/directory';
+import { addDeliveries, type NewDelivery } from '../accepting/add-deliveries';
+import { readClockMs } from '../dispatching/uptime';
+import type { Feed } from '../feeds';
+import type { DeliveryStatus } from '../history/deliveries';
+import type { StoredEvent } from '../history/events';
+import { resend } from '../history/resend';
+import { lineOf, lockLines } from '../lines';
+
+/** An event that an endpoint lacks, with its failed delivery if it has one. */
+export interface Missed {
+  readonly event: StoredEvent;
+  readonly deliveryUuid: string | undefined;
+}
+
+const READ_DELIVERIES = unprepared<{ position: number; uuid: string; status: DeliveryStatus }>(
+  `SELECT wanted::float8 AS position, found.* FROM unnest($3::bigint[]) wanted, LATERAL (
+     SELECT id AS uuid, status FROM ledger.deliveries WHERE position = wanted AND feed_id = $1 AND endpoint_id = $2 LIMIT 1
+   ) found`,
+);
+
+export async function findMissed(
+  session: Session,
+  feed: Feed,
+  endpointId: string,
+  events: readonly StoredEvent[],
+): Promise<Missed[]> {
+  const rows = await session.run(READ_DELIVERIES, [
+    feed.id,
+    endpointId,
+    events.map(({ position }) => position),
+  ]);
+  const deliveries = new Map(rows.map((row) => [row.position, row]));
+  return events.flatMap((event) => {
+    const delivery = deliveries.get(event.position);
+    return !delivery || delivery.status === 'failed' ? [{ event, deliveryUuid: delivery?.uuid }] : [];
+  });
+}
+
+/** A failed delivery is resent, and keeps its number. An event that had none gets one, at the end of its line. */
+export async function requeue(
+  session: Session,
+  feed: Feed,
+  endpoint: Subscriber,
+  missed: readonly Missed[],
+): Promise<void> {
+  const asDelivery = ({ event }: Missed): NewDelivery => ({
+    feedId: feed.id,
+    position: event.position,
+    tenantId: feed.tenantId,
+    endpointId: endpoint.id,
+    type: event.type,
+    size: event.data.length,
+    line: endpoint.ordered ? event.subject : null,
+  });
+  const failed = missed.flatMap(({ deliveryUuid }) => deliveryUuid ?? []);
+  const unmade = missed.filter(({ deliveryUuid }) => !deliveryUuid).map(asDelivery);
+
+  // All at once: two sorted runs of locks could deadlock with another transaction's one.
+  await lockLines(session, missed.map(asDelivery).flatMap(lineOf));
+  if (failed.length > 0) await resend(session, feed, failed);
+  await addDeliveries(session, unmade, Math.floor(await readClockMs(session)));
+}
