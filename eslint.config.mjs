@@ -8,7 +8,7 @@ const TESTS = ['**/*.spec.ts', 'apps/e2e/**/*.ts', '**/test/**/*.ts'];
 const confined = (name, home) => ({ name, message: `Use ${home}.` });
 
 export default typescript.config(
-  { ignores: ['dist', '.nx', '.aviso', 'coverage'] },
+  { ignores: ['dist', '.nx', '.aviso', 'coverage', '**/generated'] },
   js.configs.recommended,
   {
     files: ['**/*.{js,mjs}'],

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DESCRIPTION, VERSION } from '@aviso/contracts';
 import { Command, CommanderError, Option } from 'commander';
 import { dev } from './dev/dev';
 import { doctor, type DoctorOptions, parseGrace } from './doctor/doctor';
@@ -8,13 +8,9 @@ import { infra } from './infra';
 import { runUntilStopped } from './lifetime';
 import { parseService, serve, SERVICE_NAMES, type ServiceName } from './serve';
 
-// This file runs from dist/apps/cli/src.
-const manifest = readFileSync(join(__dirname, '../../../../package.json'), 'utf8');
-const { version, description } = JSON.parse(manifest) as { version: string; description: string };
-
 const program = new Command('aviso')
-  .description(description)
-  .version(version)
+  .description(DESCRIPTION)
+  .version(VERSION)
   .addHelpText('afterAll', '\nSettings are AVISO_* environment variables: see docs/configuration.md.')
   .exitOverride();
 

@@ -1,5 +1,5 @@
 import { assertPortFree } from '@aviso/local-infra';
-import { BUILT_IN_PROFILES } from '@aviso/profiles';
+import { readProfiles } from '@aviso/profiles';
 import { type EnvironmentVariables, readSettings, type Settings } from '@aviso/settings';
 import type { Type } from '@nestjs/common';
 import { InvalidArgumentError } from 'commander';
@@ -30,20 +30,22 @@ export function parseService(word: string, earlier: ServiceName[] = []): Service
 }
 
 export function readServiceSettings(env: EnvironmentVariables): Settings {
-  return readSettings(
-    env,
-    BUILT_IN_PROFILES.map(({ name }) => name),
-  );
+  return readSettings(env, (file) => readProfiles(file).map(({ name }) => name));
 }
 
-export function assertHttpPortFree({ httpPort, host }: Settings): Promise<void> {
-  return assertPortFree(httpPort, 'AVISO_HTTP_PORT', host);
+export async function assertPortsFree(
+  { httpPort, grpcPort, host }: Settings,
+  names: readonly ServiceName[] = SERVICE_NAMES,
+): Promise<void> {
+  await assertPortFree(httpPort, 'AVISO_HTTP_PORT', host);
+  if (names.some((name) => name !== 'dispatcher')) await assertPortFree(grpcPort, 'AVISO_GRPC_PORT', host);
 }
 
-export async function serve(names: ServiceName[], lifetime: Lifetime): Promise<void> {
+export async function serve(chosen: ServiceName[], lifetime: Lifetime): Promise<void> {
+  const names = chosen.length > 0 ? chosen : SERVICE_NAMES;
   const settings = readServiceSettings(process.env);
-  await assertHttpPortFree(settings);
-  await runServices(names.length > 0 ? names : SERVICE_NAMES, settings, lifetime);
+  await assertPortsFree(settings, names);
+  await runServices(names, settings, lifetime);
 }
 
 /** Runs these services for the rest of the lifetime. */

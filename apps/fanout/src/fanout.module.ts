@@ -1,9 +1,13 @@
 import { Module } from '@nestjs/common';
+import { EventsGrpc } from './grpc/events.grpc';
 import { Intake } from './intake/intake';
 import { Publisher } from './intake/publisher';
 import { EventsConsumer } from './kafka/events.consumer';
 import { Matcher } from './matching/matcher';
 import { EventsController } from './rest/events.controller';
 
-@Module({ controllers: [EventsController, EventsConsumer], providers: [Intake, Matcher, Publisher] })
+@Module({
+  controllers: [EventsController, EventsGrpc, EventsConsumer],
+  providers: [Intake, Matcher, Publisher],
+})
 export class FanoutModule {}

@@ -1,8 +1,10 @@
 import { Module } from '@nestjs/common';
 import { Deliveries } from './deliveries/deliveries';
 import { DeliveriesController } from './deliveries/deliveries.controller';
+import { DeliveriesGrpc } from './deliveries/deliveries.grpc';
 import { FeedReader } from './feed/feed';
 import { FeedController } from './feed/feed.controller';
+import { FeedGrpc } from './feed/feed.grpc';
 import { Recoverer } from './recoveries/recoverer';
 import { Recoveries } from './recoveries/recoveries';
 import { RecoveriesController } from './recoveries/recoveries.controller';
@@ -17,8 +19,10 @@ import { SudteDocumentsController } from './subjects/sudte-documents.controller'
 @Module({
   controllers: [
     DeliveriesController,
+    DeliveriesGrpc,
     RecoveriesController,
     FeedController,
+    FeedGrpc,
     SubjectsController,
     DteDocumentsController,
     SudteDocumentsController,

@@ -1,4 +1,7 @@
 import { Module } from '@nestjs/common';
+import { Catalogue } from './catalogue/catalogue';
+import { EventTypeRow } from './catalogue/event-type.entity';
+import { EventTypesController } from './catalogue/event-types.controller';
 import { BilteoController } from './dialects/bilteo.controller';
 import { DteController } from './dialects/dte.controller';
 import { SudteController } from './dialects/sudte.controller';
@@ -7,6 +10,7 @@ import { EndpointCommands } from './endpoints/endpoint-commands';
 import { EndpointQueries } from './endpoints/endpoint-queries';
 import { EndpointSecrets } from './endpoints/endpoint-secrets';
 import { EndpointsController } from './endpoints/endpoints.controller';
+import { EndpointsGrpc } from './endpoints/endpoints.grpc';
 import { EndpointRow } from './endpoints/stream/endpoint.entity';
 import { Relay } from './endpoints/stream/relay';
 import { TestEvents } from './endpoints/test-events';
@@ -17,11 +21,13 @@ import { TenantRow } from './tenants/tenant.entity';
 import { Tenants } from './tenants/tenants';
 import { TenantsController } from './tenants/tenants.controller';
 
-export const SUBSCRIPTIONS_ENTITIES = [EndpointRow, KeyRow, TenantRow];
+export const SUBSCRIPTIONS_ENTITIES = [EndpointRow, EventTypeRow, KeyRow, TenantRow];
 
 @Module({
   controllers: [
     EndpointsController,
+    EndpointsGrpc,
+    EventTypesController,
     KeysController,
     TenantsController,
     DteController,
@@ -29,7 +35,16 @@ export const SUBSCRIPTIONS_ENTITIES = [EndpointRow, KeyRow, TenantRow];
     BilteoController,
     DisableConsumer,
   ],
-  providers: [EndpointCommands, EndpointQueries, EndpointSecrets, TestEvents, Relay, Keys, Tenants],
+  providers: [
+    Catalogue,
+    EndpointCommands,
+    EndpointQueries,
+    EndpointSecrets,
+    TestEvents,
+    Relay,
+    Keys,
+    Tenants,
+  ],
 })
 export class SubscriptionsModule {
   static readonly entities = SUBSCRIPTIONS_ENTITIES;

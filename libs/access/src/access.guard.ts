@@ -1,3 +1,4 @@
+import { onMethod } from '@aviso/rest';
 import {
   applyDecorators,
   type CanActivate,
@@ -7,21 +8,15 @@ import {
   SetMetadata,
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { ApiBearerAuth, ApiExtension } from '@nestjs/swagger';
-import type { FastifyRequest } from 'fastify';
+import { ApiExtension } from '@nestjs/swagger';
 import { Authenticator } from './authenticator';
+import { callOf } from './call';
 import { type Actor, actorOf, type Caller, type Permission } from './caller';
 
 const PERMISSION = Symbol('permission');
 
-export type AdmittedRequest = FastifyRequest & { caller: Caller };
-
 export function Requires(permission: Permission): MethodDecorator {
-  return applyDecorators(
-    SetMetadata(PERMISSION, permission),
-    ApiBearerAuth(),
-    ApiExtension('x-permission', permission),
-  );
+  return applyDecorators(SetMetadata(PERMISSION, permission), ApiExtension('x-permission', permission));
 }
 
 export function Public(): MethodDecorator {
@@ -29,16 +24,18 @@ export function Public(): MethodDecorator {
 }
 
 export const CurrentCaller = createParamDecorator(
-  (_: unknown, context: ExecutionContext): Caller =>
-    context.switchToHttp().getRequest<AdmittedRequest>().caller,
+  (_: unknown, context: ExecutionContext): Caller => callOf(context).caller,
 );
 
-export const CurrentActor = createParamDecorator((_: unknown, context: ExecutionContext): Actor => {
-  const { caller, headers } = context.switchToHttp().getRequest<AdmittedRequest>();
-  return actorOf(caller, headers);
-});
+export const CurrentActor = createParamDecorator(
+  (_: unknown, context: ExecutionContext): Actor => {
+    const { caller, headers } = callOf(context);
+    return actorOf(caller, headers);
+  },
+  [onMethod(ApiExtension('x-acts-for-tenant', true))],
+);
 
-/** Guards every HTTP route. One that declares nothing is the admin's alone. */
+/** Guards every route and gRPC method. One that declares nothing is the admin's alone. */
 @Injectable()
 export class AccessGuard implements CanActivate {
   constructor(
@@ -52,8 +49,11 @@ export class AccessGuard implements CanActivate {
       context.getHandler(),
     );
     if (permission === 'public') return true;
-    const request = context.switchToHttp().getRequest<AdmittedRequest>();
-    request.caller = await this.authenticator.admit(request.headers.authorization, permission ?? 'admin');
+    const call = callOf(context);
+    call.caller = await this.authenticator.admit(
+      call.headers.authorization?.toString(),
+      permission ?? 'admin',
+    );
     return true;
   }
 }

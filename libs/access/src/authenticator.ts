@@ -1,11 +1,12 @@
 import { timingSafeEqual } from 'node:crypto';
 import { Batcher } from '@aviso/batching';
-import { LIMITS, Refusal } from '@aviso/contracts';
+import { LIMITS, realmKey, Refusal } from '@aviso/contracts';
 import { Database } from '@aviso/database';
 import { type PublishedKey, readKeys } from '@aviso/directory';
 import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
 import { type Caller, demand, hashKey, type Permission } from './caller';
+import { AccessTokens, JWT } from './oauth/access-tokens';
 import { RequestAllowance } from './request-allowance';
 
 /** Decides who is calling and whether they may, for every transport. */
@@ -15,8 +16,10 @@ export class Authenticator {
   private readonly allowance = new RequestAllowance();
   /** Batched rather than cached, so that a revoked key stops working at once on every replica. */
   private readonly keys: Batcher<string, PublishedKey | undefined>;
+  private readonly tokens: AccessTokens | undefined;
 
   constructor(settings: Settings, database: Database) {
+    this.tokens = settings.oauth && new AccessTokens(settings.oauth);
     this.adminHash = Buffer.from(hashKey(settings.adminKey));
     this.keys = new Batcher({
       maxWeight: 5_000,
@@ -31,7 +34,7 @@ export class Authenticator {
 
   async admit(authorization: string | undefined, permission: Permission): Promise<Caller> {
     const caller = await this.identify(authorization);
-    if (caller.kind === 'tenant' && !this.allowance.take(caller.id)) {
+    if (caller.kind === 'tenant' && !this.allowance.take(`${realmKey(caller.realm)}/${caller.id}`)) {
       const limit = `${LIMITS.requestsPerSecond} requests a second, in bursts of ${LIMITS.requestBurst}`;
       throw new Refusal('rate_limited', 'rate_limited', `A credential may make ${limit}.`);
     }
@@ -48,6 +51,8 @@ export class Authenticator {
     if (timingSafeEqual(Buffer.from(hash), this.adminHash)) return { kind: 'admin', id: 'admin' };
 
     const key = await this.keys.add(hash);
+    // Keys come first, since one that was moved in may have any form.
+    if (!key && this.tokens && JWT.test(token)) return this.tokens.identify(token);
     if (!key)
       throw new Refusal('unauthenticated', 'unauthenticated', 'The key is unknown, or has been revoked.');
     const { id, tenant_id: tenantId, environment, scopes } = key;

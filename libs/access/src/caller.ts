@@ -17,6 +17,8 @@ export type Caller =
       readonly id: string;
       readonly realm: Realm;
       readonly scopes: readonly string[];
+      /** For an access token or a panel link. */
+      readonly expiresAtMs?: number;
     };
 
 /** A caller at work in one tenant's environment. */

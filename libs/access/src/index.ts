@@ -1,3 +1,4 @@
 export * from './access.guard';
 export * from './authenticator';
 export * from './caller';
+export * from './call';

@@ -1,6 +1,7 @@
 export * from './duration';
 export * from './ids';
 export * from './limits';
+export * from './package';
 export * from './realm';
 export * from './records';
 export * from './topics';

@@ -7,6 +7,7 @@ export const LIMITS = {
   requestBytes: 5 * KIB * KIB,
   endpointsPerRealm: 100,
   patternsPerEndpoint: 100,
+  eventTypes: 1000,
   urlLength: 2048,
   descriptionLength: 500,
   subjectLength: 255,

@@ -1,6 +1,13 @@
 import type { Environment } from './realm';
 
-export type FailureReason = 'exhausted' | 'gone' | 'endpoint_disabled' | 'endpoint_deleted' | 'unreachable';
+export const FAILURE_REASONS = [
+  'exhausted',
+  'gone',
+  'endpoint_disabled',
+  'endpoint_deleted',
+  'unreachable',
+] as const;
+export type FailureReason = (typeof FAILURE_REASONS)[number];
 export type DisabledReason = 'manual' | 'gone' | 'failing';
 
 /** On `deliveries` and the retry topics, keyed by endpoint: the ledger holds work for it from `due_at`. */

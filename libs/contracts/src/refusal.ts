@@ -43,6 +43,16 @@ export class Refusal extends Error {
     );
   }
 
+  /** For work in which one item's refusal must not stop the others. */
+  static orResultOf<Result>(work: () => Result): Result | Refusal {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof Refusal) return error;
+      throw error;
+    }
+  }
+
   static notFound(resource: string): Refusal {
     return new Refusal('not_found', 'not_found', `There is no such ${resource}.`);
   }

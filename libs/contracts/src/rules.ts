@@ -3,7 +3,12 @@ import { isEnvironment } from './realm';
 import { parseTimeMs } from './time';
 
 /** Says what is wrong with a value, in words that follow the field's name, or nothing if it is right. */
-export type Rule = (value: unknown) => string | undefined;
+export type Rule = ((value: unknown) => string | undefined) & {
+  /** What JSON Schema can say of it, for the API's description. */
+  readonly schema?: object;
+};
+
+const described = (schema: object, rule: Rule): Rule => Object.assign(rule, { schema });
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -11,7 +16,7 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 
 /** Text that PostgreSQL stores unchanged. Length counts characters, not UTF-16 units. */
 export function textRule(maxLength: number, minLength = 1): Rule {
-  return (value) => {
+  return described({ minLength, maxLength }, (value) => {
     if (typeof value !== 'string') return 'must be a string';
     if (value.length < minLength) return 'must not be empty';
     if (value.length > maxLength && (value.length > 2 * maxLength || [...value].length > maxLength)) {
@@ -20,18 +25,21 @@ export function textRule(maxLength: number, minLength = 1): Rule {
     if (value.includes('\0') || !value.isWellFormed())
       return 'must not hold a NUL or half of a surrogate pair';
     return undefined;
-  };
+  });
 }
 
 export function matchRule(shape: RegExp, description: string): Rule {
-  return (value) => (typeof value === 'string' && shape.test(value) ? undefined : `must be ${description}`);
+  return described(shape.flags ? {} : { pattern: shape.source }, (value) =>
+    typeof value === 'string' && shape.test(value) ? undefined : `must be ${description}`,
+  );
 }
 
 export function integerRule(min: number, max: number): Rule {
-  return (value) =>
+  return described({ minimum: min, maximum: max }, (value) =>
     typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max
       ? undefined
-      : `must be a whole number from ${min} to ${max}`;
+      : `must be a whole number from ${min} to ${max}`,
+  );
 }
 
 export function oneOfRule(choices: readonly string[]): Rule {

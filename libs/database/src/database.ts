@@ -38,6 +38,8 @@ const ignore = (): void => undefined;
 
 /** PostgreSQL through two pools: one for prepared statements, and TypeORM's for entities and ordinary reads. */
 export class Database implements Session {
+  /** Where the planner is free, and sees each statement's values. */
+  readonly planned: Session;
   private readonly session: Session;
 
   private constructor(
@@ -45,6 +47,7 @@ export class Database implements Session {
     readonly orm: DataSource,
   ) {
     this.session = sessionOn(pool);
+    this.planned = sessionOn((orm.driver as unknown as { master: Pool }).master);
   }
 
   static async connect(url: string, schemas: readonly Schema[]): Promise<Database> {

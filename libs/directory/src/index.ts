@@ -1,3 +1,4 @@
+export * from './bindings';
 export * from './endpoints';
 export * from './keys';
 export * from './schema';

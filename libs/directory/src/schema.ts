@@ -69,6 +69,12 @@ const TABLES = `
     retention_days integer
   );
 
+  CREATE TABLE subscriptions.event_types (
+    id text COLLATE "C" PRIMARY KEY,
+    entry text,
+    binding_schema text
+  );
+
   CREATE TABLE subscriptions.outbox (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     topic text NOT NULL,
@@ -96,6 +102,9 @@ const PUBLISHED_VIEWS = `
 
   CREATE VIEW subscriptions.published_keys AS
     SELECT id, key_sha256, tenant_id, environment, scopes FROM subscriptions.keys;
+
+  CREATE VIEW subscriptions.published_bindings AS
+    SELECT id AS type, binding_schema AS schema FROM subscriptions.event_types WHERE binding_schema IS NOT NULL;
 
   CREATE VIEW subscriptions.published_tenants AS
     SELECT id, retention_days FROM subscriptions.tenants;

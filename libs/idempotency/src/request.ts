@@ -1,8 +1,9 @@
-import type { AdmittedRequest, Caller } from '@aviso/access';
+import { type Caller, callOf } from '@aviso/access';
 import { LIMITS } from '@aviso/contracts';
-import { readIdempotencyKey } from '@aviso/rest';
+import { onMethod, readIdempotencyKey } from '@aviso/rest';
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import { ApiHeader } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
 import { fingerprint } from './fingerprint';
 
 /** A request that carries an `Idempotency-Key`. */
@@ -25,16 +26,28 @@ const describeHeader = ApiHeader({
 /** The route's `KeyedRequest`, or `undefined` if the caller sent no key. */
 export const Keyed = createParamDecorator(
   (_: unknown, context: ExecutionContext): KeyedRequest | undefined => {
-    const { headers, routeOptions, params, body, caller } = context
-      .switchToHttp()
-      .getRequest<AdmittedRequest>();
+    const { headers, caller } = callOf(context);
     const key = readIdempotencyKey(headers['idempotency-key']);
     if (key === undefined) return undefined;
-    const route = `${routeOptions.url} ${JSON.stringify(params)}`;
-    return { key, route, fingerprint: fingerprint(body as Buffer | undefined), caller };
+    return { key, caller, ...(context.getType() === 'http' ? ofRequest(context) : ofGrpcCall(context)) };
   },
-  [
-    (controller, method = '') =>
-      describeHeader(controller, method, { value: Reflect.get(controller, method) }),
-  ],
+  [onMethod(describeHeader)],
 );
+
+type Identity = Pick<KeyedRequest, 'route' | 'fingerprint'>;
+
+function ofRequest(context: ExecutionContext): Identity {
+  const { routeOptions, params, body } = context.switchToHttp().getRequest<FastifyRequest>();
+  return {
+    route: `${routeOptions.url} ${JSON.stringify(params)}`,
+    fingerprint: fingerprint(body as Buffer | undefined),
+  };
+}
+
+function ofGrpcCall(context: ExecutionContext): Identity {
+  const message = context.switchToRpc().getData<{ $typeName: string; id?: string }>();
+  return {
+    route: `${message.$typeName} ${message.id ?? ''}`,
+    fingerprint: fingerprint(Buffer.from(JSON.stringify(message))),
+  };
+}

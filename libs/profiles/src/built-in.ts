@@ -5,9 +5,9 @@ const STANDARD: ProfileDefinition = {
   envelope: { id: '{{id}}', type: '{{type}}', timestamp: '{{occurred_at}}', data: '{{data}}' },
   headers: { 'webhook-id': '{{id}}', 'webhook-timestamp': '{{sent_at_unix}}' },
   signature: { scheme: 'standard-webhooks', header: 'webhook-signature' },
-  retrySchedule: ['5s', '5m', '30m', '2h', '5h', '10h', '14h', '20h', '24h'],
-  whenGone: 'disable',
-  whenFailing: 'disable',
+  retry_schedule: ['5s', '5m', '30m', '2h', '5h', '10h', '14h', '20h', '24h'],
+  when_gone: 'disable',
+  when_failing: 'disable',
   secret: 'revealable',
 };
 
@@ -16,10 +16,10 @@ const DTE: ProfileDefinition = {
   envelope: { id: '{{id}}', tipo: '{{type}}', creadoEn: '{{occurred_at_local}}', datos: '{{data}}' },
   headers: {},
   signature: { scheme: 'timestamped-hex', header: 'X-Firma' },
-  timeZone: 'America/El_Salvador',
-  retrySchedule: ['2s', '4s', '8s', '16s', '32s'],
-  whenGone: 'retry',
-  whenFailing: 'stay-enabled',
+  time_zone: 'America/El_Salvador',
+  retry_schedule: ['2s', '4s', '8s', '16s', '32s'],
+  when_gone: 'retry',
+  when_failing: 'stay-enabled',
   secret: 'shown-once',
 };
 
@@ -39,13 +39,13 @@ const SUDTE: ProfileDefinition = {
     'Sudte-Delivery-Attempt': '{{attempt}}',
   },
   signature: { scheme: 'timestamped-hex', header: 'Sudte-Signature' },
-  environmentCodes: { test: '00', live: '01' },
+  environment_codes: { test: '00', live: '01' },
   // The last wait is what remains of 24 hours.
-  retrySchedule: [10, 20, 40, 80, 160, 320, 640, 1280, 2560, 5120, 10240, 20480, 40960, 4490].map(
+  retry_schedule: [10, 20, 40, 80, 160, 320, 640, 1280, 2560, 5120, 10240, 20480, 40960, 4490].map(
     (seconds) => `${seconds}s`,
   ),
-  whenGone: 'retry',
-  whenFailing: 'stay-enabled',
+  when_gone: 'retry',
+  when_failing: 'stay-enabled',
   secret: 'shown-once',
 };
 
@@ -66,9 +66,9 @@ const BILTEO: ProfileDefinition = {
     'Bilteo-Event-Type': '{{type}}',
   },
   signature: { scheme: 'timestamped-hex', header: 'Bilteo-Signature' },
-  retrySchedule: ['1m', '5m', '30m', '2h', '6h', '12h', '24h', '24h', '24h'],
-  whenGone: 'disable',
-  whenFailing: 'stay-enabled',
+  retry_schedule: ['1m', '5m', '30m', '2h', '6h', '12h', '24h', '24h', '24h'],
+  when_gone: 'disable',
+  when_failing: 'stay-enabled',
   secret: 'revealable',
 };
 

@@ -12,14 +12,14 @@ export interface ProfileDefinition {
   readonly headers: Readonly<Record<string, string>>;
   readonly signature: { readonly scheme: SignatureScheme; readonly header: string };
   /** The IANA zone of `{{occurred_at_local}}`. UTC by default. */
-  readonly timeZone?: string;
+  readonly time_zone?: string;
   /** What `{{environment}}` writes. The environments' own names by default. */
-  readonly environmentCodes?: Readonly<Record<Environment, string>>;
+  readonly environment_codes?: Readonly<Record<Environment, string>>;
   /** The waits between attempts, such as `["2s", "1m"]`. */
-  readonly retrySchedule: readonly string[];
+  readonly retry_schedule: readonly string[];
   /** What a 410 does. */
-  readonly whenGone: 'disable' | 'retry';
+  readonly when_gone: 'disable' | 'retry';
   /** What days of failures with no success do. */
-  readonly whenFailing: 'disable' | 'stay-enabled';
+  readonly when_failing: 'disable' | 'stay-enabled';
   readonly secret: 'revealable' | 'shown-once';
 }

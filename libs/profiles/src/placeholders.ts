@@ -26,14 +26,17 @@ export type Placeholder = (attempt: Attempt) => string | number | boolean | null
 export type Placeholders = Readonly<Record<string, Placeholder>>;
 
 /** An envelope may use only these, so every attempt at a delivery carries the same body. */
-export function eventPlaceholders({ timeZone = 'UTC', environmentCodes }: ProfileDefinition): Placeholders {
-  const writeLocalTime = localTimeWriter(timeZone);
+export function eventPlaceholders({
+  time_zone = 'UTC',
+  environment_codes,
+}: Partial<ProfileDefinition>): Placeholders {
+  const writeLocalTime = localTimeWriter(time_zone);
   return {
     id: ({ event }) => event.id,
     type: ({ event }) => event.type,
     tenant_id: ({ event }) => event.tenantId,
     subject: ({ event }) => event.subject,
-    environment: ({ event }) => environmentCodes?.[event.environment] ?? event.environment,
+    environment: ({ event }) => environment_codes?.[event.environment] ?? event.environment,
     livemode: ({ event }) => event.environment === 'live',
     occurred_at: ({ event }) => new Date(event.occurredAtMs).toISOString(),
     occurred_at_seconds: ({ event }) => `${wallClock(event.occurredAtMs)}Z`,

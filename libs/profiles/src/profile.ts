@@ -1,10 +1,9 @@
-import { parseDurationMs } from '@aviso/contracts';
+import { parseDurationMs, VERSION } from '@aviso/contracts';
 import type { ProfileDefinition } from './definition';
 import { type Attempt, ATTEMPT_PLACEHOLDERS, eventPlaceholders } from './placeholders';
 import { retryScheduleFault } from './schedule';
 import { type Signer, SIGNERS } from './signing';
 import { compileEnvelope, compileHeader } from './templates';
-import { VERSION } from './version';
 
 export interface RenderedRequest {
   readonly headers: Record<string, string>;
@@ -30,13 +29,13 @@ export class Profile {
   private readonly headers = new Map<string, { name: string; write: HeaderWriter }>();
 
   constructor(definition: ProfileDefinition) {
-    const scheduleFault = retryScheduleFault(definition.retrySchedule);
-    if (scheduleFault) throw new Error(`retrySchedule ${scheduleFault}`);
+    const scheduleFault = retryScheduleFault(definition.retry_schedule);
+    if (scheduleFault) throw new Error(`retry_schedule ${scheduleFault}`);
 
     this.name = definition.name;
-    this.retryWaitsMs = definition.retrySchedule.flatMap((wait) => parseDurationMs(wait) ?? []);
-    this.disablesWhenGone = definition.whenGone === 'disable';
-    this.disablesWhenFailing = definition.whenFailing === 'disable';
+    this.retryWaitsMs = definition.retry_schedule.flatMap((wait) => parseDurationMs(wait) ?? []);
+    this.disablesWhenGone = definition.when_gone === 'disable';
+    this.disablesWhenFailing = definition.when_failing === 'disable';
     this.revealsSecret = definition.secret === 'revealable';
     this.signer = SIGNERS[definition.signature.scheme];
     this.allowsOverlap = this.signer.allowsOverlap;

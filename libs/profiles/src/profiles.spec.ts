@@ -147,7 +147,7 @@ describe('a profile defined as JSON', () => {
   });
 
   it('follows its time zone across a change of clocks', () => {
-    const profile = define({ timeZone: 'Europe/Madrid' });
+    const profile = define({ time_zone: 'Europe/Madrid' });
     const at = (time) => JSON.parse(bodyOf(profile, { occurredAtMs: Date.parse(time) })).creadoEn;
     expect(at('2026-10-25T00:59:59.999Z')).toBe('2026-10-25T02:59:59+02:00');
     expect(at('2026-10-25T01:00:00Z')).toBe('2026-10-25T02:00:00+01:00');
@@ -157,8 +157,8 @@ describe('a profile defined as JSON', () => {
     [{ envelope: { id: '{{id}}' } }, '"{{data}}" exactly once'],
     [{ envelope: ['{{data}}', '{{attempt}}'] }, '{{attempt}} cannot be used there'],
     [{ headers: { 'X-Id': '{{toString}}' } }, '{{toString}} cannot be used there'],
-    [{ timeZone: 'Mars/Olympus' }, 'not an IANA time zone'],
-    [{ retrySchedule: ['soon'] }, 'Profile "own": retrySchedule must'],
+    [{ time_zone: 'Mars/Olympus' }, 'not an IANA time zone'],
+    [{ retry_schedule: ['soon'] }, 'Profile "own": retry_schedule must'],
   ])('is refused at once for %j', (changes, message) => {
     expect(() => define(changes)).toThrow(message);
   });

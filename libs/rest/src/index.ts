@@ -1,4 +1,5 @@
 export * from './adapter';
+export * from './describing';
 export * from './idempotency-key';
 export * from './input';
 export * from './input.pipe';

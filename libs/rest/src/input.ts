@@ -1,6 +1,6 @@
 import { type FieldFault, isObject, Refusal, type Rule } from '@aviso/contracts';
 import { applyDecorators, type Type } from '@nestjs/common';
-import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
+import { ApiProperty, type ApiPropertyOptions, ApiSchema } from '@nestjs/swagger';
 import { getMetadataStorage, IsOptional, ValidateBy, validateSync } from 'class-validator';
 
 /** A required field of a request: the rule that checks it, and its entry in the API's description. */
@@ -14,7 +14,7 @@ export function Field(rule: Rule, description: ApiPropertyOptions = {}): Propert
         defaultMessage: (context) => faultOf(context?.value) ?? '',
       },
     }),
-    ApiProperty(description),
+    ApiProperty({ ...rule.schema, ...description }),
   );
 }
 
@@ -22,15 +22,20 @@ export function Field(rule: Rule, description: ApiPropertyOptions = {}): Propert
 export function OptionalField(rule: Rule, description: ApiPropertyOptions = {}): PropertyDecorator {
   return applyDecorators(
     IsOptional(),
-    Field(rule, { required: false, ...description } as ApiPropertyOptions),
+    Field(rule, { required: false, nullable: true, ...description } as ApiPropertyOptions),
   );
 }
+
+export const IGNORES_UNKNOWN_FIELDS = 'Other fields are ignored.';
 
 const lenientShapes = new WeakSet<object>();
 
 /** For the dialects' requests, whose clients send fields that mean nothing here. */
 export function IgnoresUnknownFields(): ClassDecorator {
-  return (shape) => void lenientShapes.add(shape);
+  return (shape) => {
+    lenientShapes.add(shape);
+    ApiSchema({ description: IGNORES_UNKNOWN_FIELDS })(shape);
+  };
 }
 
 /** Checks parsed input against a class of fields, and names everything that is wrong with it. Values are never altered. */

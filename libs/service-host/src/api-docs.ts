@@ -1,15 +1,13 @@
-import { VERSION } from '@aviso/profiles';
+import { readFileSync } from 'node:fs';
+import { packagePath } from '@aviso/contracts';
 import type { INestApplication } from '@nestjs/common';
-import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
+import { type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 
-/** Describes this process's routes. The document is made at its first request, so a start does not wait for it. */
+/** Every process serves the whole API's description, as `npm run generate` wrote it. */
 export function serveApiDocs(app: INestApplication): void {
-  const head = new DocumentBuilder()
-    .setTitle('Aviso')
-    .setVersion(VERSION)
-    .addBearerAuth({ type: 'http', bearerFormat: 'key' })
-    .build();
-  SwaggerModule.setup('docs', app, () => SwaggerModule.createDocument(app, head), {
+  const read = (): OpenAPIObject =>
+    JSON.parse(readFileSync(packagePath('openapi.json'), 'utf8')) as OpenAPIObject;
+  SwaggerModule.setup('docs', app, read, {
     jsonDocumentUrl: 'openapi.json',
     raw: ['json'],
     customSiteTitle: 'Aviso API',

@@ -4,7 +4,7 @@ import { Idempotency } from '@aviso/idempotency';
 import { Kafka, KafkaBatchServer } from '@aviso/kafka';
 import { Waker } from '@aviso/ledger';
 import { AddressGuard } from '@aviso/outbound';
-import { BUILT_IN_PROFILES, Profiles } from '@aviso/profiles';
+import { Profiles, readProfiles } from '@aviso/profiles';
 import { Settings } from '@aviso/settings';
 import { Vault } from '@aviso/vault';
 import { type DynamicModule, Module, type Provider, type Type } from '@nestjs/common';
@@ -27,7 +27,7 @@ export class HostModule {
         useFactory: (kafka: Kafka) => new KafkaBatchServer(kafka),
         inject: [Kafka],
       },
-      { provide: Profiles, useFactory: () => new Profiles(BUILT_IN_PROFILES) },
+      { provide: Profiles, useFactory: () => new Profiles(readProfiles(settings.profilesFile)) },
       { provide: AddressGuard, useFactory: () => new AddressGuard(settings.outbound) },
       { provide: Registry, useFactory: createRegistry },
       AccessGuard,

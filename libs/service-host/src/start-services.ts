@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AccessGuard } from '@aviso/access';
 import type { Schema } from '@aviso/database';
+import { GrpcServer } from '@aviso/grpc';
 import { Kafka, KafkaBatchServer } from '@aviso/kafka';
 import { createAdapter, InputPipe, ProblemFilter } from '@aviso/rest';
 import type { Settings } from '@aviso/settings';
@@ -53,18 +54,21 @@ export async function startServices({ settings, modules, signal }: HostOptions):
   serveApiDocs(app);
   const [kafka, consumers, readiness] = [app.get(Kafka), app.get(KafkaBatchServer), app.get(Readiness)];
   app.connectMicroservice({ strategy: consumers });
+  const isReady = async (): Promise<boolean> => (await readiness.report()).status === 'ready';
+  const grpc = GrpcServer.of({ host: settings.host, port: settings.grpcPort, isReady });
+  if (grpc) app.connectMicroservice({ strategy: grpc });
 
   async function stop(): Promise<void> {
     readiness.stop();
     // Leaving the groups first lets other replicas take over while this one finishes its attempts.
-    await consumers.close();
+    await Promise.all([consumers.close(), grpc?.close()]);
     await app.close();
     await kafka.close();
     await storage.database.close();
   }
 
   async function ready(): Promise<void> {
-    while ((await readiness.report()).status !== 'ready') await sleep(100, undefined, { signal });
+    while (!(await isReady())) await sleep(100, undefined, { signal });
   }
 
   try {

@@ -1,4 +1,6 @@
 import { isIP, isIPv4, isIPv6 } from 'node:net';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { parseDurationMs } from '@aviso/contracts';
 
 export interface Format<T> {
@@ -18,7 +20,7 @@ export const matching = (pattern: RegExp, expected: string): Format<string> => (
 
 export const oneOf = <const T extends string | boolean>(...choices: T[]): Format<T> => ({
   expected: `one of ${choices.join(', ')}`,
-  parse: (text) => choices.find((choice) => String(choice) === text.toLowerCase()),
+  parse: (text) => choices.find((choice) => String(choice).toLowerCase() === text.toLowerCase()),
 });
 
 export const integer = (min: number, max: number): Format<number> => ({
@@ -61,6 +63,17 @@ export const postgresUrl: Format<string> = {
     const url = URL.parse(text.replace('@/', '@socket/'));
     return url && /^postgres(ql)?:\/\//i.test(text) && !url.hash ? text : undefined;
   },
+};
+
+export const httpUrl: Format<string> = {
+  expected: 'a URL that starts with https:// or http://',
+  parse: (text) => (/^https?:\/\//i.test(text) && URL.canParse(text) ? text : undefined),
+};
+
+/** A `~` reaches us unexpanded from an env file or from inside quotes. */
+export const path: Format<string> = {
+  expected: 'a path',
+  parse: (text) => resolve(text.replace(/^~(?=\/|$)/, homedir)),
 };
 
 export const bearerKey: Format<string> = {

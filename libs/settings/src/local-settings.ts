@@ -15,19 +15,13 @@ export interface LocalSettings {
   readonly kafkaPort: number;
 }
 
-/** A `~` reaches us unexpanded from an env file or from inside quotes. */
-const folder: format.Format<string> = {
-  expected: 'a folder',
-  parse: (text) => resolve(text.replace(/^~(?=\/|$)/, homedir)),
-};
-
 /** @throws SettingsError that names every problem. */
 export function readLocalSettings(env: EnvironmentVariables): LocalSettings {
   const variables = new Variables(env);
   return variables.checked<LocalSettings>({
     mode: variables.optional('AVISO_LOCAL_INFRA', format.oneOf('auto', 'native', 'containers')) ?? 'auto',
-    dataDir: variables.optional('AVISO_DATA_DIR', folder) ?? resolve('.aviso'),
-    cacheDir: join(variables.optional('XDG_CACHE_HOME', folder) ?? join(homedir(), '.cache'), 'aviso'),
+    dataDir: variables.optional('AVISO_DATA_DIR', format.path) ?? resolve('.aviso'),
+    cacheDir: join(variables.optional('XDG_CACHE_HOME', format.path) ?? join(homedir(), '.cache'), 'aviso'),
     postgresPort: variables.optional('AVISO_LOCAL_POSTGRES_PORT', format.port) ?? 15432,
     kafkaPort: variables.optional('AVISO_LOCAL_KAFKA_PORT', format.port) ?? 19092,
   });

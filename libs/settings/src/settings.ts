@@ -1,8 +1,12 @@
 import * as format from './formats';
+import { type OAuthSettings, readOAuthSettings } from './oauth-settings';
 import { type EnvironmentVariables, Variables } from './variables';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
+
+export const CATALOGUE_NAMES = ['dte', 'sudte', 'bilteo'] as const;
+export type CatalogueName = (typeof CATALOGUE_NAMES)[number];
 
 export interface KafkaSettings {
   readonly brokers: string[];
@@ -32,6 +36,9 @@ export abstract class Settings {
   abstract readonly adminKey: string;
   abstract readonly encryptionKey: Buffer;
   abstract readonly defaultProfile: string;
+  abstract readonly profilesFile: string | undefined;
+  abstract readonly catalogues: readonly CatalogueName[];
+  abstract readonly oauth: OAuthSettings | undefined;
   abstract readonly logLevel: LogLevel;
   abstract readonly kafka: KafkaSettings;
   abstract readonly outbound: OutboundSettings;
@@ -50,11 +57,17 @@ const topicPrefix = format.matching(
 );
 
 /**
- * @param profileNames The profiles that exist, if the default one is to be checked against them.
+ * @param readProfileNames Gives the profiles that exist with such a file, if they are to be checked too.
  * @throws SettingsError that names every problem.
  */
-export function readSettings(env: EnvironmentVariables, profileNames?: string[]): Settings {
+export function readSettings(
+  env: EnvironmentVariables,
+  readProfileNames?: (file: string | undefined) => string[],
+): Settings {
   const variables = new Variables(env);
+  const profilesFile = variables.optional('AVISO_PROFILES_FILE', format.path);
+  const profileNames = variables.include(() => readProfileNames?.(profilesFile));
+  const catalogues = variables.list('AVISO_CATALOGUES', format.oneOf(...CATALOGUE_NAMES, 'none'));
   const profile = profileNames ? format.oneOf(...profileNames) : format.anyText;
   return variables.checked<Settings>({
     host: variables.optional('AVISO_HOST', format.listenHost) ?? '127.0.0.1',
@@ -64,6 +77,9 @@ export function readSettings(env: EnvironmentVariables, profileNames?: string[])
     adminKey: variables.required('AVISO_ADMIN_KEY', format.bearerKey),
     encryptionKey: variables.required('AVISO_ENCRYPTION_KEY', format.aesKey),
     defaultProfile: variables.optional('AVISO_DEFAULT_PROFILE', profile) ?? 'standard',
+    profilesFile,
+    catalogues: CATALOGUE_NAMES.filter((name) => catalogues.length === 0 || catalogues.includes(name)),
+    oauth: readOAuthSettings(variables),
     logLevel: variables.optional('AVISO_LOG_LEVEL', format.oneOf(...LOG_LEVELS)) ?? 'info',
     kafka: {
       brokers: variables.requiredList('AVISO_KAFKA_BROKERS', format.brokerAddress),

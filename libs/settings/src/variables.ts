@@ -38,6 +38,21 @@ export class Variables {
     return this.list(name, format);
   }
 
+  hasAny(prefix: string): boolean {
+    return Object.keys(this.env).some((name) => name.startsWith(prefix) && this.text(name) !== undefined);
+  }
+
+  /** Runs a check of something that the variables name, such as a file. Its problems join the others. */
+  include<T>(read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof SettingsError)) throw error;
+      this.problems.push(...error.problems);
+      return undefined;
+    }
+  }
+
   checked<T>(settings: T): T {
     if (this.problems.length > 0) throw new SettingsError(this.problems);
     return settings;

@@ -2,3 +2,4 @@ export * from './api';
 export * from './eventually';
 export * from './free-port';
 export * from './service-process';
+export * from './fill-ledger';

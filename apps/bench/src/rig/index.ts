@@ -2,3 +2,4 @@ export * from './listener';
 export * from './pace';
 export * from './rest-publisher';
 export * from './rig';
+export * from './usage';

@@ -6,7 +6,18 @@ import { Database } from '@aviso/database';
 import { Kafka } from '@aviso/kafka';
 import { type LocalKafka, type LocalPostgres, startKafka, startPostgres } from '@aviso/local-infra';
 import { readSettings, type Settings } from '@aviso/settings';
-import { Api, bodyOf, type Env, freePort, type Service, ServiceProcess, SERVICES } from '@aviso/testbed';
+import {
+  Api,
+  bodyOf,
+  type Env,
+  type Filling,
+  fillLedger,
+  freePort,
+  type Service,
+  ServiceProcess,
+  SERVICES,
+} from '@aviso/testbed';
+import { Client } from 'pg';
 import { PrivateServer } from './private-server';
 
 export interface RigOptions {
@@ -84,6 +95,16 @@ export class Rig {
   async createEndpoint(tenantId: string, fields: { url: string } & Record<string, unknown>): Promise<string> {
     const { id }: { id: string } = bodyOf(await this.tenant(tenantId).post('/v1/endpoints', fields), 201);
     return id;
+  }
+
+  /** Also vacuums, as PostgreSQL would have done by itself while such a past was made. */
+  async fillLedger(filling: Filling): Promise<void> {
+    const client = new Client(this.postgres.current.url);
+    await client.connect();
+    await fillLedger((sql, values) => client.query(sql, values), filling);
+    await client.query('VACUUM ANALYZE');
+    await client.query('CHECKPOINT');
+    await client.end();
   }
 
   /** Each process's warnings and errors. */

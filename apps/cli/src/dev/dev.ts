@@ -3,7 +3,7 @@ import { readLocalSettings, type Settings } from '@aviso/settings';
 import { explain } from '../failure';
 import { runPrivateServers, showProgress } from '../infra';
 import type { Lifetime } from '../lifetime';
-import { assertHttpPortFree, runServices, SERVICE_NAMES } from '../serve';
+import { assertPortsFree, runServices, SERVICE_NAMES } from '../serve';
 import { Demo } from './demo';
 import { given, readDevSettings } from './dev-settings';
 import { KeptKeys } from './kept-keys';
@@ -14,7 +14,7 @@ export async function dev(lifetime: Lifetime): Promise<void> {
   lifetime.onStop(claimFolder(local.dataDir));
   const keys = new KeptKeys(local.dataDir);
   const wanted = readDevSettings(keys);
-  await assertHttpPortFree(wanted);
+  await assertPortsFree(wanted);
 
   const servers = await runPrivateServers(
     {

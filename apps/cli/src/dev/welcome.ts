@@ -25,6 +25,7 @@ Aviso is running. This is development mode: ${allowed}.
 
   REST API       ${url}
   API docs       ${url}/docs
+  gRPC           ${settings.host}:${settings.grpcPort}
   Kafka          ${kafka.brokers.join(',')} (topic ${kafka.topicPrefix}.events)
   PostgreSQL     ${databaseUrl}
   Data folder    ${dataDir}

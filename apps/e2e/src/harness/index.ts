@@ -1,3 +1,4 @@
+export * from './grpc';
 export * from '@aviso/testbed';
 export * from './installation';
 export * from './kcat';

@@ -23,7 +23,7 @@ function acceptFor(session, endpointId, count) {
     idempotencyKey: `key_${serial}`,
     data: Buffer.from('{}'),
   }));
-  return accept(session, [events], async () => () => [{ id: endpointId, ordered: true }]);
+  return accept(session, [events], async () => ({ recipientsOf: () => [{ id: endpointId, ordered: true }] }));
 }
 
 /** Rows read to accept, claim and settle `count` ordered deliveries. */

@@ -17,8 +17,11 @@ export function useLedger() {
     server,
     database: undefined as Database,
     /** Runs `work` in a transaction, and counts the table rows and index entries that it went through. */
-    measure<Result>(work: (session: Session) => Promise<Result>) {
-      return ledger.database.transaction(async (session) => {
+    measure<Result>(
+      work: (session: Session) => Promise<Result>,
+      pool: 'transaction' | 'unitOfWork' = 'transaction',
+    ) {
+      return ledger.database[pool](async (session) => {
         const [before] = await session.run(ROWS_READ);
         const result = await work(session);
         const [after] = await session.run(ROWS_READ);

@@ -1,7 +1,7 @@
 import { Batcher } from '@aviso/batching';
 import { Refusal } from '@aviso/contracts';
 import { Database, isRefusedValue } from '@aviso/database';
-import { accept, type Submission, type Verdict, Waker } from '@aviso/ledger';
+import { accept, type NewEvent, type Submission, type Verdict, Waker } from '@aviso/ledger';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { Matcher } from '../matching/matcher';
@@ -10,7 +10,9 @@ import type { Naming } from './event-fields';
 const MIB = 2 ** 20;
 /** What an event costs besides its data, so that a transaction is bounded in rows as well as bytes. */
 const EVENT_WEIGHT = 4096;
-export const TRANSACTION_WEIGHT = 6 * MIB;
+const TRANSACTION_WEIGHT = 6 * MIB;
+/** One partition's or one stream's share of a transaction, which leaves room for others. */
+export const RUN_WEIGHT = TRANSACTION_WEIGHT / 3;
 const WAITING_WEIGHT = 128 * MIB;
 
 /** A submission's verdict, or the database's objection to one of its values. */
@@ -27,9 +29,11 @@ export function idsOrRefusal(
 ): string[] | Refusal {
   if (receipt instanceof Refusal) return receipt;
   if (receipt.accepted) return receipt.ids;
-  const field = namingAt(receipt.index)(receipt.field);
-  const message = 'was already used for an event with another type, subject or data';
-  return Refusal.ofFields('conflict', 'idempotency_conflict', [{ field, message }]);
+  const nameOf = namingAt(receipt.index);
+  const faults = receipt.faults.map(({ field, message }) => ({ field: nameOf(field), message }));
+  return receipt.cause === 'conflict'
+    ? Refusal.ofFields('conflict', 'idempotency_conflict', faults)
+    : Refusal.ofFields('invalid', 'schema_violation', faults);
 }
 
 /** Gathers what every transport has read into shared transactions. A receipt means that the commit is done. */
@@ -60,12 +64,19 @@ export class Intake {
   }
 
   async submit(submission: Submission): Promise<Receipt> {
-    return (await this.submitRun([submission]))[0] as Receipt;
+    return (await this.batcher.add([submission]))[0] as Receipt;
   }
 
-  /** A run stays in one transaction, so no outage can store a later submission without an earlier one. */
-  submitRun(run: readonly Submission[]): Promise<Receipt[]> {
-    return this.batcher.add(run);
+  /**
+   * Gives each event's id or refusal, and passes on those that were refused already. A run stays in one transaction,
+   * so no outage can store a later event without an earlier one.
+   */
+  async submitEach(run: readonly (NewEvent | Refusal)[]): Promise<(string | Refusal)[]> {
+    const submissions = run.flatMap((event) => (event instanceof Refusal ? [] : [[event]]));
+    const receipts = (submissions.length > 0 ? await this.batcher.add(submissions) : []).values();
+    return run.flatMap<string | Refusal>((event) =>
+      event instanceof Refusal ? event : idsOrRefusal(receipts.next().value as Receipt),
+    );
   }
 
   /** Should the database refuse a value that validation let by, only the submission that holds it fails. */

@@ -1,6 +1,6 @@
 import type { Caller } from '@aviso/access';
 import { Refusal } from '@aviso/contracts';
-import type { Submission } from '@aviso/ledger';
+import type { NewEvent, Submission } from '@aviso/ledger';
 import { Injectable } from '@nestjs/common';
 import type { Naming } from './event-fields';
 import { idsOrRefusal, Intake } from './intake';
@@ -10,17 +10,23 @@ import { idsOrRefusal, Intake } from './intake';
 export class Publisher {
   constructor(private readonly intake: Intake) {}
 
+  /** Stores all of the events, or none. */
   async publish(caller: Caller, events: Submission, namingAt?: (index: number) => Naming): Promise<string[]> {
-    const only = caller.kind === 'publisher' ? caller.environment : null;
-    if (only !== null && events.some((event) => event.environment !== only)) {
-      throw new Refusal(
-        'forbidden',
-        'wrong_environment',
-        `This key publishes only to the ${only} environment.`,
-      );
-    }
-    const ids = idsOrRefusal(await this.intake.submit(events), namingAt);
+    const ids = objectionTo(caller, events) ?? idsOrRefusal(await this.intake.submit(events), namingAt);
     if (ids instanceof Refusal) throw ids;
     return ids;
   }
+
+  /** Stores or refuses each event by itself. */
+  publishEach(caller: Caller, run: readonly (NewEvent | Refusal)[]): Promise<(string | Refusal)[]> {
+    return this.intake.submitEach(
+      run.map((event) => (event instanceof Refusal ? event : (objectionTo(caller, [event]) ?? event))),
+    );
+  }
+}
+
+function objectionTo(caller: Caller, events: Submission): Refusal | undefined {
+  const only = caller.kind === 'publisher' ? caller.environment : null;
+  if (only === null || events.every((event) => event.environment === only)) return undefined;
+  return new Refusal('forbidden', 'wrong_environment', `This key publishes only to the ${only} environment.`);
 }

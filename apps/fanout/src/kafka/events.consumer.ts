@@ -4,12 +4,10 @@ import type { NewEvent } from '@aviso/ledger';
 import { Readiness } from '@aviso/service-host';
 import { Controller } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
-import { idsOrRefusal, Intake, type Receipt, TRANSACTION_WEIGHT, weightOf } from '../intake/intake';
+import { Intake, RUN_WEIGHT, weightOf } from '../intake/intake';
 import { readRecordEvent } from './record-event';
 
 const GROUP = 'fanout';
-/** Leaves room in each transaction for other partitions and for REST. */
-const RUN_WEIGHT = TRANSACTION_WEIGHT / 3;
 
 interface Reading {
   readonly record: IncomingRecord;
@@ -49,10 +47,9 @@ export class EventsConsumer {
   }
 
   private async store(run: readonly Reading[]): Promise<{ record: IncomingRecord; refusal: Refusal }[]> {
-    const submissions = run.flatMap(({ event }) => (event instanceof Refusal ? [] : [[event]]));
-    const receipts = (submissions.length > 0 ? await this.intake.submitRun(submissions) : []).values();
-    return run.flatMap(({ record, event }) => {
-      const result = event instanceof Refusal ? event : idsOrRefusal(receipts.next().value as Receipt);
+    const results = await this.intake.submitEach(run.map(({ event }) => event));
+    return run.flatMap(({ record }, index) => {
+      const result = results[index];
       return result instanceof Refusal ? [{ record, refusal: result }] : [];
     });
   }

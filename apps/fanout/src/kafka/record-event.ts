@@ -11,14 +11,11 @@ import { readBinaryCloudEvent, readStructuredCloudEvent } from './cloud-event';
 export function readRecordEvent(record: IncomingRecord, partition: number): NewEvent | Refusal {
   const { value, headers } = record;
   if (value === null) return new Refusal('unreadable', 'null_value', 'The record has no value.');
-  try {
+  return Refusal.orResultOf(() => {
     const event = readValue(value, headers);
     const isRecognisable = event.id !== undefined || event.idempotencyKey !== undefined;
     return isRecognisable ? event : { ...event, id: idFromPlace(record, partition, value) };
-  } catch (error) {
-    if (error instanceof Refusal) return error;
-    throw error;
-  }
+  });
 }
 
 function readValue(value: Buffer, headers: Record<string, Buffer>): NewEvent {

@@ -1,10 +1,11 @@
 import { type Realm, realmKey } from '@aviso/contracts';
 import type { Session } from '@aviso/database';
-import { readRevisions, readSubscribers, type Subscriber } from '@aviso/directory';
-import type { NewEvent } from '@aviso/ledger';
+import { CATALOGUE_REALM, readRevisions, readSubscribers, type Subscriber } from '@aviso/directory';
+import type { Routing } from '@aviso/ledger';
 import { matchesFilter, PatternIndex } from '@aviso/patterns';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { Bindings } from './bindings';
 
 interface Subscribers {
   readonly revision: number;
@@ -19,15 +20,21 @@ export class Matcher {
     maxSize: 250_000,
     sizeCalculation: ({ patternCount }) => 1 + patternCount,
   });
+  private bindings = new Bindings();
 
   /** Matches against these realms' endpoints as they are now. */
-  async current(session: Session, realms: readonly Realm[]): Promise<(event: NewEvent) => Subscriber[]> {
-    const revisions = await readRevisions(session, realms);
+  async current(session: Session, realms: readonly Realm[]): Promise<Routing> {
+    const [catalogue = 0, ...revisions] = await readRevisions(session, [CATALOGUE_REALM, ...realms]);
+    if (catalogue !== this.bindings.revision) this.bindings = await Bindings.read(session, catalogue);
     const indexes = new Map<string, PatternIndex<Subscriber>>();
     for (const [at, realm] of realms.entries()) {
       indexes.set(realmKey(realm), await this.indexAt(session, realm, revisions[at] ?? 0));
     }
-    return (event) => passingFilters(indexes.get(realmKey(event))?.match(event.type) ?? [], event.data);
+    return {
+      recipientsOf: (event) =>
+        passingFilters(indexes.get(realmKey(event))?.match(event.type) ?? [], event.data),
+      faultsOf: (event) => this.bindings.faultsOf(event),
+    };
   }
 
   /** The endpoints are read after their revision, so they are never older than it. */

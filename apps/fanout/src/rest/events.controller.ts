@@ -1,60 +1,48 @@
 import { type Caller, CurrentCaller, Requires } from '@aviso/access';
-import { Refusal } from '@aviso/contracts';
-import type { NewEvent } from '@aviso/ledger';
-import { readIdempotencyKey } from '@aviso/rest';
-import { Body, Controller, Headers, HttpCode, Post } from '@nestjs/common';
-import { ApiBody, ApiHeader } from '@nestjs/swagger';
+import { Answers, readIdempotencyKey, Refuses } from '@aviso/rest';
+import { Body, Controller, Headers, Post } from '@nestjs/common';
+import { ApiBody, ApiHeader, ApiTags } from '@nestjs/swagger';
+import { withBatchKey, withKey } from '../intake/header-keys';
 import { inBatch, readEvent, readEventBatch } from '../intake/json-event';
 import { Publisher } from '../intake/publisher';
+import { AcceptedBatch, AcceptedEvent, PublishBatch, PublishEvent } from './shapes';
 
-const EXAMPLE = { tenant_id: 'demo', environment: 'test', type: 'invoice.issued', data: { total: '168.00' } };
-
-@ApiHeader({ name: 'idempotency-key', required: false })
+@ApiTags('Publishing')
+@ApiHeader({
+  name: 'idempotency-key',
+  required: false,
+  description: "Stands in for `idempotency_key`; in a batch, with each item's index.",
+})
 @Controller('v1/events')
 export class EventsController {
   constructor(private readonly publisher: Publisher) {}
 
   @Post()
   @Requires('events:publish')
-  @HttpCode(202)
-  @ApiBody({ schema: { type: 'object', example: EXAMPLE } })
+  @ApiBody({ type: PublishEvent })
+  @Answers(202, 'Publish an event', AcceptedEvent)
+  @Refuses('wrong_environment', 'schema_violation', 'unstorable')
   async publish(
     @CurrentCaller() caller: Caller,
     @Body() body: Buffer,
     @Headers('idempotency-key') header?: string,
-  ): Promise<{ id: string }> {
+  ): Promise<AcceptedEvent> {
     const [id] = await this.publisher.publish(caller, [withKey(readEvent(body), readIdempotencyKey(header))]);
     return { id: id as string };
   }
 
   @Post('batch')
   @Requires('events:publish')
-  @HttpCode(202)
-  @ApiBody({ schema: { type: 'object', example: { events: [EXAMPLE] } } })
+  @ApiBody({ type: PublishBatch })
+  @Answers(202, 'Publish several events, all or none', AcceptedBatch)
+  @Refuses('wrong_environment', 'schema_violation', 'unstorable')
   async publishBatch(
     @CurrentCaller() caller: Caller,
     @Body() body: Buffer,
     @Headers('idempotency-key') header?: string,
-  ): Promise<{ data: { id: string }[] }> {
+  ): Promise<AcceptedBatch> {
     const events = withBatchKey(readEventBatch(body), readIdempotencyKey(header));
     const ids = await this.publisher.publish(caller, events, inBatch);
     return { data: ids.map((id) => ({ id })) };
   }
-}
-
-function withKey(event: NewEvent, idempotencyKey: string | undefined): NewEvent {
-  if (idempotencyKey === undefined) return event;
-  if ((event.idempotencyKey ?? idempotencyKey) === idempotencyKey) return { ...event, idempotencyKey };
-  throw Refusal.invalid([
-    { field: 'idempotency_key', message: 'differs from the Idempotency-Key header: send one' },
-  ]);
-}
-
-/** A batch's key stands in, with the item's index, for each key that an item lacks. */
-function withBatchKey(events: NewEvent[], key: string | undefined): NewEvent[] {
-  if (key === undefined) return events;
-  return events.map((event, index) => ({
-    ...event,
-    idempotencyKey: event.idempotencyKey ?? `${key}#${index}`,
-  }));
 }

@@ -1,35 +1,40 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import type { Delivery } from '@aviso/ledger';
-import type { Page } from '@aviso/rest';
-import { Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { Deliveries, type DeliveryDetail } from './deliveries';
+import { Answers, Refuses } from '@aviso/rest';
+import { Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { Deliveries } from './deliveries';
 import { DeliveriesQuery } from './deliveries.query';
+import { DeliveryDetail, DeliveryPage, ResendView } from './views';
 
+@ApiTags('Deliveries')
 @Controller('v1/deliveries')
 export class DeliveriesController {
   constructor(private readonly deliveries: Deliveries) {}
 
   @Get()
   @Requires('webhooks:read')
-  list(@CurrentActor() actor: Actor, @Query() query: DeliveriesQuery): Promise<Page<Delivery>> {
+  @Answers(200, 'List deliveries, newest first', DeliveryPage)
+  list(@CurrentActor() actor: Actor, @Query() query: DeliveriesQuery): Promise<DeliveryPage> {
     return this.deliveries.list(actor, query);
   }
 
   @Get(':id')
   @Requires('webhooks:read')
+  @Answers(200, 'Read a delivery and its attempts', DeliveryDetail)
   read(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<DeliveryDetail> {
     return this.deliveries.read(actor, id);
   }
 
   @Post(':id/resend')
   @Requires('webhooks:write')
-  @HttpCode(202)
+  @Answers(202, 'Send a delivery again', ResendView)
+  @Refuses('endpoint_disabled', 'endpoint_deleted')
   resend(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
     @Keyed() request?: KeyedRequest,
-  ): Promise<Partial<Delivery>> {
+  ): Promise<ResendView> {
     return this.deliveries.resend(actor, id, request);
   }
 }

@@ -17,16 +17,11 @@ import {
   Waker,
 } from '@aviso/ledger';
 import { RawJson } from '@aviso/raw-json';
-import { type Page, pageSize, toPage } from '@aviso/rest';
+import { pageSize, toPage } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
 import { demandEnabled } from '../demand-enabled';
 import { type DeliveriesQuery, toFilter } from './deliveries.query';
-
-export interface DeliveryDetail extends Delivery {
-  readonly attempts: (Omit<RecordedAttempt, 'response_excerpt'> & { response_excerpt: string | null })[];
-  /** Only for a caller with `events:read`. */
-  readonly data?: RawJson;
-}
+import type { DeliveryDetail, DeliveryPage, ResendView } from './views';
 
 @Injectable()
 export class Deliveries {
@@ -36,10 +31,10 @@ export class Deliveries {
     private readonly waker: Waker,
   ) {}
 
-  async list(actor: Actor, query: DeliveriesQuery): Promise<Page<Delivery>> {
+  async list(actor: Actor, query: DeliveriesQuery): Promise<DeliveryPage> {
     const size = pageSize(query);
     return toPage(
-      await listDeliveries(this.database, actor, toFilter(query), size + 1),
+      await listDeliveries(this.database.planned, actor, toFilter(query), size + 1),
       size,
       ({ id }) => id,
     );
@@ -57,11 +52,7 @@ export class Deliveries {
     };
   }
 
-  async resend(
-    actor: Actor,
-    id: string,
-    request?: KeyedRequest,
-  ): Promise<Pick<Delivery, 'id' | 'event_id' | 'status'>> {
+  async resend(actor: Actor, id: string, request?: KeyedRequest): Promise<ResendView> {
     const { event_id, endpoint_id } = await this.find(actor, id);
     let wakes: Wake[] = [];
     const answer = await this.idempotency.once(request, actor, async (unit) => {
@@ -76,7 +67,7 @@ export class Deliveries {
   }
 
   private async find(actor: Actor, id: string): Promise<Delivery> {
-    const delivery = await findDelivery(this.database, actor, id);
+    const delivery = await findDelivery(this.database.planned, actor, id);
     if (!delivery) throw Refusal.notFound('delivery');
     return delivery;
   }

@@ -1,19 +1,20 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import { Body, Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Answers, Refuses } from '@aviso/rest';
+import { Body, Controller, Get, Param, Post } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
 import { Recoveries } from './recoveries';
 import { CreateRecovery, RecoveryView } from './shapes';
 
-@ApiTags('recoveries')
+@ApiTags('Recoveries')
 @Controller('v1/recoveries')
 export class RecoveriesController {
   constructor(private readonly recoveries: Recoveries) {}
 
   @Post()
   @Requires('webhooks:write')
-  @HttpCode(202)
-  @ApiResponse({ status: 202, type: RecoveryView })
+  @Answers(202, 'Send an endpoint what it missed', RecoveryView)
+  @Refuses('not_found', 'endpoint_disabled', 'too_many_recoveries')
   start(
     @CurrentActor() actor: Actor,
     @Body() body: CreateRecovery,
@@ -24,7 +25,7 @@ export class RecoveriesController {
 
   @Get(':id')
   @Requires('webhooks:read')
-  @ApiResponse({ status: 200, type: RecoveryView })
+  @Answers(200, "Read a recovery's progress", RecoveryView)
   read(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<RecoveryView> {
     return this.recoveries.read(actor, id);
   }

@@ -2,9 +2,16 @@ import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import { LIMITS, type Rule, textRule } from '@aviso/contracts';
 import type { DocumentFilter } from '@aviso/ledger';
 import { RawJson } from '@aviso/raw-json';
-import { IgnoresUnknownFields, OptionalField, queryTimeMs, queryTimeRule, readCursor } from '@aviso/rest';
+import {
+  Answers,
+  IgnoresUnknownFields,
+  OptionalField,
+  queryTimeMs,
+  queryTimeRule,
+  readCursor,
+} from '@aviso/rest';
 import { Controller, Get, Query, Res } from '@nestjs/common';
-import { ApiResponse, ApiTags } from '@nestjs/swagger';
+import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { Subjects } from './subjects';
 
@@ -44,10 +51,12 @@ export class DteDocumentsController {
 
   @Get()
   @Requires('events:read')
-  @ApiResponse({
-    status: 200,
-    schema: { type: 'array', items: { type: 'object' } },
-    description: "The `data` of each document's latest event, oldest first.",
+  @Answers(200, "List documents' latest data, oldest first", {
+    schema: {
+      type: 'array',
+      items: { type: 'object' },
+      example: [{ codigoGeneracion: '7C1D5E0A', estado: 'SELLADO' }],
+    },
     headers: { Link: { description: 'The next page, if there is one.', schema: { type: 'string' } } },
   })
   async list(

@@ -1,9 +1,9 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import type { SubjectState } from '@aviso/ledger';
 import { RawJson } from '@aviso/raw-json';
-import { mapPage, PageQuery, pageSize, readCursor } from '@aviso/rest';
+import { Answers, mapPage, PageOf, PageQuery, pageSize, readCursor } from '@aviso/rest';
 import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiProperty, ApiResponse, ApiTags } from '@nestjs/swagger';
+import { ApiProperty, ApiTags } from '@nestjs/swagger';
 import { Subjects } from './subjects';
 
 const CURSOR = /^[^\0]+$/;
@@ -16,19 +16,16 @@ class SubjectView {
   @ApiProperty({ type: Object, description: 'Byte for byte as published.' }) data!: RawJson;
 }
 
-class SubjectsPage {
-  @ApiProperty({ type: [SubjectView] }) data!: SubjectView[];
-  @ApiProperty({ type: String, nullable: true }) next_cursor!: string | null;
-}
+class SubjectsPage extends PageOf(SubjectView) {}
 
-@ApiTags('subjects')
+@ApiTags('Subjects')
 @Controller('v1/subjects')
 export class SubjectsController {
   constructor(private readonly subjects: Subjects) {}
 
   @Get()
   @Requires('events:read')
-  @ApiResponse({ status: 200, type: SubjectsPage })
+  @Answers(200, "List each document's latest event", SubjectsPage)
   async list(@CurrentActor() actor: Actor, @Query() query: PageQuery): Promise<SubjectsPage> {
     return mapPage(
       await this.subjects.bySubject(actor, readCursor(query, CURSOR) ?? '', pageSize(query)),
@@ -38,7 +35,7 @@ export class SubjectsController {
 
   @Get(':subject')
   @Requires('events:read')
-  @ApiResponse({ status: 200, type: SubjectView })
+  @Answers(200, "Read a document's latest event", SubjectView)
   async read(@CurrentActor() actor: Actor, @Param('subject') subject: string): Promise<SubjectView> {
     return present(await this.subjects.find(actor, subject));
   }

@@ -1,7 +1,8 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import { RawJson } from '@aviso/raw-json';
+import { Answers } from '@aviso/rest';
 import { Controller, Get, Param } from '@nestjs/common';
-import { ApiResponse, ApiTags } from '@nestjs/swagger';
+import { ApiTags } from '@nestjs/swagger';
 import { Subjects } from './subjects';
 
 @ApiTags('sudte dialect')
@@ -11,10 +12,8 @@ export class SudteDocumentsController {
 
   @Get(':id')
   @Requires('events:read')
-  @ApiResponse({
-    status: 200,
-    schema: { type: 'object' },
-    description: "The `data` of the subject's latest event.",
+  @Answers(200, "Read a document's latest data", {
+    schema: { type: 'object', example: { id: 'doc_57', status: 'processed', total: '168.00' } },
   })
   async read(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<RawJson> {
     return new RawJson((await this.subjects.find(actor, id)).data);

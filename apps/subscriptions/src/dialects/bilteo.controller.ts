@@ -1,13 +1,19 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import { IgnoresUnknownFields } from '@aviso/rest';
-import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
-import { ApiBody, ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Answers, IgnoresUnknownFields, Refuses } from '@aviso/rest';
+import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { ApiBody, ApiTags } from '@nestjs/swagger';
 import { EndpointCommands } from '../endpoints/endpoint-commands';
 import { EndpointQueries } from '../endpoints/endpoint-queries';
 import { EndpointSecrets } from '../endpoints/endpoint-secrets';
 import { DescriptionField, EditEndpoint, PatternsField, RollSecret, UrlField } from '../endpoints/requests';
-import { CreatedEndpoint, EndpointPage, EndpointView, SecretView } from '../endpoints/responses';
+import {
+  CreatedEndpoint,
+  EndpointPage,
+  EndpointView,
+  SavedEndpoint,
+  SecretView,
+} from '../endpoints/responses';
 import { MistakenFor } from './mistaken-for';
 import { DialectPageQuery } from './page-query';
 
@@ -38,7 +44,8 @@ export class BilteoController {
 
   @Post()
   @Requires('webhooks:write')
-  @ApiResponse({ status: 201, type: CreatedEndpoint })
+  @Answers(201, 'Create an endpoint', CreatedEndpoint)
+  @Refuses('too_many_endpoints')
   create(
     @CurrentActor() actor: Actor,
     @Body() body: CreateBilteoEndpoint,
@@ -49,41 +56,40 @@ export class BilteoController {
 
   @Get()
   @Requires('webhooks:read')
-  @ApiResponse({ status: 200, type: EndpointPage })
+  @Answers(200, 'List the endpoints', EndpointPage)
   list(@CurrentActor() actor: Actor, @Query() query: DialectPageQuery): Promise<EndpointPage> {
     return this.queries.page(actor, query);
   }
 
   @Get(':id')
   @Requires('webhooks:read')
-  @ApiResponse({ status: 200, type: EndpointView })
+  @Answers(200, 'Read an endpoint', EndpointView)
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<EndpointView> {
     return this.queries.get(actor, id);
   }
 
   @Delete(':id')
   @Requires('webhooks:write')
-  @HttpCode(204)
+  @Answers(204, 'Delete an endpoint, and fail what is pending for it')
   delete(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<void> {
     return this.commands.delete(actor, id);
   }
 
   @Patch(':id')
   @Requires('webhooks:write')
-  @ApiResponse({ status: 200, type: EndpointView })
+  @Answers(200, 'Change an endpoint', SavedEndpoint)
   edit(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
     @Body() body: EditBilteoEndpoint,
-  ): Promise<EndpointView> {
+  ): Promise<SavedEndpoint> {
     return this.commands.edit(actor, id, body);
   }
 
   @Post(':id/actions/roll-secret')
   @Requires('webhooks:write')
-  @HttpCode(200)
   @ApiBody({ type: RollBilteoSecret, required: false })
-  @ApiResponse({ status: 200, type: SecretView })
+  @Answers(200, 'Replace the secret', SecretView)
   rollSecret(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,

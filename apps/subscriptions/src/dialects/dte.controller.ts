@@ -1,8 +1,9 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import { IgnoresUnknownFields } from '@aviso/rest';
-import { Body, Controller, Delete, Get, HttpCode, Param, Post } from '@nestjs/common';
-import { ApiProperty, ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Answers, IgnoresUnknownFields, Refuses } from '@aviso/rest';
+import { Body, Controller, Delete, Get, Param, Post } from '@nestjs/common';
+import { ApiProperty, ApiTags } from '@nestjs/swagger';
+import { Warning } from '../catalogue/shapes';
 import { EndpointCommands } from '../endpoints/endpoint-commands';
 import { EndpointQueries } from '../endpoints/endpoint-queries';
 import { PatternsField, UrlField } from '../endpoints/requests';
@@ -24,6 +25,7 @@ class DteWebhook {
 
 class CreatedDteWebhook extends DteWebhook {
   @ApiProperty({ description: 'Never shown again.' }) secreto!: string;
+  @ApiProperty({ type: [Warning], required: false }) warnings?: Warning[];
 }
 
 @ApiTags('dte dialect')
@@ -36,7 +38,8 @@ export class DteController {
 
   @Post()
   @Requires('webhooks:write')
-  @ApiResponse({ status: 201, type: CreatedDteWebhook })
+  @Answers(201, 'Create an endpoint', CreatedDteWebhook)
+  @Refuses('too_many_endpoints')
   async create(
     @CurrentActor() actor: Actor,
     @Body() { url, eventos }: CreateDteWebhook,
@@ -47,14 +50,14 @@ export class DteController {
 
   @Get()
   @Requires('webhooks:read')
-  @ApiResponse({ status: 200, type: [DteWebhook] })
+  @Answers(200, 'List the endpoints', [DteWebhook])
   async list(@CurrentActor() actor: Actor): Promise<DteWebhook[]> {
     return (await this.queries.all(actor)).map(toWebhook);
   }
 
   @Delete(':id')
   @Requires('webhooks:write')
-  @HttpCode(204)
+  @Answers(204, 'Delete an endpoint, and fail what is pending for it')
   delete(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<void> {
     return this.commands.delete(actor, id);
   }
@@ -65,5 +68,5 @@ function toWebhook({ id, url, events }: EndpointView): DteWebhook {
 }
 
 function toCreated(endpoint: CreatedEndpoint): CreatedDteWebhook {
-  return { ...toWebhook(endpoint), secreto: endpoint.secret };
+  return { ...toWebhook(endpoint), secreto: endpoint.secret, warnings: endpoint.warnings };
 }

@@ -1,8 +1,8 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import { IgnoresUnknownFields } from '@aviso/rest';
-import { Body, Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Answers, IgnoresUnknownFields, Refuses } from '@aviso/rest';
+import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
 import { EndpointCommands } from '../endpoints/endpoint-commands';
 import { EndpointQueries } from '../endpoints/endpoint-queries';
 import { PatternsField, UrlField } from '../endpoints/requests';
@@ -29,7 +29,8 @@ export class SudteController {
 
   @Post()
   @Requires('webhooks:write')
-  @ApiResponse({ status: 201, type: CreatedEndpoint })
+  @Answers(201, 'Create an endpoint', CreatedEndpoint)
+  @Refuses('too_many_endpoints')
   create(
     @CurrentActor() actor: Actor,
     @Body() body: CreateSudteEndpoint,
@@ -40,29 +41,29 @@ export class SudteController {
 
   @Get()
   @Requires('webhooks:read')
-  @ApiResponse({ status: 200, type: EndpointPage })
+  @Answers(200, 'List the endpoints', EndpointPage)
   list(@CurrentActor() actor: Actor, @Query() query: DialectPageQuery): Promise<EndpointPage> {
     return this.queries.page(actor, query);
   }
 
   @Get(':id')
   @Requires('webhooks:read')
-  @ApiResponse({ status: 200, type: EndpointView })
+  @Answers(200, 'Read an endpoint', EndpointView)
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<EndpointView> {
     return this.queries.get(actor, id);
   }
 
   @Delete(':id')
   @Requires('webhooks:write')
-  @HttpCode(204)
+  @Answers(204, 'Delete an endpoint, and fail what is pending for it')
   delete(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<void> {
     return this.commands.delete(actor, id);
   }
 
   @Post(':id/test')
   @Requires('webhooks:write')
-  @HttpCode(202)
-  @ApiResponse({ status: 202, type: TestEventView })
+  @Answers(202, 'Send a test event', TestEventView)
+  @Refuses('endpoint_disabled')
   test(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,

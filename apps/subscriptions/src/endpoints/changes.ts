@@ -1,4 +1,5 @@
 import type { Recorded } from '@aviso/event-store';
+import { PageOf } from '@aviso/rest';
 import type { Vault } from '@aviso/vault';
 import { ApiProperty } from '@nestjs/swagger';
 import { maskHeaders } from './headers';
@@ -14,7 +15,10 @@ export class ChangeView {
   })
   type!: EndpointEvent['type'];
 
-  @ApiProperty({ description: "A key's id, `admin`, or `system` for what Aviso did itself." })
+  @ApiProperty({
+    description:
+      "A key's id, `oauth:` and a token's subject, `admin`, or `system` for what Aviso did itself.",
+  })
   actor!: string;
 
   @ApiProperty({ format: 'date-time' })
@@ -27,10 +31,7 @@ export class ChangeView {
   data!: object;
 }
 
-export class ChangePage {
-  @ApiProperty({ type: [ChangeView] }) data!: ChangeView[];
-  @ApiProperty({ type: String, nullable: true }) next_cursor!: string | null;
-}
+export class ChangePage extends PageOf(ChangeView) {}
 
 export function presentChange(vault: Vault, event: Recorded<EndpointEvent>): ChangeView {
   const { version, type, actor, recordedAt } = event;

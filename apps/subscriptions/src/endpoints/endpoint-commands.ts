@@ -7,11 +7,12 @@ import { newSecret, Profiles } from '@aviso/profiles';
 import { Settings } from '@aviso/settings';
 import { Vault } from '@aviso/vault';
 import { Injectable } from '@nestjs/common';
+import { Catalogue } from '../catalogue/catalogue';
 import { TenantRow } from '../tenants/tenant.entity';
 import { openHeaders } from './headers';
 import { demandFit, profileNamed } from './profile-fit';
 import type { CreateEndpoint, EditEndpoint } from './requests';
-import { type CreatedEndpoint, type EndpointView, presentEndpoint } from './responses';
+import { type CreatedEndpoint, presentEndpoint, type SavedEndpoint } from './responses';
 import { applyOptions, sealAddress } from './settings';
 import type { Endpoint, EndpointSettings } from './stream/endpoint';
 import { EndpointStream } from './stream/endpoint-stream';
@@ -28,6 +29,7 @@ export class EndpointCommands {
     private readonly profiles: Profiles,
     private readonly guard: AddressGuard,
     private readonly idempotency: Idempotency,
+    private readonly catalogue: Catalogue,
     private readonly relay: Relay,
   ) {}
 
@@ -40,13 +42,18 @@ export class EndpointCommands {
     return this.relay.after(this.idempotency.once(keyed, actor, (unit) => this.add(unit, actor, vetted)));
   }
 
-  async edit(actor: Actor, id: string, request: EditEndpoint): Promise<EndpointView> {
+  async edit(actor: Actor, id: string, request: EditEndpoint): Promise<SavedEndpoint> {
     const url = request.url === undefined ? undefined : await this.vet(actor, request.url);
     const edited = this.database.unitOfWork(async (unit) => {
       const stream = await EndpointStream.open(unit, actor, id);
       const settings = this.revise(actor, stream.endpoint, { ...request, url });
       await stream.execute({ type: 'edit', settings, status: request.status });
-      return presentEndpoint(this.vault, stream.endpoint);
+      const warnings = await this.catalogue.warnAbout(
+        unit,
+        actor,
+        request.events ? stream.endpoint.events : [],
+      );
+      return { ...presentEndpoint(this.vault, stream.endpoint), warnings };
     });
     return this.relay.after(edited);
   }
@@ -83,8 +90,9 @@ export class EndpointCommands {
       endpoint: { identity: { id, ...realm }, settings, sealed_secret: this.vault.seal(secret) },
       endpointsInRealm: await unit.manager.countBy(EndpointRow, realm),
     });
+    const warnings = await this.catalogue.warnAbout(unit, actor, settings.events);
     return {
-      answer: { ...presentEndpoint(this.vault, stream.endpoint), secret },
+      answer: { ...presentEndpoint(this.vault, stream.endpoint), secret, warnings },
       resourceId: id,
       needs: isMovingIn(request) ? ['admin'] : [],
     };

@@ -1,14 +1,21 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import { PageQuery } from '@aviso/rest';
-import { Body, Controller, Delete, Get, Header, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
-import { ApiBody, ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Answers, PageQuery, Refuses } from '@aviso/rest';
+import { Body, Controller, Delete, Get, Header, Param, Patch, Post, Query } from '@nestjs/common';
+import { ApiBody, ApiTags } from '@nestjs/swagger';
 import { ChangePage } from './changes';
 import { EndpointCommands } from './endpoint-commands';
 import { EndpointQueries } from './endpoint-queries';
 import { EndpointSecrets } from './endpoint-secrets';
 import { CreateEndpoint, EditEndpoint, RollSecret, SendTest } from './requests';
-import { CreatedEndpoint, EndpointPage, EndpointView, SecretView, TestEventView } from './responses';
+import {
+  CreatedEndpoint,
+  EndpointPage,
+  EndpointView,
+  SavedEndpoint,
+  SecretView,
+  TestEventView,
+} from './responses';
 import { TestEvents } from './test-events';
 
 @ApiTags('Endpoints')
@@ -23,7 +30,8 @@ export class EndpointsController {
 
   @Post()
   @Requires('webhooks:write')
-  @ApiResponse({ status: 201, type: CreatedEndpoint })
+  @Answers(201, 'Create an endpoint', CreatedEndpoint)
+  @Refuses('too_many_endpoints', 'id_taken')
   create(
     @CurrentActor() actor: Actor,
     @Body() body: CreateEndpoint,
@@ -34,41 +42,40 @@ export class EndpointsController {
 
   @Get()
   @Requires('webhooks:read')
-  @ApiResponse({ status: 200, type: EndpointPage })
+  @Answers(200, 'List the endpoints', EndpointPage)
   list(@CurrentActor() actor: Actor, @Query() query: PageQuery): Promise<EndpointPage> {
     return this.queries.page(actor, query);
   }
 
   @Get(':id')
   @Requires('webhooks:read')
-  @ApiResponse({ status: 200, type: EndpointView })
+  @Answers(200, 'Read an endpoint', EndpointView)
   get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<EndpointView> {
     return this.queries.get(actor, id);
   }
 
   @Patch(':id')
   @Requires('webhooks:write')
-  @ApiResponse({ status: 200, type: EndpointView })
+  @Answers(200, 'Change an endpoint', SavedEndpoint)
   edit(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
     @Body() body: EditEndpoint,
-  ): Promise<EndpointView> {
+  ): Promise<SavedEndpoint> {
     return this.commands.edit(actor, id, body);
   }
 
   @Delete(':id')
   @Requires('webhooks:write')
-  @HttpCode(204)
+  @Answers(204, 'Delete an endpoint, and fail what is pending for it')
   delete(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<void> {
     return this.commands.delete(actor, id);
   }
 
   @Post(':id/roll-secret')
   @Requires('webhooks:write')
-  @HttpCode(200)
   @ApiBody({ type: RollSecret, required: false })
-  @ApiResponse({ status: 200, type: SecretView })
+  @Answers(200, 'Replace the secret', SecretView)
   rollSecret(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
@@ -81,16 +88,17 @@ export class EndpointsController {
   @Get(':id/secret')
   @Requires('webhooks:write')
   @Header('Cache-Control', 'no-store')
-  @ApiResponse({ status: 200, type: SecretView })
+  @Answers(200, 'Reveal the secret, where the profile allows it', SecretView)
+  @Refuses('secret_not_revealable')
   revealSecret(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<SecretView> {
     return this.secrets.reveal(actor, id);
   }
 
   @Post(':id/test')
   @Requires('webhooks:write')
-  @HttpCode(202)
   @ApiBody({ type: SendTest, required: false })
-  @ApiResponse({ status: 202, type: TestEventView })
+  @Answers(202, 'Send a test event', TestEventView)
+  @Refuses('endpoint_disabled')
   test(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
@@ -102,7 +110,7 @@ export class EndpointsController {
 
   @Get(':id/changes')
   @Requires('webhooks:read')
-  @ApiResponse({ status: 200, type: ChangePage })
+  @Answers(200, 'List who changed what', ChangePage)
   changes(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,

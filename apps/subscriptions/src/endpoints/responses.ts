@@ -1,7 +1,9 @@
 import { type DisabledReason, type Environment, ENVIRONMENTS } from '@aviso/contracts';
 import type { Filter } from '@aviso/patterns';
+import { PageOf } from '@aviso/rest';
 import type { Vault } from '@aviso/vault';
 import { ApiProperty } from '@nestjs/swagger';
+import { Warning } from '../catalogue/shapes';
 import { type Headers, maskHeaders } from './headers';
 import { type Endpoint, type Status, STATUSES, statusOf } from './stream/endpoint';
 
@@ -28,14 +30,20 @@ export class EndpointView {
   @ApiProperty({ type: 'integer', nullable }) max_concurrency!: number | null;
 }
 
-export class CreatedEndpoint extends EndpointView {
+export class SavedEndpoint extends EndpointView {
+  @ApiProperty({
+    type: [Warning],
+    required: false,
+    description: 'For the patterns sent that match no known type.',
+  })
+  warnings?: Warning[];
+}
+
+export class CreatedEndpoint extends SavedEndpoint {
   @ApiProperty({ description: 'Some profiles never show it again.' }) secret!: string;
 }
 
-export class EndpointPage {
-  @ApiProperty({ type: [EndpointView] }) data!: EndpointView[];
-  @ApiProperty({ type: String, nullable }) next_cursor!: string | null;
-}
+export class EndpointPage extends PageOf(EndpointView) {}
 
 export class SecretView {
   @ApiProperty() secret!: string;

@@ -7,6 +7,7 @@ import type { TestEventView } from './responses';
 import { statusOf } from './stream/endpoint';
 import { EndpointStream } from './stream/endpoint-stream';
 
+export const TEST_EVENT_TYPE = 'webhook.test';
 const DATA = Buffer.from(JSON.stringify({ message: 'This is a test event. Your endpoint can ignore it.' }));
 
 /** A test goes through the ledger and the dispatchers like any event, but to one endpoint, whatever its patterns. */
@@ -34,9 +35,9 @@ export class TestEvents {
 }
 
 function testEvent({ tenantId, environment }: Realm, id: string): NewEvent {
-  return { tenantId, environment, id, kind: 'test', type: 'webhook.test', data: DATA };
+  return { tenantId, environment, id, kind: 'test', type: TEST_EVENT_TYPE, data: DATA };
 }
 
 function onlyTo(id: string): Router {
-  return async () => () => [{ id, ordered: false }];
+  return async () => ({ recipientsOf: () => [{ id, ordered: false }] });
 }

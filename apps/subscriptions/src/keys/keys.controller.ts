@@ -1,7 +1,8 @@
 import { Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import { Body, Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Answers, Refuses } from '@aviso/rest';
+import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
 import { Keys } from './keys';
 import { CreateKey, KeyQuery } from './requests';
 import { CreatedKey, KeyPage, KeyView } from './responses';
@@ -13,28 +14,29 @@ export class KeysController {
 
   @Post()
   @Requires('admin')
-  @ApiResponse({ status: 201, type: CreatedKey })
+  @Answers(201, 'Create a key, or move one in', CreatedKey)
+  @Refuses('key_taken')
   create(@Body() body: CreateKey, @Keyed() keyed?: KeyedRequest): Promise<CreatedKey> {
     return this.keys.create(body, keyed);
   }
 
   @Get()
   @Requires('admin')
-  @ApiResponse({ status: 200, type: KeyPage })
+  @Answers(200, 'List the keys', KeyPage)
   list(@Query() query: KeyQuery): Promise<KeyPage> {
     return this.keys.page(query);
   }
 
   @Get(':id')
   @Requires('admin')
-  @ApiResponse({ status: 200, type: KeyView })
+  @Answers(200, 'Read a key', KeyView)
   get(@Param('id') id: string): Promise<KeyView> {
     return this.keys.get(id);
   }
 
   @Delete(':id')
   @Requires('admin')
-  @HttpCode(204)
+  @Answers(204, 'Revoke a key')
   revoke(@Param('id') id: string): Promise<void> {
     return this.keys.revoke(id);
   }

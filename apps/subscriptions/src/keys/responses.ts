@@ -1,5 +1,6 @@
 import { type Scope, SCOPES } from '@aviso/access';
 import { type Environment, ENVIRONMENTS } from '@aviso/contracts';
+import { PageOf } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
 import type { KeyRow } from './key.entity';
 
@@ -18,10 +19,7 @@ export class CreatedKey extends KeyView {
   key!: string | null;
 }
 
-export class KeyPage {
-  @ApiProperty({ type: [KeyView] }) data!: KeyView[];
-  @ApiProperty({ type: String, nullable }) next_cursor!: string | null;
-}
+export class KeyPage extends PageOf(KeyView) {}
 
 export function presentKey({ id, tenant_id, environment, scopes, created_at }: KeyRow): KeyView {
   return { id, tenant_id, environment, scopes, created_at: created_at.toISOString() };

@@ -1,6 +1,7 @@
 import { Requires } from '@aviso/access';
-import { Body, Controller, Delete, Get, HttpCode, Param, Put } from '@nestjs/common';
-import { ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Answers, Refuses } from '@aviso/rest';
+import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
 import { PutTenant, TenantView } from './shapes';
 import { Tenants } from './tenants';
 
@@ -11,21 +12,23 @@ export class TenantsController {
 
   @Put(':id')
   @Requires('admin')
-  @ApiResponse({ status: 200, type: TenantView })
+  @Answers(200, "Replace a tenant's settings", TenantView)
   put(@Param('id') id: string, @Body() body: PutTenant): Promise<TenantView> {
     return this.tenants.put(id, body);
   }
 
   @Get(':id')
   @Requires('admin')
-  @ApiResponse({ status: 200, type: TenantView })
+  @Answers(200, "Read a tenant's settings", TenantView)
+  @Refuses('invalid_input')
   get(@Param('id') id: string): Promise<TenantView> {
     return this.tenants.get(id);
   }
 
   @Delete(':id')
   @Requires('admin')
-  @HttpCode(202)
+  @Answers(202, 'Erase a tenant and all that is stored of it')
+  @Refuses('invalid_input')
   erase(@Param('id') id: string): Promise<void> {
     return this.tenants.erase(id);
   }

@@ -1,4 +1,4 @@
-import { newId, type Realm, realmKey } from '@aviso/contracts';
+import { type FieldFault, newId, type Realm, realmKey } from '@aviso/contracts';
 import type { Session } from '@aviso/database';
 import { type LockedFeeds, lockFeeds } from '../feeds';
 import type { Wake } from '../waker';
@@ -12,16 +12,27 @@ export type Submission = readonly NewEvent[];
 
 export type Verdict =
   | { readonly accepted: true; readonly ids: string[] }
-  /** The event at `index` repeats the id or key of an event that says something else. */
-  | { readonly accepted: false; readonly index: number; readonly field: 'id' | 'idempotency_key' };
+  /** The event at `index` repeats the id or key of an event that says something else, or breaks its type's schema. */
+  | {
+      readonly accepted: false;
+      readonly cause: 'conflict' | 'schema';
+      readonly index: number;
+      readonly faults: readonly FieldFault[];
+    };
 
 export interface Recipient {
   readonly id: string;
   readonly ordered: boolean;
 }
 
-/** Called once the realms' feeds are locked. Gives the function that finds an event's endpoints as of that moment. */
-export type Router = (realms: readonly Realm[]) => Promise<(event: NewEvent) => readonly Recipient[]>;
+export interface Routing {
+  readonly recipientsOf: (event: NewEvent) => readonly Recipient[];
+  /** How the event breaks a binding schema. */
+  readonly faultsOf?: (event: NewEvent) => readonly FieldFault[];
+}
+
+/** Called once the realms' feeds are locked. Gives the routing as of that moment. */
+export type Router = (realms: readonly Realm[]) => Promise<Routing>;
 
 export interface Acceptance {
   /** One per submission. */
@@ -40,9 +51,9 @@ export async function accept(
   const realms = [...new Map<string, Realm>(events.map((event) => [realmKey(event), event])).values()];
   const feeds = await lockFeeds(session, realms);
   const precedents = await Precedents.read(session, events, feeds);
-  const recipientsOf = await router(realms);
+  const { recipientsOf, faultsOf } = await router(realms);
 
-  const { verdicts, placed } = place(submissions, feeds, precedents);
+  const { verdicts, placed } = place(submissions, feeds, precedents, faultsOf);
   await addEvents(session, placed, feeds.nowMs);
   const deliveries = placed.flatMap((one) => deliveriesOf(one, recipientsOf));
   return { verdicts, wakes: await addDeliveries(session, deliveries, feeds.nowMs) };
@@ -53,6 +64,7 @@ function place(
   submissions: readonly Submission[],
   feeds: LockedFeeds,
   precedents: Precedents,
+  faultsOf: Routing['faultsOf'],
 ): { verdicts: Verdict[]; placed: PlacedEvent[] } {
   const placed: PlacedEvent[] = [];
   const positions = new Map<number, number>();
@@ -69,11 +81,35 @@ function place(
     return id;
   };
 
-  const verdicts = submissions.map((submission): Verdict => {
-    const conflict = precedents.firstConflict(submission);
-    return conflict ? { accepted: false, ...conflict } : { accepted: true, ids: submission.map(idOf) };
-  });
+  const verdicts = submissions.map(
+    (submission): Verdict =>
+      objectionTo(submission, precedents, faultsOf) ?? { accepted: true, ids: submission.map(idOf) },
+  );
   return { verdicts, placed };
+}
+
+/** A repeat is not checked again: it was accepted, perhaps before its schema was binding. */
+function objectionTo(
+  submission: Submission,
+  precedents: Precedents,
+  faultsOf: Routing['faultsOf'],
+): Verdict | undefined {
+  const conflict = precedents.firstConflict(submission);
+  if (conflict) {
+    const message = 'was already used for an event with another type, subject or data';
+    return {
+      accepted: false,
+      cause: 'conflict',
+      index: conflict.index,
+      faults: [{ field: conflict.field, message }],
+    };
+  }
+  for (const [index, event] of submission.entries()) {
+    const faults = faultsOf?.(event) ?? [];
+    if (faults.length > 0 && !precedents.idOf(event))
+      return { accepted: false, cause: 'schema', index, faults };
+  }
+  return undefined;
 }
 
 function deliveriesOf(

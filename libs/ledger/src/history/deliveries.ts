@@ -1,7 +1,8 @@
 import type { FailureReason, Realm } from '@aviso/contracts';
-import type { Database } from '@aviso/database';
-import { createdAt, firstUuidAt, toDeliveryId, toDeliveryUuid } from '../delivery-id';
+import { type Session, unprepared } from '@aviso/database';
+import { createdAt, toDeliveryId, toDeliveryUuid } from '../delivery-id';
 import { findFeed } from '../feeds';
+import { deliveriesQuery } from './deliveries.sql';
 
 export const DELIVERY_STATUSES = ['pending', 'delivered', 'failed'] as const;
 export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
@@ -35,62 +36,24 @@ export interface DeliveryFilter {
   readonly beforeId?: string;
 }
 
-const STATUS_CONDITIONS: Record<DeliveryStatus, string> = {
-  pending: 'queue.delivery_id IS NOT NULL',
-  delivered: `delivery.status = 'delivered'`,
-  failed: 'delivery.reason IS NOT NULL',
-};
-
-/** The SQL and values for a page of a feed's deliveries, newest first. */
-export function deliveriesQuery(feedId: number, filter: DeliveryFilter, limit: number): [string, unknown[]] {
-  // Pending deliveries are read in the queue's order, which spares walking through closed ones.
-  const id = filter.status === 'pending' ? 'queue.delivery_id' : 'delivery.id';
-  const uuidAt = (timeMs?: number): string | undefined =>
-    timeMs === undefined ? undefined : firstUuidAt(timeMs);
-  const comparisons = Object.entries({
-    'delivery.feed_id =': feedId,
-    'delivery.id =': filter.id && toDeliveryUuid(filter.id),
-    'delivery.endpoint_id =': filter.endpointId,
-    'delivery.type =': filter.type,
-    'event.id =': filter.eventId,
-    'event.subject =': filter.subject,
-    [`${id} >=`]: uuidAt(filter.sinceMs),
-    [`${id} <=`]: uuidAt(filter.untilMs),
-    [`${id} <`]: filter.beforeId && toDeliveryUuid(filter.beforeId),
-  }).filter(([, value]) => value !== undefined);
-  const conditions = comparisons.map(([comparison], index) => `${comparison} $${index + 2}`);
-  if (filter.status) conditions.push(STATUS_CONDITIONS[filter.status]);
-
-  const sql = `
-    SELECT delivery.id, event.id AS event_id, delivery.endpoint_id, delivery.type, event.subject, delivery.status,
-           delivery.reason, delivery.attempt_count,
-           CASE WHEN queue.claim IS NULL THEN queue.due_at END AS next_attempt_at
-    FROM ledger.deliveries delivery
-    JOIN ledger.events event ON event.feed_id = delivery.feed_id AND event.position = delivery.position
-    LEFT JOIN ledger.queue ON queue.feed_id = delivery.feed_id AND queue.delivery_id = delivery.id
-    WHERE ${conditions.join(' AND ')}
-    ORDER BY ${id} DESC LIMIT $1`;
-  return [sql, [limit, ...comparisons.map(([, value]) => value)]];
-}
-
+/** Give it `Database.planned`: the best index depends on the filter's values. */
 export async function listDeliveries(
-  database: Database,
+  session: Session,
   realm: Realm,
   filter: DeliveryFilter,
   limit: number,
 ): Promise<Delivery[]> {
-  const feed = await findFeed(database, realm);
+  const feed = await findFeed(session, realm);
   if (!feed) return [];
-  const rows = await database.orm.query<Omit<Delivery, 'created_at'>[]>(
-    ...deliveriesQuery(feed.id, filter, limit),
-  );
+  const [sql, values] = deliveriesQuery(feed.id, filter, limit);
+  const rows = await session.run(unprepared<Omit<Delivery, 'created_at'>>(sql), values);
   return rows.map((row) => ({ ...row, id: toDeliveryId(row.id), created_at: createdAt(row.id) }));
 }
 
 export async function findDelivery(
-  database: Database,
+  session: Session,
   realm: Realm,
   id: string,
 ): Promise<Delivery | undefined> {
-  return toDeliveryUuid(id) === undefined ? undefined : (await listDeliveries(database, realm, { id }, 1))[0];
+  return toDeliveryUuid(id) === undefined ? undefined : (await listDeliveries(session, realm, { id }, 1))[0];
 }

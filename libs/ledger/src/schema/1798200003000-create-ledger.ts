@@ -1,8 +1,8 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 /**
- * Of the tables that hot statements search, only primary keys start with `feed_id`. While a table is empty every index that does costs the planner the same,
- * and a prepared statement would keep whichever it happened to pick.
+ * Of the tables that hot statements search, only primary keys start with `feed_id`. While a table is empty every
+ * index that does costs the planner the same, and a prepared statement would keep whichever it happened to pick.
  */
 export class CreateLedger1798200003000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
@@ -66,8 +66,10 @@ export class CreateLedger1798200003000 implements MigrationInterface {
       ) WITH (fillfactor = 50);
       CREATE UNIQUE INDEX deliveries_by_event ON ledger.deliveries (position, feed_id, endpoint_id);
       CREATE INDEX deliveries_by_endpoint ON ledger.deliveries (endpoint_id, id);
-      CREATE INDEX deliveries_by_type ON ledger.deliveries (type, feed_id, id);
+      CREATE INDEX deliveries_by_type ON ledger.deliveries (type, feed_id, endpoint_id, id);
       CREATE INDEX deliveries_failed ON ledger.deliveries (feed_id, id) WHERE reason IS NOT NULL;
+      CREATE INDEX deliveries_failed_by_endpoint ON ledger.deliveries (endpoint_id, id) WHERE reason IS NOT NULL;
+      CREATE INDEX deliveries_failed_by_type ON ledger.deliveries (type, feed_id, endpoint_id, id) WHERE reason IS NOT NULL;
 
       CREATE TABLE ledger.attempts (
         delivery_id uuid NOT NULL,

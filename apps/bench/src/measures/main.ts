@@ -2,9 +2,11 @@ import { availableParallelism, loadavg } from 'node:os';
 import { Argument, Command } from 'commander';
 import { backlog } from './backlog';
 import { neighbours } from './neighbours';
+import { pages } from './pages';
+import { recovery } from './recovery';
 import { retries } from './retries';
 
-const MEASUREMENTS = { neighbours, backlog, retries };
+const MEASUREMENTS = { neighbours, backlog, retries, pages, recovery };
 type Name = keyof typeof MEASUREMENTS;
 const NAMES = Object.keys(MEASUREMENTS) as Name[];
 
@@ -20,8 +22,10 @@ async function measure(names: readonly Name[]): Promise<boolean> {
   return areAllMet;
 }
 
-const chosen = new Command('npm run bench:isolation --')
-  .description('Measures what backlogs and troubled endpoints cost, each time on a private Aviso of its own.')
+const chosen = new Command('npm run measure --')
+  .description(
+    'Measures what backlogs, troubled endpoints and long histories cost, each time on a private Aviso of its own.',
+  )
   .addArgument(new Argument('[measurement...]', 'which to run; all by default').choices(NAMES))
   .parse().args as Name[];
 

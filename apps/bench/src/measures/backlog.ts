@@ -1,6 +1,5 @@
-import { readFile } from 'node:fs/promises';
-import { eventually, type ServiceProcess } from '@aviso/testbed';
-import { listen, RestPublisher, Rig } from '../rig';
+import { eventually } from '@aviso/testbed';
+import { listen, peakMb, RestPublisher, Rig } from '../rig';
 import { count, type Finding, say } from './figures';
 import { publishBacklog } from './invoices';
 
@@ -45,12 +44,10 @@ function measure(size: number): Promise<Peaks> {
     // What timed out comes back soon, so that all of the smaller backlog can be delivered.
     await rig.createEndpoint(TENANT, { url, retry_schedule: Array(30).fill('5s') });
     const dispatcher = rig.process('dispatcher');
-    say(
-      `publishing ${count(size)} events; the idle dispatcher has ${(await peakMb(dispatcher)).toFixed(0)} MB`,
-    );
+    say(`publishing ${count(size)} events; the idle dispatcher has ${peakMb(dispatcher).toFixed(0)} MB`);
 
     await publishBacklog(new RestPublisher(rig), { tenantId: TENANT, type: 'invoice.issued', size });
-    const buildingMb = await peakMb(dispatcher);
+    const buildingMb = peakMb(dispatcher);
 
     say(`delivering ${count(SMALL)} of them`);
     isSilent = false;
@@ -60,14 +57,8 @@ function measure(size: number): Promise<Peaks> {
       },
       { timeoutMs: 600_000 },
     );
-    return { size, buildingMb, overallMb: await peakMb(dispatcher) };
+    return { size, buildingMb, overallMb: peakMb(dispatcher) };
   });
-}
-
-/** Linux's own high-water mark, which unlike sampling misses no peak. */
-async function peakMb({ pid }: ServiceProcess): Promise<number> {
-  const status = await readFile(`/proc/${pid}/status`, 'utf8');
-  return (Number(/^VmHWM:\s+(\d+) kB$/m.exec(status)?.[1]) * 1024) / 1e6;
 }
 
 function describe({ size, buildingMb, overallMb }: Peaks): string {

@@ -1,0 +1,39 @@
+import { Authenticator, type Caller, CurrentCaller, Requires } from '@aviso/access';
+import { EventService, GrpcController, type PublishRequest, type PublishStreamRequest } from '@aviso/grpc';
+import { readIdempotencyKey } from '@aviso/rest';
+import type { Metadata, ServerDuplexStream } from '@grpc/grpc-js';
+import { Ctx, GrpcMethod, GrpcStreamCall, Payload } from '@nestjs/microservices';
+import { withKey } from '../intake/header-keys';
+import { Publisher } from '../intake/publisher';
+import { readMessageEvent } from './message-event';
+import { servePublishStream } from './publish-stream';
+
+@GrpcController(EventService)
+export class EventsGrpc {
+  constructor(
+    private readonly publisher: Publisher,
+    private readonly authenticator: Authenticator,
+  ) {}
+
+  @GrpcMethod(EventService.name)
+  @Requires('events:publish')
+  async publish(
+    @CurrentCaller() caller: Caller,
+    @Payload() request: PublishRequest,
+    @Ctx() metadata: Metadata,
+  ): Promise<object> {
+    const key = readIdempotencyKey(metadata.get('idempotency-key')[0]?.toString());
+    const [id] = await this.publisher.publish(caller, [withKey(readMessageEvent(request), key)]);
+    return { id };
+  }
+
+  /** The key is checked again for each run, so that revoking it also ends a stream that is open. */
+  @GrpcStreamCall(EventService.name)
+  @Requires('events:publish')
+  publishStream(call: ServerDuplexStream<PublishStreamRequest, object>): Promise<void> {
+    const authorization = call.metadata.get('authorization')[0]?.toString();
+    return servePublishStream(call, async (run) =>
+      this.publisher.publishEach(await this.authenticator.admit(authorization, 'events:publish'), run),
+    );
+  }
+}

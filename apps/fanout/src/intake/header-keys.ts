@@ -1,0 +1,20 @@
+import { Refusal } from '@aviso/contracts';
+import type { NewEvent } from '@aviso/ledger';
+
+/** The `Idempotency-Key` header does what the field does. */
+export function withKey(event: NewEvent, idempotencyKey: string | undefined): NewEvent {
+  if (idempotencyKey === undefined) return event;
+  if ((event.idempotencyKey ?? idempotencyKey) === idempotencyKey) return { ...event, idempotencyKey };
+  throw Refusal.invalid([
+    { field: 'idempotency_key', message: 'differs from the Idempotency-Key header: send one' },
+  ]);
+}
+
+/** A batch's key stands in, with the item's index, for each key that an item lacks. */
+export function withBatchKey(events: NewEvent[], key: string | undefined): NewEvent[] {
+  if (key === undefined) return events;
+  return events.map((event, index) => ({
+    ...event,
+    idempotencyKey: event.idempotencyKey ?? `${key}#${index}`,
+  }));
+}

@@ -1,0 +1,49 @@
+import { FAILURE_REASONS, type FailureReason } from '@aviso/contracts';
+import { type Delivery, DELIVERY_STATUSES, type DeliveryStatus } from '@aviso/ledger';
+import type { RawJson } from '@aviso/raw-json';
+import { PageOf } from '@aviso/rest';
+import { ApiProperty } from '@nestjs/swagger';
+
+const nullable = true;
+
+export class DeliveryView implements Delivery {
+  @ApiProperty() id!: string;
+  @ApiProperty() event_id!: string;
+  @ApiProperty() endpoint_id!: string;
+  @ApiProperty() type!: string;
+  @ApiProperty({ type: String, nullable }) subject!: string | null;
+  @ApiProperty({ type: String, enum: DELIVERY_STATUSES }) status!: DeliveryStatus;
+  @ApiProperty({ type: String, enum: FAILURE_REASONS, nullable }) reason!: FailureReason | null;
+  @ApiProperty({ type: 'integer' }) attempt_count!: number;
+  @ApiProperty({
+    type: Date,
+    nullable,
+    description: 'Null once closed, during an attempt, and behind an earlier event of an ordered subject.',
+  })
+  next_attempt_at!: Date | null;
+  @ApiProperty() created_at!: Date;
+}
+
+export class DeliveryPage extends PageOf(DeliveryView) {}
+
+export class AttemptView {
+  @ApiProperty({ type: 'integer' }) number!: number;
+  @ApiProperty() started_at!: Date;
+  @ApiProperty({ type: 'integer' }) duration_ms!: number;
+  @ApiProperty({ type: 'integer', nullable }) status_code!: number | null;
+  @ApiProperty({ type: String, nullable, description: 'Why no status came.' }) error!: string | null;
+  @ApiProperty({ type: String, nullable, description: "The first 4 KiB of the response's body." })
+  response_excerpt!: string | null;
+}
+
+export class DeliveryDetail extends DeliveryView {
+  @ApiProperty({ type: [AttemptView] }) attempts!: AttemptView[];
+  @ApiProperty({ type: Object, required: false, description: 'As published. Only with `events:read`.' })
+  data?: RawJson;
+}
+
+export class ResendView {
+  @ApiProperty() id!: string;
+  @ApiProperty() event_id!: string;
+  @ApiProperty({ type: String, enum: ['pending'] }) status!: 'pending';
+}

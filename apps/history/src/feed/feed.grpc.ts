@@ -1,0 +1,22 @@
+import { type Actor, CurrentActor, Requires } from '@aviso/access';
+import { FeedService, Fields, GrpcController, Id } from '@aviso/grpc';
+import { GrpcMethod } from '@nestjs/microservices';
+import { FeedReader } from './feed';
+import { type FeedPage, FeedQuery } from './shapes';
+
+@GrpcController(FeedService)
+export class FeedGrpc {
+  constructor(private readonly feed: FeedReader) {}
+
+  @GrpcMethod(FeedService.name)
+  @Requires('events:read')
+  listFeed(@CurrentActor() actor: Actor, @Fields(FeedQuery) query: FeedQuery): Promise<FeedPage> {
+    return this.feed.page(actor, query);
+  }
+
+  @GrpcMethod(FeedService.name)
+  @Requires('events:read')
+  async getEvent(@CurrentActor() actor: Actor, @Id() id: string): Promise<object> {
+    return { event: await this.feed.event(actor, id) };
+  }
+}

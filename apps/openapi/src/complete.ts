@@ -1,0 +1,63 @@
+import { ENVIRONMENTS, TENANT_ID } from '@aviso/contracts';
+import { IGNORES_UNKNOWN_FIELDS } from '@aviso/rest';
+import type { OpenAPIObject } from '@nestjs/swagger';
+import { exampleOf } from './examples';
+import type { Media, Operation, Parameter, Schema } from './parts';
+import { PROBLEM, problemsOf } from './problems';
+
+const NEEDS: Record<string, string> = {
+  admin: 'the admin key',
+  tenant: "a tenant's credential, or the admin key",
+};
+
+const ACTING_HEADERS: Parameter[] = [
+  { name: 'Aviso-Tenant', schema: { type: 'string', pattern: TENANT_ID.source } },
+  { name: 'Aviso-Environment', schema: { type: 'string', enum: [...ENVIRONMENTS] } },
+].map((header) => ({
+  ...header,
+  in: 'header',
+  required: false,
+  description: 'With the admin key: whom it acts for.',
+}));
+
+/** Adds what every route has but none should have to declare: security, errors and examples. */
+export function complete(document: OpenAPIObject): OpenAPIObject {
+  const schemas = document.components?.schemas as Record<string, Schema>;
+  schemas.Problem = PROBLEM;
+  for (const property of Object.values(schemas).flatMap(({ properties = {} }) => Object.values(properties))) {
+    // In OpenAPI 3.0, `nullable` does not widen an `enum`.
+    if (property.nullable && property.enum) property.enum = [...property.enum, null];
+  }
+  for (const path of Object.values(document.paths)) {
+    for (const operation of Object.values(path) as Operation[]) completeOperation(operation, schemas);
+  }
+  return document;
+}
+
+function completeOperation(operation: Operation, schemas: Record<string, Schema>): void {
+  const permission = operation['x-permission'];
+  operation.description = `Needs ${NEEDS[permission] ?? `the scope \`${permission}\``}.`;
+  operation.security = [{ bearer: [] }];
+
+  const request = operation.requestBody?.content['application/json'];
+  const shape = request && schemas[nameOf(request.schema)];
+  if (shape && shape.description !== IGNORES_UNKNOWN_FIELDS) shape.additionalProperties = false;
+  for (const { content } of Object.values(operation.responses)) addExample(content?.['application/json']);
+  addExample(request);
+
+  Object.assign(operation.responses, problemsOf(operation));
+  for (const { schema } of operation.parameters) delete schema.nullable;
+  if (operation['x-acts-for-tenant']) operation.parameters.push(...ACTING_HEADERS);
+  delete operation['x-acts-for-tenant'];
+  delete operation['x-refuses'];
+}
+
+function addExample(media: Media | undefined): void {
+  if (!media) return;
+  const { example, items } = media.schema;
+  media.example = example ?? (items ? [exampleOf(nameOf(items))] : exampleOf(nameOf(media.schema)));
+}
+
+function nameOf({ $ref = '' }: Schema): string {
+  return $ref.slice($ref.lastIndexOf('/') + 1);
+}

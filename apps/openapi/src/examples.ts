@@ -1,0 +1,164 @@
+const TIME = '2026-10-12T16:15:04.000Z';
+const URL = 'https://erp.example.com/webhooks';
+const SECRET = 'whsec_ZXhhbXBsZXNlY3JldGV4YW1wbGVzZWNyZXRleGFtcGxl';
+const [EVENT_ID, ENDPOINT_ID, DELIVERY_ID] = ['evt', 'ep', 'dlv'].map(
+  (prefix) => `${prefix}_01a1b2c3d4e57f00a1b2c3d4e5f60718`,
+);
+const REALM = { tenant_id: 'demo', environment: 'test' };
+const FACT = { type: 'invoice.issued', subject: 'inv_57', data: { id: 'inv_57', total: '168.00' } };
+
+const SUBSCRIBING = { url: URL, events: ['invoice.*'] };
+const ENDPOINT = {
+  id: ENDPOINT_ID,
+  ...SUBSCRIBING,
+  description: 'The ERP',
+  profile: 'standard',
+  environment: 'test',
+  status: 'enabled',
+  disabled_reason: null,
+  created_at: TIME,
+  retry_schedule: null,
+  timeout_seconds: 15,
+  ordered: false,
+  filter: null,
+  headers: null,
+  rate_limit: null,
+  max_concurrency: null,
+};
+const DTE_WEBHOOK = { id: ENDPOINT_ID, url: URL, eventos: ['documento.sellado'] };
+const DELIVERY = {
+  id: DELIVERY_ID,
+  event_id: EVENT_ID,
+  endpoint_id: ENDPOINT_ID,
+  type: FACT.type,
+  subject: FACT.subject,
+  status: 'delivered',
+  reason: null,
+  attempt_count: 1,
+  next_attempt_at: null,
+  created_at: TIME,
+};
+const ATTEMPT = {
+  number: 1,
+  started_at: TIME,
+  duration_ms: 84,
+  status_code: 200,
+  error: null,
+  response_excerpt: 'OK',
+};
+const KEY = {
+  id: 'key_01a1b2c3d4e57f00a1b2c3d4e5f60718',
+  ...REALM,
+  scopes: ['webhooks:read'],
+  created_at: TIME,
+};
+const TENANT = { name: 'Demo, S.A. de C.V.', default_profile: 'dte', retention_days: 30 };
+const EVENT_TYPE = {
+  description: 'An invoice was paid.',
+  description_es: 'Se pagó una factura.',
+  schema: { type: 'object', required: ['id'] },
+  sample: { id: 'inv_57' },
+  binding: false,
+};
+const EVENT_TYPE_VIEW = { type: 'invoice.paid', catalogue: null, ...EVENT_TYPE };
+const FEED_EVENT = {
+  id: EVENT_ID,
+  ...REALM,
+  ...FACT,
+  occurred_at: TIME,
+  accepted_at: TIME,
+  idempotency_key: null,
+};
+const SUBJECT = { id: EVENT_ID, ...FACT, occurred_at: TIME };
+const FIGURES = {
+  pending: 1,
+  delivered: 99,
+  failed: 1,
+  success_rate: 0.99,
+  attempts: 112,
+  failed_attempts: 13,
+  mean_latency_ms: 84,
+  max_latency_ms: 910,
+};
+const SERIES = [{ start: '2026-10-12T16:00:00.000Z', ...FIGURES }];
+
+const pageOf = (item: object): object => ({ data: [item], next_cursor: null });
+
+/** By the name of the schema. A test holds each against its own. */
+const EXAMPLES: Record<string, object> = {
+  PublishEvent: { ...REALM, ...FACT },
+  PublishBatch: { events: [{ ...REALM, ...FACT }] },
+  AcceptedEvent: { id: EVENT_ID },
+  AcceptedBatch: { data: [{ id: EVENT_ID }] },
+
+  CreateEndpoint: SUBSCRIBING,
+  CreateSudteEndpoint: { url: URL, events: ['document.*'] },
+  CreateBilteoEndpoint: SUBSCRIBING,
+  CreateDteWebhook: { url: URL, eventos: DTE_WEBHOOK.eventos },
+  EditEndpoint: { status: 'enabled' },
+  EditBilteoEndpoint: { description: 'The ERP' },
+  RollSecret: { overlap_seconds: 3600 },
+  RollBilteoSecret: {},
+  SendTest: {},
+  EndpointView: ENDPOINT,
+  SavedEndpoint: ENDPOINT,
+  CreatedEndpoint: { ...ENDPOINT, secret: SECRET },
+  EndpointPage: pageOf(ENDPOINT),
+  DteWebhook: DTE_WEBHOOK,
+  CreatedDteWebhook: { ...DTE_WEBHOOK, secreto: SECRET },
+  SecretView: { secret: SECRET },
+  TestEventView: { id: EVENT_ID },
+  ChangePage: pageOf({
+    version: 2,
+    type: 'disabled',
+    actor: 'system',
+    occurred_at: TIME,
+    data: { reason: 'gone' },
+  }),
+
+  CreateKey: { ...REALM, scopes: KEY.scopes },
+  KeyView: KEY,
+  CreatedKey: { ...KEY, key: 'sk_test_example' },
+  KeyPage: pageOf(KEY),
+  PutTenant: TENANT,
+  TenantView: { id: 'demo', ...TENANT },
+  PutEventType: EVENT_TYPE,
+  EventTypeView: EVENT_TYPE_VIEW,
+  EventTypePage: pageOf(EVENT_TYPE_VIEW),
+
+  DeliveryPage: pageOf(DELIVERY),
+  DeliveryDetail: { ...DELIVERY, attempts: [ATTEMPT], data: FACT.data },
+  ResendView: { id: DELIVERY_ID, event_id: EVENT_ID, status: 'pending' },
+  CreateRecovery: { endpoint_id: ENDPOINT_ID, since: '2026-10-12T00:00:00-06:00' },
+  RecoveryView: {
+    id: 'rec_01a1b2c3d4e57f00a1b2c3d4e5f60718',
+    endpoint_id: ENDPOINT_ID,
+    since: '2026-10-12T06:00:00.000Z',
+    until: TIME,
+    status: 'running',
+    reason: null,
+    total: 1200,
+    scanned: 300,
+    queued: 42,
+    created_at: TIME,
+    finished_at: null,
+  },
+  FeedEvent: FEED_EVENT,
+  FeedPage: { data: [FEED_EVENT], next_cursor: 'MTo1Nw', has_more: false },
+  SubjectView: SUBJECT,
+  SubjectsPage: pageOf(SUBJECT),
+  StatsView: {
+    since: '2026-10-12T16:00:00.000Z',
+    until: '2026-10-12T17:00:00.000Z',
+    interval: 'hour',
+    totals: FIGURES,
+    series: SERIES,
+    data: [{ endpoint_id: ENDPOINT_ID, failing_since: null, ...FIGURES, series: SERIES }],
+  },
+};
+
+export function exampleOf(schemaName: string): object {
+  const example = EXAMPLES[schemaName];
+  if (!example) throw new Error(`The schema "${schemaName}" has no example.`);
+  return example;
+}

@@ -1,0 +1,44 @@
+/** The parts of an OpenAPI document that `complete` reads or writes. */
+
+export interface Schema {
+  $ref?: string;
+  type?: string;
+  description?: string;
+  pattern?: string;
+  nullable?: boolean;
+  enum?: unknown[];
+  required?: string[];
+  properties?: Record<string, Schema>;
+  additionalProperties?: boolean;
+  items?: Schema;
+  example?: unknown;
+}
+
+export interface Media {
+  schema: Schema;
+  example?: unknown;
+}
+
+export interface Parameter {
+  name: string;
+  in: 'path' | 'query' | 'header';
+  required: boolean;
+  description?: string;
+  schema: Schema;
+}
+
+export interface Response {
+  description: string;
+  content?: Record<string, Media>;
+}
+
+export interface Operation {
+  description?: string;
+  security?: object[];
+  parameters: Parameter[];
+  requestBody?: { content: Record<string, Media> };
+  responses: Record<string, Response>;
+  'x-permission': string;
+  'x-acts-for-tenant'?: true;
+  'x-refuses'?: string[];
+}

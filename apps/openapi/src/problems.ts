@@ -1,0 +1,97 @@
+import { STATUS_CODES } from 'node:http';
+import { groupBy } from '@aviso/batching';
+import type { Operation, Response, Schema } from './parts';
+
+const text = (description?: string): Schema => ({ type: 'string', description });
+
+export const PROBLEM: Schema = {
+  type: 'object',
+  description: 'An RFC 9457 problem document.',
+  required: ['type', 'title', 'status', 'code', 'detail'],
+  properties: {
+    type: text(),
+    title: text(),
+    status: { type: 'integer' },
+    code: text('Stable: branch on it.'),
+    detail: text(),
+    errors: {
+      type: 'array',
+      items: {
+        type: 'object',
+        required: ['field', 'message'],
+        properties: { field: text(), message: text() },
+      },
+    },
+  },
+};
+
+const PROBLEMS: Record<string, [status: number, meaning: string]> = {
+  unreadable_request: [400, 'The request is malformed.'],
+  invalid_json: [400, 'The body is not JSON.'],
+  invalid_encoding: [400, 'The body is not UTF-8.'],
+  tenant_required: [400, 'The admin did not say whom it acts for.'],
+  unauthenticated: [401, 'The credential is missing, unknown, revoked or expired.'],
+  forbidden: [403, 'The credential may not do this.'],
+  wrong_environment: [403, 'The key may not publish to that environment.'],
+  secret_not_revealable: [403, 'The profile shows a secret only once.'],
+  not_found: [404, 'There is no such resource in this tenant and environment.'],
+  idempotency_conflict: [409, 'The idempotency key was used for something else.'],
+  id_taken: [409, 'The id belongs to another endpoint.'],
+  key_taken: [409, 'The key is already in use.'],
+  endpoint_disabled: [409, 'The endpoint is disabled.'],
+  endpoint_deleted: [409, 'The endpoint has been deleted.'],
+  too_many_endpoints: [409, 'The tenant has as many endpoints as it may.'],
+  too_many_recoveries: [409, 'The endpoint has as many recoveries running as it may.'],
+  too_many_event_types: [409, 'The catalogue is full.'],
+  cursor_expired: [410, 'Events after the cursor have been purged.'],
+  too_large: [413, 'The request, the batch or `data` is past its limit.'],
+  invalid_input: [422, 'A field is wrong or unknown.'],
+  schema_violation: [422, "`data` breaks its type's binding schema."],
+  unstorable: [422, 'PostgreSQL refused a value.'],
+  rate_limited: [429, 'The credential has made too many requests.'],
+  unavailable: [503, 'The database cannot be reached.'],
+  overloaded: [503, 'Too much work is waiting.'],
+  issuer_unavailable: [503, "The token issuer's keys cannot be read."],
+};
+
+function codesOf({ parameters, requestBody, ...operation }: Operation): string[] {
+  const has = (place: string): boolean => parameters.some((parameter) => parameter.in === place);
+  const isKeyed = parameters.some(({ name }) => name.toLowerCase() === 'idempotency-key');
+  return [
+    ...[
+      'unreadable_request',
+      'unauthenticated',
+      'forbidden',
+      'rate_limited',
+      'unavailable',
+      'overloaded',
+      'issuer_unavailable',
+    ],
+    ...(operation['x-acts-for-tenant'] ? ['tenant_required'] : []),
+    ...(has('path') ? ['not_found'] : []),
+    ...(has('query') ? ['invalid_input'] : []),
+    ...(requestBody || isKeyed ? ['invalid_json', 'invalid_encoding', 'too_large', 'invalid_input'] : []),
+    ...(isKeyed ? ['idempotency_conflict'] : []),
+    ...(operation['x-refuses'] ?? []),
+  ];
+}
+
+/** An operation's error responses, by status. */
+export function problemsOf(operation: Operation): Record<string, Response> {
+  const problems = [...new Set(codesOf(operation))].map((code) => {
+    if (!PROBLEMS[code]) throw new Error(`The error code ${code} is not described.`);
+    const [status, detail] = PROBLEMS[code];
+    return { type: 'about:blank', title: STATUS_CODES[status], status, code, detail };
+  });
+  return Object.fromEntries(
+    [...groupBy(problems, ({ status }) => status)].map(([status, own]): [number, Response] => [
+      status,
+      {
+        description: own.map(({ code, detail }) => `\`${code}\`: ${detail}`).join('\n\n'),
+        content: {
+          'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' }, example: own[0] },
+        },
+      },
+    ]),
+  );
+}

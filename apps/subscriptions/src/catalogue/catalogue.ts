@@ -1,0 +1,165 @@
+import {
+  compileSchema,
+  type EventType,
+  type SchemaCheck,
+  shippedTypes,
+  suggestPatterns,
+} from '@aviso/catalogue';
+import { LIMITS, OPERATIONS_TENANT, type Realm, Refusal } from '@aviso/contracts';
+import { Database, type UnitOfWork } from '@aviso/database';
+import { CATALOGUE_REALM } from '@aviso/directory';
+import { eventTypeFault } from '@aviso/patterns';
+import { pageSize, readCursor, toPage } from '@aviso/rest';
+import { Settings } from '@aviso/settings';
+import { Injectable } from '@nestjs/common';
+import { type EntityManager, IsNull, Not } from 'typeorm';
+import { bumpRevision, lockRealm } from '../endpoints/stream/revisions';
+import { TEST_EVENT_TYPE } from '../endpoints/test-events';
+import { EventTypeRow } from './event-type.entity';
+import type { EventTypePage, EventTypesQuery, PutEventType, Warning } from './shapes';
+
+const CURSOR = /^[\w.-]+$/;
+const BLANK = {
+  catalogue: null,
+  description: null,
+  description_es: null,
+  schema: null,
+  sample: null,
+  binding: false,
+};
+
+const idOf = ({ type }: { type: string }): string => type.toLowerCase();
+
+/** The shipped event types that the operator has loaded, with the operator's own laid over them. */
+@Injectable()
+export class Catalogue {
+  private readonly shipped: ReadonlyMap<string, EventType>;
+
+  constructor(
+    private readonly database: Database,
+    { catalogues }: Settings,
+  ) {
+    const entries = [...catalogues, 'operations' as const].flatMap(shippedTypes);
+    this.shipped = new Map(entries.map((entry) => [idOf(entry), entry]));
+  }
+
+  /** In the order of their names. */
+  async page(query: EventTypesQuery): Promise<EventTypePage> {
+    const after = readCursor(query, CURSOR) ?? '';
+    const entries = (await this.all(this.database.orm.manager))
+      .filter(({ catalogue }) =>
+        query.catalogue ? catalogue === query.catalogue : catalogue !== 'operations',
+      )
+      .filter((entry) => idOf(entry) > after)
+      .sort((one, other) => (idOf(one) < idOf(other) ? -1 : 1));
+    return toPage(entries, pageSize(query), idOf);
+  }
+
+  async get(type: string, manager: EntityManager = this.database.orm.manager): Promise<EventType> {
+    const id = idOf({ type });
+    const row = await manager.findOneBy(EventTypeRow, { id });
+    const entry = row ? row.entry : this.shipped.get(id);
+    if (!entry) throw Refusal.notFound('event type');
+    return entry;
+  }
+
+  put(type: string, request: PutEventType): Promise<EventType> {
+    const message = eventTypeFault(type);
+    if (message) throw Refusal.invalid([{ field: 'type', message }]);
+
+    return this.change(async ({ manager }) => {
+      const id = idOf({ type });
+      const before = (await manager.findOneBy(EventTypeRow, { id }))?.entry ?? this.shipped.get(id);
+      if (!before && (await manager.countBy(EventTypeRow, { entry: Not(IsNull()) })) >= LIMITS.eventTypes) {
+        throw new Refusal(
+          'conflict',
+          'too_many_event_types',
+          `The catalogue may hold ${LIMITS.eventTypes} types of your own.`,
+        );
+      }
+      const entry = revise(before ?? { type, ...BLANK }, request);
+      await manager.save(EventTypeRow, {
+        id,
+        entry,
+        binding_schema: entry.binding ? JSON.stringify(entry.schema) : null,
+      });
+      return entry;
+    });
+  }
+
+  delete(type: string): Promise<void> {
+    return this.change(async ({ manager }) => {
+      const id = idOf(await this.get(type, manager));
+      if (this.shipped.has(id)) await manager.save(EventTypeRow, { id, entry: null, binding_schema: null });
+      else await manager.delete(EventTypeRow, { id });
+    });
+  }
+
+  /** Undefined if there is nothing to warn of. */
+  async warnAbout(
+    { manager }: UnitOfWork,
+    realm: Realm,
+    patterns: readonly string[],
+  ): Promise<Warning[] | undefined> {
+    if (patterns.length === 0) return undefined;
+    const types = (await this.all(manager))
+      .filter(({ catalogue }) => (catalogue === 'operations') === (realm.tenantId === OPERATIONS_TENANT))
+      .map(({ type }) => type);
+    const warnings = suggestPatterns(
+      patterns.filter((pattern) => pattern !== TEST_EVENT_TYPE),
+      types,
+    ).map(({ pattern, suggestion }) => ({
+      code: 'unknown_event_type',
+      pattern,
+      suggestion,
+      message: `"${pattern}" matches no known event type. Did you mean "${suggestion}"?`,
+    }));
+    return warnings.length > 0 ? warnings : undefined;
+  }
+
+  private async all(manager: EntityManager): Promise<EventType[]> {
+    const rows = await manager.find(EventTypeRow, { select: { id: true, entry: true } });
+    const entries = new Map([...this.shipped, ...rows.map(({ id, entry }) => [id, entry] as const)]);
+    return [...entries.values()].filter((entry) => entry !== null);
+  }
+
+  /** Changes take turns, and fan-out sees each from its commit on. */
+  private change<Result>(work: (unit: UnitOfWork) => Promise<Result>): Promise<Result> {
+    return this.database.unitOfWork(async (unit) => {
+      await lockRealm(unit, CATALOGUE_REALM);
+      await bumpRevision(unit, CATALOGUE_REALM);
+      return work(unit);
+    });
+  }
+}
+
+function revise(before: EventType, request: PutEventType): EventType {
+  const entry = {
+    ...before,
+    ...request,
+    binding: request.binding === undefined ? before.binding : Boolean(request.binding),
+  };
+  if (!entry.schema) {
+    if (entry.binding) throw Refusal.invalid([{ field: 'binding', message: 'needs a schema' }]);
+    return entry;
+  }
+  const check = compileOrRefuse(entry.schema);
+  const faults = entry.sample ? check(entry.sample, 'sample') : [];
+  if (faults.length === 0) return entry;
+  if (request.sample) throw Refusal.invalid(faults);
+  // The sample of an earlier schema would only mislead.
+  return { ...entry, sample: null };
+}
+
+function compileOrRefuse(schema: object): SchemaCheck {
+  try {
+    const check = compileSchema(schema);
+    // A schema that only refers to itself compiles, and then never returns.
+    check({}, 'data');
+    return check;
+  } catch (error) {
+    throw Refusal.invalid([
+      { field: 'schema', message: `is not a JSON Schema: ${(error as Error).message}` },
+    ]);
+  }
+}

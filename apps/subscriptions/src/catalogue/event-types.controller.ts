@@ -1,0 +1,41 @@
+import { Requires } from '@aviso/access';
+import { Answers, Refuses } from '@aviso/rest';
+import { Body, Controller, Delete, Get, Param, Put, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { Catalogue } from './catalogue';
+import { EventTypePage, EventTypesQuery, EventTypeView, PutEventType } from './shapes';
+
+@ApiTags('Catalogue')
+@Controller('v1/event-types')
+export class EventTypesController {
+  constructor(private readonly catalogue: Catalogue) {}
+
+  @Get()
+  @Requires('tenant')
+  @Answers(200, 'List the event types', EventTypePage)
+  list(@Query() query: EventTypesQuery): Promise<EventTypePage> {
+    return this.catalogue.page(query);
+  }
+
+  @Get(':type')
+  @Requires('tenant')
+  @Answers(200, 'Read an event type', EventTypeView)
+  get(@Param('type') type: string): Promise<EventTypeView> {
+    return this.catalogue.get(type);
+  }
+
+  @Put(':type')
+  @Requires('admin')
+  @Answers(200, 'Add or change an event type', EventTypeView)
+  @Refuses('too_many_event_types')
+  put(@Param('type') type: string, @Body() body: PutEventType): Promise<EventTypeView> {
+    return this.catalogue.put(type, body);
+  }
+
+  @Delete(':type')
+  @Requires('admin')
+  @Answers(204, 'Take an event type out of the catalogue')
+  delete(@Param('type') type: string): Promise<void> {
+    return this.catalogue.delete(type);
+  }
+}

@@ -1,0 +1,65 @@
+import type { EventType } from '@aviso/catalogue';
+import { booleanRule, isObject, LIMITS, type Rule, textRule } from '@aviso/contracts';
+import { OptionalField, PageOf, PageQuery } from '@aviso/rest';
+import { ApiProperty } from '@nestjs/swagger';
+
+const nullable = true;
+const DOCUMENT_BYTES = 64 * 1024;
+
+const documentRule: Rule = (value) => {
+  if (!isObject(value)) return 'must be a JSON object';
+  if (nestsDeeperThan(LIMITS.dataDepth, value)) return `must be nested at most ${LIMITS.dataDepth} deep`;
+  return Buffer.byteLength(JSON.stringify(value)) > DOCUMENT_BYTES
+    ? `must be at most ${DOCUMENT_BYTES / 1024} KiB`
+    : undefined;
+};
+
+function nestsDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((member) => nestsDeeperThan(depth - 1, member));
+}
+
+/** A field that is left out keeps its value; null clears it. */
+export class PutEventType {
+  @OptionalField(textRule(LIMITS.descriptionLength, 0), { type: String })
+  description?: string | null;
+
+  @OptionalField(textRule(LIMITS.descriptionLength, 0), { type: String, description: 'In Spanish.' })
+  description_es?: string | null;
+
+  @OptionalField(documentRule, { type: Object, description: 'A JSON Schema of `data`: 2020-12, or draft 7.' })
+  schema?: object | null;
+
+  @OptionalField(documentRule, { type: Object, description: 'A `data` that fits the schema.' })
+  sample?: object | null;
+
+  @OptionalField(booleanRule, { type: Boolean, description: 'Refuses a publish that breaks the schema.' })
+  binding?: boolean | null;
+}
+
+export class EventTypesQuery extends PageQuery {
+  @OptionalField(textRule(64), {
+    description: "Only this shipped catalogue's types. Those of `operations` are listed no other way.",
+  })
+  catalogue?: string;
+}
+
+export class EventTypeView implements EventType {
+  @ApiProperty() type!: string;
+  @ApiProperty({ type: String, nullable, description: "Null for the operator's own." }) catalogue!:
+    string | null;
+  @ApiProperty({ type: String, nullable }) description!: string | null;
+  @ApiProperty({ type: String, nullable }) description_es!: string | null;
+  @ApiProperty({ type: Object, nullable }) schema!: object | null;
+  @ApiProperty({ type: Object, nullable }) sample!: object | null;
+  @ApiProperty() binding!: boolean;
+}
+
+export class EventTypePage extends PageOf(EventTypeView) {}
+
+export class Warning {
+  @ApiProperty({ enum: ['unknown_event_type'] }) code!: string;
+  @ApiProperty() pattern!: string;
+  @ApiProperty({ description: 'The nearest pattern that takes a known type.' }) suggestion!: string;
+  @ApiProperty() message!: string;
+}

@@ -1,0 +1,91 @@
+import { type Actor, CurrentActor, Requires } from '@aviso/access';
+import { EndpointService, Fields, GrpcController, Id } from '@aviso/grpc';
+import { Keyed, type KeyedRequest } from '@aviso/idempotency';
+import { PageQuery } from '@aviso/rest';
+import { GrpcMethod } from '@nestjs/microservices';
+import { EndpointCommands } from './endpoint-commands';
+import { EndpointQueries } from './endpoint-queries';
+import { EndpointSecrets } from './endpoint-secrets';
+import { CreateEndpoint, EditEndpoint, RollSecret } from './requests';
+import type { EndpointPage, SecretView, TestEventView } from './responses';
+import { TestEvents } from './test-events';
+
+const SERVICE = EndpointService.name;
+
+@GrpcController(EndpointService)
+export class EndpointsGrpc {
+  constructor(
+    private readonly commands: EndpointCommands,
+    private readonly queries: EndpointQueries,
+    private readonly secrets: EndpointSecrets,
+    private readonly tests: TestEvents,
+  ) {}
+
+  @GrpcMethod(SERVICE)
+  @Requires('webhooks:write')
+  async createEndpoint(
+    @CurrentActor() actor: Actor,
+    @Fields(CreateEndpoint) request: CreateEndpoint,
+    @Keyed() keyed?: KeyedRequest,
+  ): Promise<object> {
+    const { secret, warnings, ...endpoint } = await this.commands.create(actor, request, keyed);
+    return { endpoint, secret, warnings };
+  }
+
+  @GrpcMethod(SERVICE)
+  @Requires('webhooks:read')
+  async getEndpoint(@CurrentActor() actor: Actor, @Id() id: string): Promise<object> {
+    return { endpoint: await this.queries.get(actor, id) };
+  }
+
+  @GrpcMethod(SERVICE)
+  @Requires('webhooks:read')
+  listEndpoints(@CurrentActor() actor: Actor, @Fields(PageQuery) query: PageQuery): Promise<EndpointPage> {
+    return this.queries.page(actor, query);
+  }
+
+  @GrpcMethod(SERVICE)
+  @Requires('webhooks:write')
+  async updateEndpoint(
+    @CurrentActor() actor: Actor,
+    @Id() id: string,
+    @Fields(EditEndpoint, 'id') request: EditEndpoint,
+  ): Promise<object> {
+    const { warnings, ...endpoint } = await this.commands.edit(actor, id, request);
+    return { endpoint, warnings };
+  }
+
+  @GrpcMethod(SERVICE)
+  @Requires('webhooks:write')
+  async deleteEndpoint(@CurrentActor() actor: Actor, @Id() id: string): Promise<object> {
+    await this.commands.delete(actor, id);
+    return {};
+  }
+
+  @GrpcMethod(SERVICE)
+  @Requires('webhooks:write')
+  rollSecret(
+    @CurrentActor() actor: Actor,
+    @Id() id: string,
+    @Fields(RollSecret, 'id') request: RollSecret,
+    @Keyed() keyed?: KeyedRequest,
+  ): Promise<SecretView> {
+    return this.secrets.roll(actor, id, request, keyed);
+  }
+
+  @GrpcMethod(SERVICE)
+  @Requires('webhooks:write')
+  revealSecret(@CurrentActor() actor: Actor, @Id() id: string): Promise<SecretView> {
+    return this.secrets.reveal(actor, id);
+  }
+
+  @GrpcMethod(SERVICE)
+  @Requires('webhooks:write')
+  sendTestEvent(
+    @CurrentActor() actor: Actor,
+    @Id() id: string,
+    @Keyed() keyed?: KeyedRequest,
+  ): Promise<TestEventView> {
+    return this.tests.send(actor, id, keyed);
+  }
+}

@@ -1,0 +1,80 @@
+import {
+  environmentRule,
+  type Environment,
+  isObject,
+  Refusal,
+  tenantIdRule,
+  textRule,
+} from '@aviso/contracts';
+import type { OAuthSettings } from '@aviso/settings';
+import { errors, type JWTPayload, jwtVerify } from 'jose';
+import { type Caller, TENANT_SCOPES } from '../caller';
+import { IssuerKeys } from './issuer-keys';
+
+export const JWT = /^eyJ[\w-]+\.[\w-]+\.[\w-]*$/;
+
+/** Public-key algorithms only: a shared secret has no place in a published key set. */
+const ALGORITHMS = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384', 'PS512', 'ES256', 'ES384', 'ES512', 'EdDSA'];
+const CLOCK_TOLERANCE_SECONDS = 5;
+const holderRule = textRule(200);
+
+/** Turns an OAuth2 access token from the platform's issuer into the tenant that it stands for. */
+export class AccessTokens {
+  private readonly keys: IssuerKeys;
+
+  constructor(private readonly settings: OAuthSettings) {
+    this.keys = new IssuerKeys(settings);
+  }
+
+  async identify(token: string): Promise<Caller> {
+    const { tenantClaim, environmentClaim, scopesClaim, defaultEnvironment } = this.settings;
+    const claims = await this.verify(token);
+
+    const named = claimAt(claims, tenantClaim);
+    const tenantId = Number.isSafeInteger(named) ? String(named) : named;
+    const environment = claimAt(claims, environmentClaim) ?? defaultEnvironment;
+    const [tenantFault, environmentFault] = [tenantIdRule(tenantId), environmentRule(environment)];
+    if (tenantFault) throw refused(`its claim "${tenantClaim}" ${tenantFault}`);
+    if (environmentFault) throw refused(`its claim "${environmentClaim}" ${environmentFault}`);
+
+    const scopes = claimAt(claims, scopesClaim);
+    const granted: unknown[] = Array.isArray(scopes) ? scopes : String(scopes).split(' ');
+    const holder = [claims.sub, claims.client_id].find((name) => !holderRule(name)) ?? 'unknown';
+    return {
+      kind: 'tenant',
+      id: `oauth:${String(holder)}`,
+      realm: { tenantId: tenantId as string, environment: environment as Environment },
+      scopes: TENANT_SCOPES.filter((scope) => granted.includes(scope)),
+      expiresAtMs: Number(claims.exp) * 1000,
+    };
+  }
+
+  private async verify(token: string): Promise<JWTPayload> {
+    const { issuer, audience } = this.settings;
+    try {
+      const checks = {
+        issuer,
+        audience,
+        algorithms: ALGORITHMS,
+        requiredClaims: ['exp'],
+        clockTolerance: CLOCK_TOLERANCE_SECONDS,
+      };
+      return (await jwtVerify(token, this.keys.find, checks)).payload;
+    } catch (error) {
+      if (error instanceof errors.JWTExpired) throw refused('it has expired');
+      throw error instanceof errors.JOSEError ? refused(error.message) : error;
+    }
+  }
+}
+
+/** A claim of that very name, which may be a URL, or else one that the dots lead to. */
+function claimAt(claims: JWTPayload, name: string): unknown {
+  return (
+    claims[name] ??
+    name.split('.').reduce<unknown>((parent, key) => (isObject(parent) ? parent[key] : undefined), claims)
+  );
+}
+
+function refused(cause: string): Refusal {
+  return new Refusal('unauthenticated', 'unauthenticated', `The access token is not valid: ${cause}.`);
+}

@@ -1,0 +1,41 @@
+import type { FieldFault } from '@aviso/contracts';
+import { Ajv, type ErrorObject, type Options } from 'ajv';
+import { Ajv2020 } from 'ajv/dist/2020';
+import addFormats from 'ajv-formats';
+
+/** Names what is wrong with a value, by paths that start at `root`. */
+export type SchemaCheck = (value: unknown, root: string) => FieldFault[];
+
+/** Keywords and formats that it does not know are annotations, as the specification says. */
+const OPTIONS: Options = { strict: false, allErrors: true, logger: false };
+const MOST_FAULTS = 20;
+
+/**
+ * Takes JSON Schema 2020-12, or draft 7 if `$schema` says so. Nothing is fetched for a `$ref`.
+ * @throws Error that says why it is not a schema.
+ */
+export function compileSchema(schema: object): SchemaCheck {
+  const isDraft7 = '$schema' in schema && String(schema.$schema).includes('draft-07');
+  const ajv = addFormats(isDraft7 ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS));
+  const validate = ajv.compile({ ...schema, $async: false });
+  return (value, root) =>
+    validate(value) ? [] : (validate.errors ?? []).slice(0, MOST_FAULTS).map((error) => toFault(error, root));
+}
+
+function toFault({ instancePath, keyword, params, message }: ErrorObject, root: string): FieldFault {
+  const steps = instancePath
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const field = root + steps.map((step) => (/^\d+$/.test(step) ? `[${step}]` : `.${step}`)).join('');
+  switch (keyword) {
+    case 'required':
+      return { field: `${field}.${params.missingProperty}`, message: 'is required' };
+    case 'additionalProperties':
+      return { field: `${field}.${params.additionalProperty}`, message: 'is not allowed' };
+    case 'enum':
+      return { field, message: `must be one of ${JSON.stringify(params.allowedValues).slice(1, -1)}` };
+    default:
+      return { field, message: message ?? 'is not valid' };
+  }
+}

@@ -1,0 +1,73 @@
+import { firstUuidAt, toDeliveryUuid } from '../delivery-id';
+import type { DeliveryFilter, DeliveryStatus } from './deliveries';
+
+const STATUS_CONDITIONS: Record<DeliveryStatus, string> = {
+  pending: 'true',
+  delivered: `delivery.status = 'delivered'`,
+  failed: 'delivery.reason IS NOT NULL',
+};
+
+/** The SQL and values for a page of a feed's deliveries, newest first. The feed is `$1`. */
+export function deliveriesQuery(feedId: number, filter: DeliveryFilter, limit: number): [string, unknown[]] {
+  const values: unknown[] = [feedId];
+  const bind = (value: unknown): string => `$${values.push(value)}`;
+  const { id, endpointId, type, eventId, subject, status } = filter;
+
+  // The index by type is by endpoint too, so a type alone is a merge of each endpoint's newest.
+  const merges = type !== undefined && !(id ?? endpointId ?? eventId ?? subject) && status !== 'pending';
+  const page = merges
+    ? `WITH RECURSIVE ${endpointsWith(bind(type))}
+       SELECT own.* FROM endpoint, LATERAL (${newest(filter, limit, bind, 'endpoint.id')}) own ORDER BY own.id DESC LIMIT ${limit}`
+    : newest(filter, limit, bind, endpointId && bind(endpointId));
+
+  const sql = `
+    SELECT page.id, event.id AS event_id, endpoint_id, type, subject, status, reason, attempt_count,
+           (SELECT due_at FROM ledger.queue WHERE feed_id = $1 AND delivery_id = page.id AND claim IS NULL) AS next_attempt_at
+    FROM (${page}) page,
+      LATERAL (SELECT id, subject FROM ledger.events WHERE feed_id = $1 AND position = page.position LIMIT 1) event
+    ORDER BY page.id DESC`;
+  return [sql, values];
+}
+
+function newest(
+  filter: DeliveryFilter,
+  limit: number,
+  bind: (value: unknown) => string,
+  endpoint: string | undefined,
+): string {
+  const { id, type, eventId, subject, status, sinceMs, untilMs, beforeId } = filter;
+  // Pending deliveries are read in the queue's order, which spares walking through closed ones.
+  const [join, order] =
+    status === 'pending'
+      ? [
+          'JOIN ledger.queue ON queue.feed_id = $1 AND queue.delivery_id = delivery.id AND queue.endpoint_id = delivery.endpoint_id',
+          'queue.delivery_id',
+        ]
+      : ['', 'delivery.id'];
+  const ofEvents = (condition: string): string =>
+    `delivery.position = ANY (ARRAY(SELECT position FROM ledger.events WHERE feed_id = $1 AND ${condition}))`;
+  const conditions = [
+    'delivery.feed_id = $1',
+    id && `delivery.id = ${bind(toDeliveryUuid(id))}`,
+    endpoint && `delivery.endpoint_id = ${endpoint}`,
+    type && `delivery.type = ${bind(type)}`,
+    eventId && ofEvents(`id = ${bind(eventId)}`),
+    subject && ofEvents(`subject = ${bind(subject)}`),
+    status && STATUS_CONDITIONS[status],
+    sinceMs !== undefined && `${order} >= ${bind(firstUuidAt(sinceMs))}`,
+    untilMs !== undefined && `${order} < ${bind(firstUuidAt(untilMs))}`,
+    beforeId && `${order} < ${bind(toDeliveryUuid(beforeId))}`,
+  ];
+  // An event has few deliveries, so they are sorted: walking an index in order could pass all of the others.
+  const key = eventId || subject ? `${order}::text COLLATE "C"` : order;
+  return `SELECT delivery.* FROM ledger.deliveries delivery ${join}
+          WHERE ${conditions.filter(Boolean).join(' AND ')} ORDER BY ${key} DESC LIMIT ${limit}`;
+}
+
+/** Hops from one endpoint that has had the type to the next. */
+function endpointsWith(type: string): string {
+  const after = (id: string): string =>
+    `(SELECT endpoint_id FROM ledger.deliveries WHERE type = ${type} AND feed_id = $1 AND endpoint_id > ${id}
+      ORDER BY endpoint_id LIMIT 1)`;
+  return `endpoint (id) AS (SELECT ${after(`''`)} UNION ALL SELECT ${after('endpoint.id')} FROM endpoint WHERE id IS NOT NULL)`;
+}

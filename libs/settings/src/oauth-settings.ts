@@ -1,0 +1,33 @@
+import { type Environment, ENVIRONMENTS } from '@aviso/contracts';
+import * as format from './formats';
+import type { Variables } from './variables';
+
+export interface OAuthSettings {
+  readonly issuer: string;
+  readonly audience: string;
+  /** Undefined means the one that the issuer's discovery document gives. */
+  readonly jwksUrl: string | undefined;
+  readonly tenantClaim: string;
+  readonly environmentClaim: string;
+  readonly scopesClaim: string;
+  /** For tokens that name no environment. */
+  readonly defaultEnvironment: Environment | undefined;
+}
+
+/** Any one of the variables turns access tokens on, so that none is ignored for want of another. */
+export function readOAuthSettings(variables: Variables): OAuthSettings | undefined {
+  if (!variables.hasAny('AVISO_OAUTH_')) return undefined;
+  const jwksUrl = variables.optional('AVISO_OAUTH_JWKS_URL', format.httpUrl);
+  return {
+    issuer: variables.required('AVISO_OAUTH_ISSUER', jwksUrl ? format.anyText : format.httpUrl),
+    audience: variables.required('AVISO_OAUTH_AUDIENCE', {
+      ...format.anyText,
+      expected: "the aud claim of Aviso's tokens",
+    }),
+    jwksUrl,
+    tenantClaim: variables.optional('AVISO_OAUTH_TENANT_CLAIM', format.anyText) ?? 'tenant_id',
+    environmentClaim: variables.optional('AVISO_OAUTH_ENVIRONMENT_CLAIM', format.anyText) ?? 'environment',
+    scopesClaim: variables.optional('AVISO_OAUTH_SCOPES_CLAIM', format.anyText) ?? 'scope',
+    defaultEnvironment: variables.optional('AVISO_OAUTH_DEFAULT_ENVIRONMENT', format.oneOf(...ENVIRONMENTS)),
+  };
+}
