@@ -3,11 +3,12 @@ import { LIMITS } from '@aviso/contracts';
 import { type DescFile, type DescService, toBinary } from '@bufbuild/protobuf';
 import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
 import type { Server } from '@grpc/grpc-js';
-import { loadSync, type PackageDefinition } from '@grpc/proto-loader';
+import type { PackageDefinition } from '@grpc/proto-loader';
 import { ReflectionService } from '@grpc/reflection';
 import { ServerGrpc } from '@nestjs/microservices';
-import { protoPath as HEALTH_PROTO, service as HEALTH } from 'grpc-health-check';
+import { service as HEALTH } from 'grpc-health-check';
 import { SERVED } from './decorators';
+import { Health } from './generated/health/v1/health_pb';
 import { healthService } from './health';
 import { definitionOf } from './messages';
 
@@ -60,10 +61,9 @@ export class GrpcServer extends ServerGrpc {
 
 function reflectionOf(services: readonly DescService[]): ReflectionService {
   const withImports = (file: DescFile): DescFile[] => [file, ...file.dependencies.flatMap(withImports)];
-  const fileDescriptorProtos = services
+  const fileDescriptorProtos = [...services, Health]
     .flatMap(({ file }) => withImports(file))
     .map(({ proto }) => Buffer.from(toBinary(FileDescriptorProtoSchema, proto)));
   // The library reads nothing of a definition but its files.
-  const own = { aviso: { fileDescriptorProtos } } as unknown as PackageDefinition;
-  return new ReflectionService({ ...loadSync(HEALTH_PROTO), ...own });
+  return new ReflectionService({ all: { fileDescriptorProtos } } as unknown as PackageDefinition);
 }

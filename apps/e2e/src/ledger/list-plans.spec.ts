@@ -27,7 +27,7 @@ beforeAll(async () => {
   feed = await findFeed(ledger.database, REALM);
 });
 
-async function expectFewRowsRead(read, { most = 1_000, pool = 'transaction' } = {}) {
+async function expectFewRowsRead(read, { most = STORED / 20, pool = 'transaction' } = {}) {
   const { rowsRead } = await ledger.measure(read, pool);
   expect(rowsRead).toBeGreaterThan(0);
   expect(rowsRead).toBeLessThan(most);

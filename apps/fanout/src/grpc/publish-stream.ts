@@ -14,7 +14,10 @@ export type StoreRun = (run: readonly Reading[]) => Promise<(string | Refusal)[]
  * Stores a stream's events in order, and answers each. It stops reading while a run's worth is unanswered, so a client
  * that outpaces the ledger, or does not read its answers, is held back by HTTP/2's flow control.
  */
-export async function servePublishStream(call: Readable & Writable, store: StoreRun): Promise<void> {
+export async function servePublishStream(
+  call: Readable & Writable & { cancelled: boolean },
+  store: StoreRun,
+): Promise<void> {
   let fail: (error: unknown) => void;
   const failure = new Promise<never>((_resolve, reject) => (fail = reject));
   let hasFailed = false;
@@ -47,8 +50,12 @@ export async function servePublishStream(call: Readable & Writable, store: Store
     await runs.drained();
   }
 
-  await Promise.race([failure, readAll()]);
-  call.end();
+  try {
+    await Promise.race([failure, readAll()]);
+    call.end();
+  } catch (error) {
+    if (!call.cancelled) throw error;
+  }
 }
 
 function weigh(reading: Reading): number {
