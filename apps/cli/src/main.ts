@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { DESCRIPTION, VERSION } from '@aviso/contracts';
 import { Command, CommanderError, Option } from 'commander';
 import { dev } from './dev/dev';

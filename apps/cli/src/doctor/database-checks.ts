@@ -1,6 +1,5 @@
 import { compareMigrations, Database } from '@aviso/database';
 import { findStranded, type StrandingKind, takeStock } from '@aviso/ledger';
-import { SCHEMAS } from '@aviso/service-host';
 import { type Check, check, type Finding, skipped } from './check';
 
 const CONNECT =
@@ -44,6 +43,7 @@ async function checkContents(database: Database, graceMs: number): Promise<Check
 }
 
 async function examineMigrations({ orm }: Database): Promise<Finding> {
+  const { SCHEMAS } = await import('@aviso/service-host');
   const { pending, unknown } = await compareMigrations(orm, SCHEMAS);
   if (unknown.length > 0) {
     const message = `This version of Aviso does not know ${unknown.join(', ')}.`;

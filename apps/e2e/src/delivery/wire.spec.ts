@@ -1,4 +1,4 @@
-import { version } from '../../../../package.json';
+import { VERSION as version } from '@aviso/contracts';
 import { bodyOf, inTurn, PROFILES, useInstallation, verify } from '../harness';
 
 const aviso = useInstallation();

@@ -126,13 +126,12 @@ it('erases a tenant, and no other', async () => {
     await tenant.api.with({ 'idempotency-key': 'k' }).post('/v1/endpoints', { url }),
     201,
   );
-  const revision = await revisionOf(tenant);
 
   bodyOf(await aviso.admin.delete(`/v1/tenants/${tenant.id}`), 202);
 
   expectProblem(await tenant.api.get('/v1/endpoints'), 401);
   expect((await recordsOf(id, 2)).at(-1)).toBeNull();
   await eventually(async () => expect(await aviso.database.dump()).not.toContain(id));
-  expect(await revisionOf(tenant)).toBeGreaterThan(revision);
+  expect(await aviso.database.dump()).not.toContain(tenant.id);
   bodyOf(await neighbour.api.get(`/v1/endpoints/${kept.id}`));
 });
