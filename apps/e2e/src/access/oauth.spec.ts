@@ -96,6 +96,15 @@ test('while the issuer is down, known keys work and unknown ones get 503', async
   issuer.behaviour = serveKeys;
 });
 
+test('an issuer that is down is not asked again for each unknown key', async () => {
+  const token = await sign({}, await newKey('unknown'));
+  const askedAtMs = [];
+  issuer.behaviour = () => (askedAtMs.push(performance.now()), { status: 500 });
+  for (let count = 0; count < 2; count += 1) bodyOf(await list(token), 503);
+  issuer.behaviour = serveKeys;
+  expect(askedAtMs[1] - askedAtMs[0]).toBeGreaterThan(900);
+});
+
 test('a new key works at once, and the one that it replaced stops', async () => {
   const second = await newKey('second', 'ES256');
   published.splice(0, 1, second);

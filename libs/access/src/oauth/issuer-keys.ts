@@ -15,6 +15,7 @@ type KeySet = ReturnType<typeof createRemoteJWKSet>;
 /** The issuer's published keys, read again when they are old or when a token names one that they lack. */
 export class IssuerKeys {
   private keySet: KeySet | undefined;
+  private comingFetch: Promise<void> | undefined;
   private failedAtMs = -Infinity;
 
   constructor(private readonly settings: OAuthSettings) {}
@@ -25,8 +26,7 @@ export class IssuerKeys {
       const keySet = (this.keySet ??= await this.locate());
       return await keySet(header, token).catch(async (error: unknown) => {
         if (!(error instanceof errors.JWKSNoMatchingKey)) throw error;
-        // The key may be newer than the last fetch, so its token waits for the next one.
-        await sleep(COOLDOWN_MS + 10);
+        await this.nextFetch(keySet);
         return keySet(header, token);
       });
     } catch (error) {
@@ -38,12 +38,19 @@ export class IssuerKeys {
     }
   };
 
+  /** A key may be newer than the last fetch, so its token waits for the next. All that wait share it, even if it fails. */
+  private nextFetch(keySet: KeySet): Promise<void> {
+    return (this.comingFetch ??= sleep(COOLDOWN_MS)
+      .then(() => keySet.reload())
+      .finally(() => (this.comingFetch = undefined)));
+  }
+
   private async locate(): Promise<KeySet> {
     const url = new URL(this.settings.jwksUrl ?? (await discoverJwksUrl(this.settings.issuer)));
     return createRemoteJWKSet(url, {
       timeoutDuration: TIMEOUT_MS,
       cacheMaxAge: FRESH_MS,
-      cooldownDuration: COOLDOWN_MS,
+      cooldownDuration: FRESH_MS,
     });
   }
 }
