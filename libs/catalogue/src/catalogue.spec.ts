@@ -34,9 +34,43 @@ it('reads draft 7, annotations of other tools, and $async as any schema', () => 
   expect(compileSchema(schema)([1], 'data')).toEqual([{ field: 'data[0]', message: 'must be string' }]);
 });
 
-it.each([{ type: 'text' }, { $ref: 'other.json' }, { pattern: '(' }])('refuses the schema %j', (schema) => {
-  expect(() => compileSchema(schema)).toThrow();
+it.each([
+  [0.01, [19.99, 0.07, -1.1, 0, 168, 99999999999.99, 1e21], [19.991, 1e-7, Infinity]],
+  [1e-8, [12345.67, 0.12345678], [0.123456789]],
+  [5, [10, -15], [7, 2.5]],
+])('takes multiples of %d in decimal', (multipleOf, good, bad) => {
+  const check = compileSchema({ multipleOf });
+  expect(good.flatMap((value) => check(value, 'total'))).toEqual([]);
+  expect(bad.flatMap((value) => check(value, 'total'))).toEqual(
+    bad.map(() => ({ field: 'total', message: `must be a multiple of ${multipleOf}` })),
+  );
 });
+
+it('names a constant, an unevaluated field, and a missing one that every object inherits', () => {
+  const schema = {
+    required: ['valueOf'],
+    properties: { tipoDte: { const: '01' } },
+    unevaluatedProperties: false,
+  };
+  expect(compileSchema(schema)({ tipoDte: 1, extra: 2 }, 'data')).toEqual([
+    { field: 'data.valueOf', message: 'is required' },
+    { field: 'data.tipoDte', message: 'must be "01"' },
+    { field: 'data.extra', message: 'is not allowed' },
+  ]);
+});
+
+it('takes either spelling of a draft, and says which drafts it takes', () => {
+  const $schema = 'https://json-schema.org/draft-07/schema';
+  expect(compileSchema({ $schema, items: [{ type: 'string' }] })([1], 'data')).toHaveLength(1);
+  expect(() => compileSchema({ $schema: $schema.replace('07', '04') })).toThrow('2020-12 or draft-07');
+});
+
+it.each([{ multipleOf: 0 }, { type: 'text' }, { $ref: 'other.json' }, { pattern: '(' }])(
+  'refuses the schema %j',
+  (schema) => {
+    expect(() => compileSchema(schema)).toThrow();
+  },
+);
 
 it.each([
   ['*', undefined],

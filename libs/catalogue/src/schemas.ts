@@ -2,12 +2,13 @@ import type { FieldFault } from '@aviso/contracts';
 import { Ajv, type ErrorObject, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020';
 import addFormats from 'ajv-formats';
+import { MULTIPLE_OF } from './multiple-of';
 
 /** Names what is wrong with a value, by paths that start at `root`. */
 export type SchemaCheck = (value: unknown, root: string) => FieldFault[];
 
 /** Keywords and formats that it does not know are annotations, as the specification says. */
-const OPTIONS: Options = { strict: false, allErrors: true, logger: false };
+const OPTIONS: Options = { strict: false, allErrors: true, ownProperties: true, logger: false };
 const MOST_FAULTS = 20;
 
 /**
@@ -15,9 +16,12 @@ const MOST_FAULTS = 20;
  * @throws Error that says why it is not a schema.
  */
 export function compileSchema(schema: object): SchemaCheck {
-  const isDraft7 = '$schema' in schema && String(schema.$schema).includes('draft-07');
-  const ajv = addFormats(isDraft7 ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS));
-  const validate = ajv.compile({ ...schema, $async: false });
+  const { $schema = '2020-12', ...rules } = schema as { $schema?: unknown };
+  const draft = /draft-07|2020-12/.exec(JSON.stringify($schema))?.[0];
+  if (!draft) throw new Error(`$schema must name 2020-12 or draft-07, not ${JSON.stringify($schema)}`);
+  const ajv = addFormats(draft === 'draft-07' ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS));
+  ajv.removeKeyword('multipleOf').addKeyword(MULTIPLE_OF);
+  const validate = ajv.compile({ ...rules, $async: false });
   return (value, root) =>
     validate(value) ? [] : (validate.errors ?? []).slice(0, MOST_FAULTS).map((error) => toFault(error, root));
 }
@@ -33,6 +37,10 @@ function toFault({ instancePath, keyword, params, message }: ErrorObject, root: 
       return { field: `${field}.${params.missingProperty}`, message: 'is required' };
     case 'additionalProperties':
       return { field: `${field}.${params.additionalProperty}`, message: 'is not allowed' };
+    case 'unevaluatedProperties':
+      return { field: `${field}.${params.unevaluatedProperty}`, message: 'is not allowed' };
+    case 'const':
+      return { field, message: `must be ${JSON.stringify(params.allowedValue)}` };
     case 'enum':
       return { field, message: `must be one of ${JSON.stringify(params.allowedValues).slice(1, -1)}` };
     default:

@@ -27,6 +27,7 @@ test('holds the chosen catalogues, in pages', async () => {
   ]);
   expect(second.data.map(({ catalogue }) => catalogue)).toEqual(Array(8).fill('bilteo'));
   expect(await listed('catalogue=operations')).toHaveLength(4);
+  expectInvalid(await api.get('/v1/event-types?catalogue=dtes'), 'catalogue', 'dte, sudte');
 });
 
 test('the admin adds, changes and removes types, shipped ones too', async () => {
@@ -51,6 +52,7 @@ test.each([
   ['a.b', { binding: true }, 'binding'],
   ['a.b', { schema: { type: 'text' } }, 'schema'],
   ['a.b', { schema: { $ref: '#' } }, 'schema'],
+  ['a.b', { schema: { properties: { a: { not: { $ref: '#/properties/a' } } } }, sample: { a: 1 } }, 'schema'],
   ['a.b', { schema: SCHEMA, sample: {} }, 'sample.id'],
   ['a.b', { sample: { text: 'x'.repeat(70_000) } }, 'sample'],
 ])('refuses a bad definition %#', async (type, body, field) => {

@@ -196,6 +196,16 @@ test("an endpoint's life, and its deliveries", async () => {
   });
 });
 
+test('a refusal that is cut short inside a character still arrives', async () => {
+  const client = Grpc.as(aviso, (await aviso.tenant()).key);
+  for (const start of ['', 'a']) {
+    const clear = [start + '🧾'.repeat(500)];
+    expect(await client.call('EndpointService/UpdateEndpoint', { id: 'any', clear })).toMatchObject({
+      status: 'INVALID_ARGUMENT',
+    });
+  }
+});
+
 test("the feed takes REST's cursors", async () => {
   const tenant = await aviso.tenant();
   const ids = await tenant.publishBatch([{}, { type: 'other' }, {}]);

@@ -68,6 +68,7 @@ test('keeps to its range of acceptance times', async () => {
   await reaches(own, bodyOf(await start(own, { since, until }), 202), { status: 'completed', queued: 1 });
   await receiver.requestFor(events[1].id);
   expectInvalid(await start(own, { since: until, until: since }), 'until');
+  expectInvalid(await start(own, { since: new Date(Date.now() + 3_600_000) }), 'since', 'future');
 });
 
 test('at an ordered endpoint, a failed delivery keeps its number and a missed event takes the next', async () => {

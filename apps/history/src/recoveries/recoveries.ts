@@ -18,6 +18,8 @@ import { demandEnabled } from '../demand-enabled';
 import { Recoverer } from './recoverer';
 import type { CreateRecovery } from './shapes';
 
+const CLOCK_TOLERANCE_MS = 60_000;
+
 @Injectable()
 export class Recoveries {
   constructor(
@@ -55,6 +57,8 @@ export class Recoveries {
 function toRequest({ endpoint_id: endpointId, since, until }: CreateRecovery): RecoveryRequest {
   const sinceMs = parseTimeMs(since) as number;
   const untilMs = until ? parseTimeMs(until) : undefined;
+  if (sinceMs > Date.now() + CLOCK_TOLERANCE_MS)
+    throw Refusal.invalid([{ field: 'since', message: 'is in the future: check its offset' }]);
   if (untilMs !== undefined && untilMs <= sinceMs)
     throw Refusal.invalid([{ field: 'until', message: 'must be after since' }]);
   return { endpointId, sinceMs, untilMs };

@@ -1,11 +1,5 @@
-import {
-  compileSchema,
-  type EventType,
-  type SchemaCheck,
-  shippedTypes,
-  suggestPatterns,
-} from '@aviso/catalogue';
-import { LIMITS, OPERATIONS_TENANT, type Realm, Refusal } from '@aviso/contracts';
+import { compileSchema, type EventType, shippedTypes, suggestPatterns } from '@aviso/catalogue';
+import { type FieldFault, LIMITS, OPERATIONS_TENANT, type Realm, Refusal } from '@aviso/contracts';
 import { Database, type UnitOfWork } from '@aviso/database';
 import { CATALOGUE_REALM } from '@aviso/directory';
 import { eventTypeFault } from '@aviso/patterns';
@@ -143,20 +137,19 @@ function revise(before: EventType, request: PutEventType): EventType {
     if (entry.binding) throw Refusal.invalid([{ field: 'binding', message: 'needs a schema' }]);
     return entry;
   }
-  const check = compileOrRefuse(entry.schema);
-  const faults = entry.sample ? check(entry.sample, 'sample') : [];
+  const faults = sampleFaults(entry.schema, entry.sample);
   if (faults.length === 0) return entry;
   if (request.sample) throw Refusal.invalid(faults);
   // The sample of an earlier schema would only mislead.
   return { ...entry, sample: null };
 }
 
-function compileOrRefuse(schema: object): SchemaCheck {
+function sampleFaults(schema: object, sample: object | null): FieldFault[] {
   try {
     const check = compileSchema(schema);
     // A schema that only refers to itself compiles, and then never returns.
     check({}, 'data');
-    return check;
+    return sample ? check(sample, 'sample') : [];
   } catch (error) {
     throw Refusal.invalid([
       { field: 'schema', message: `is not a JSON Schema: ${(error as Error).message}` },

@@ -1,5 +1,5 @@
-import type { EventType } from '@aviso/catalogue';
-import { booleanRule, isObject, LIMITS, type Rule, textRule } from '@aviso/contracts';
+import { CATALOGUE_NAMES, type EventType } from '@aviso/catalogue';
+import { booleanRule, isObject, LIMITS, oneOfRule, type Rule, textRule } from '@aviso/contracts';
 import { OptionalField, PageOf, PageQuery } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
 
@@ -38,7 +38,8 @@ export class PutEventType {
 }
 
 export class EventTypesQuery extends PageQuery {
-  @OptionalField(textRule(64), {
+  @OptionalField(oneOfRule(CATALOGUE_NAMES), {
+    enum: CATALOGUE_NAMES,
     description: "Only this shipped catalogue's types. Those of `operations` are listed no other way.",
   })
   catalogue?: string;

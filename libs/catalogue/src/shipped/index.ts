@@ -6,6 +6,8 @@ import { SUDTE } from './sudte';
 
 const CATALOGUES = { dte: DTE, sudte: SUDTE, bilteo: BILTEO, operations: OPERATIONS };
 
+export const CATALOGUE_NAMES = Object.keys(CATALOGUES);
+
 export function shippedTypes(catalogue: keyof typeof CATALOGUES): EventType[] {
   return CATALOGUES[catalogue].flatMap((family) =>
     Object.entries(family.types).map(([type, { en, es, sample }]) => ({
