@@ -1,10 +1,9 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import { VerificationError, verify } from '@aviso/verify';
 
-const TOLERANCE_SECONDS = 300;
 const SHOWN_HEADERS = ['webhook-id', 'webhook-timestamp', 'webhook-signature'];
 const SHOWN_CHARACTERS = 2_000;
 
@@ -51,15 +50,11 @@ export class Receiver extends EventEmitter<{ verified: [eventId: string] }> {
 
 /** The Standard Webhooks check. It shares no code with the signer, or it would prove nothing. */
 export function isSigned(headers: IncomingHttpHeaders, body: Buffer, secret: string): boolean {
-  const { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': signatures } = headers;
-  const key = Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
-  const digest = createHmac('sha256', key).update(`${id}.${timestamp}.`).update(body).digest('base64');
-  const expected = Buffer.from(`v1,${digest}`);
-  const isFresh = Math.abs(Date.now() / 1000 - Number(timestamp)) <= TOLERANCE_SECONDS;
-  const candidates = String(signatures)
-    .split(' ')
-    .map((signature) => Buffer.from(signature));
-  return (
-    isFresh && candidates.some((one) => one.length === expected.length && timingSafeEqual(one, expected))
-  );
+  try {
+    verify({ headers, body, secret });
+    return true;
+  } catch (error) {
+    if (error instanceof VerificationError) return false;
+    throw error;
+  }
 }
