@@ -3,10 +3,13 @@ import { SettingsError } from '@aviso/settings';
 
 export const ExitCode = { ok: 0, failure: 1, usage: 2 } as const;
 
+/** The command was given something that it cannot work with. */
+export class UsageError extends Error {}
+
 /** Prints why the command failed, and gives its exit code. */
 export function reportFailure(error: unknown): number {
   console.error(`\n${explain(error)}`);
-  return error instanceof SettingsError ? ExitCode.usage : ExitCode.failure;
+  return error instanceof SettingsError || error instanceof UsageError ? ExitCode.usage : ExitCode.failure;
 }
 
 /** Messages alone, except for a bug of ours, where the stack is what helps. */

@@ -1,52 +1,47 @@
 import { DESCRIPTION, VERSION } from '@aviso/contracts';
-import { Command, CommanderError, Option } from 'commander';
-import { dev } from './dev/dev';
-import { doctor, type DoctorOptions, parseGrace } from './doctor/doctor';
+import { Command, CommanderError } from 'commander';
 import { ExitCode, reportFailure } from './failure';
-import { infra } from './infra';
-import { runUntilStopped } from './lifetime';
-import { parseService, serve, SERVICE_NAMES, type ServiceName } from './serve';
 
-const program = new Command('aviso')
-  .description(DESCRIPTION)
-  .version(VERSION)
-  .addHelpText('afterAll', '\nSettings are AVISO_* environment variables: see docs/configuration.md.')
-  .exitOverride();
+type Load = () => Promise<{ register(program: Command): void }>;
 
-program
-  .command('dev')
-  .description('run every service on a private PostgreSQL and Kafka, and send a sample event')
-  .action(() => runUntilStopped(dev));
+/** A run loads the code of its own command alone. Help, and a mistyped name, load them all. */
+const COMMANDS: [names: string[], load: Load][] = [
+  [['dev', 'serve', 'infra', 'doctor'], () => import('./server-commands.js')],
+  [['listen'], () => import('./listen/listen.js')],
+  [['publish'], () => import('./publish/publish.js')],
+  [['trigger'], () => import('./publish/trigger.js')],
+  [['verify'], () => import('./verify/verify.js')],
+  [['keys'], () => import('./operations/keys.js')],
+  [['endpoints'], () => import('./operations/endpoints.js')],
+  [['deliveries'], () => import('./operations/deliveries.js')],
+  [['recover'], () => import('./operations/recover.js')],
+];
 
-program
-  .command('serve')
-  .description('run services against your own PostgreSQL and Kafka')
-  .argument('[services...]', `any of ${SERVICE_NAMES.join(', ')} (default: all)`, parseService)
-  .action((names: ServiceName[]) => runUntilStopped((lifetime) => serve(names, lifetime)));
+async function run(): Promise<void> {
+  const program = new Command('aviso')
+    .description(DESCRIPTION)
+    .version(VERSION)
+    .addHelpText('afterAll', '\nSee docs/cli.md, and docs/configuration.md for the AVISO_* variables.')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  const named = COMMANDS.filter(([names]) => names.includes(process.argv[2] ?? ''));
+  for (const [, load] of named.length > 0 ? named : COMMANDS) (await load()).register(program);
+  await program.parseAsync();
+}
 
-program
-  .command('infra')
-  .description('run only the private PostgreSQL and Kafka')
-  .action(() => runUntilStopped(infra));
+function exitCodeOf(error: unknown): number {
+  // Commander has already printed its help or its complaint.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? ExitCode.ok : ExitCode.usage;
+  return reportFailure(error);
+}
 
-program
-  .command('doctor')
-  .description('check a live installation, changing nothing')
-  .option('--json', 'print the results as JSON')
-  .addOption(
-    new Option('--grace <duration>', 'how late a delivery may be before it counts as stranded')
-      .argParser(parseGrace)
-      .default(60_000, '1m'),
-  )
-  .action(async (options: DoctorOptions) => {
-    if (!(await doctor(options))) process.exit(ExitCode.failure);
-  });
+/** Waits for a slow reader of the output, which would otherwise lose its end. */
+function exit(code: typeof process.exitCode): void {
+  process.stdout.on('error', () => undefined);
+  process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));
+}
 
-program.parseAsync().then(
-  () => process.exit(ExitCode.ok),
-  (error: unknown) => {
-    // Commander has already printed its help or its complaint.
-    if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? ExitCode.ok : ExitCode.usage);
-    process.exit(reportFailure(error));
-  },
+run().then(
+  () => exit(process.exitCode),
+  (error: unknown) => exit(exitCodeOf(error)),
 );

@@ -8,17 +8,20 @@ const AVISO = resolve(__dirname, '../../../../bin/aviso.js');
 
 /** One run of `aviso`, in a process group of its own as a terminal's job is. It inherits no Aviso settings. */
 export class Command {
+  /** Both streams. */
   output = '';
+  stdout = '';
   readonly exitCode: Promise<number | null>;
   private readonly child: ChildProcess;
 
-  constructor(args: string[], env: Env = {}) {
+  constructor(args: string[], env: Env = {}, input?: string | Buffer) {
     const inherited = Object.entries(process.env).filter(([name]) => !/^AVISO_(?!LOCAL_INFRA)/.test(name));
     this.child = spawn(process.execPath, [AVISO, ...args], {
       env: { ...Object.fromEntries(inherited), ...env },
       detached: true,
-      stdio: ['ignore', 'pipe', 'pipe'],
     });
+    this.child.stdin?.on('error', () => undefined).end(input);
+    this.child.stdout?.on('data', (text) => (this.stdout += text));
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream?.setEncoding('utf8').on('data', (text) => (this.output += text));
     }
@@ -38,6 +41,24 @@ export class Command {
     if (this.running) process.kill(-Number(this.child.pid), signal);
     return this.exitCode;
   }
+}
+
+/** Runs a command to its end. */
+export async function run(args: string[], env: Env = {}, input?: string | Buffer) {
+  const command = new Command(args, env, input);
+  const code = await command.exitCode;
+  const { output, stdout } = command;
+  return {
+    code,
+    output,
+    /** The value of each line, for a run with `--json`. */
+    get json() {
+      return stdout
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line));
+    },
+  };
 }
 
 export async function isListening(port: number): Promise<boolean> {

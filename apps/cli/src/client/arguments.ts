@@ -1,0 +1,60 @@
+import { open } from 'node:fs/promises';
+import type { Readable } from 'node:stream';
+import { parseDurationMs, parseTimeMs } from '@aviso/contracts';
+import { InvalidArgumentError } from 'commander';
+import { explain, UsageError } from '../failure';
+
+export const TIME_HELP = 'so long ago (2h), a local date (2026-10-12) or an RFC 3339 time';
+
+export function variable(name: string): string | undefined {
+  return process.env[name]?.trim() || undefined;
+}
+
+/** `localhost:3000/hook` means http. */
+export function readHttpUrl(text: string, name: string): URL {
+  const url = URL.parse(text.includes('://') ? text : `http://${text.trim()}`);
+  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
+  throw new UsageError(`${name} must be an http or https address, such as http://localhost:3000.`);
+}
+
+/** Gives the time in RFC 3339. */
+export function parseTime(text: string): string {
+  const agoMs = parseDurationMs(text);
+  const isDate = parseTimeMs(`${text}T00:00:00Z`) !== undefined;
+  const timeMs = isDate
+    ? Date.parse(`${text.trim()}T00:00`)
+    : agoMs === undefined
+      ? parseTimeMs(text)
+      : Date.now() - agoMs;
+  if (timeMs !== undefined && timeMs >= 0) return new Date(timeMs).toISOString();
+  throw new InvalidArgumentError(
+    'It must be so long ago (30m, 2h, 7d), a date (2026-10-12), or a time with its offset (2026-10-12T10:15:00-06:00).',
+  );
+}
+
+export function parseCount(text: string): number {
+  if (/^\d{1,9}$/.test(text.trim()) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number, from 1.');
+}
+
+export function parseSeconds(text: string): number {
+  const durationMs = parseDurationMs(/^\d+$/.test(text) ? `${text}s` : text);
+  if (durationMs !== undefined) return Math.ceil(durationMs / 1000);
+  throw new InvalidArgumentError('It must be a duration such as 30s, 5m or 1h.');
+}
+
+/** Both `--events a,b` and `--events a --events b`. */
+export function parseList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...(text.match(/[^\s,]+/g) ?? [])];
+}
+
+/** A file, or standard input for `-` and for none. */
+export async function openInput(file: string | undefined): Promise<Readable> {
+  if (file === undefined && process.stdin.isTTY) throw new UsageError('Name a file, or pipe one in.');
+  if (file === undefined || file === '-') return process.stdin;
+  const handle = await open(file).catch((error: unknown) => {
+    throw new UsageError(`The file cannot be read: ${explain(error)}`);
+  });
+  if ((await handle.stat()).isDirectory()) throw new UsageError(`${file} is a folder, not a file.`);
+  return handle.createReadStream({ highWaterMark: 2 ** 20 });
+}

@@ -1,0 +1,14 @@
+import { type ProfileDefinition, readProfiles } from '@aviso/profiles';
+import { UsageError } from '../failure';
+import { variable } from './arguments';
+
+export function knownProfiles(): ProfileDefinition[] {
+  return readProfiles(variable('AVISO_PROFILES_FILE'));
+}
+
+export function profileNamed(name: string, profiles = knownProfiles()): ProfileDefinition {
+  const profile = profiles.find((known) => known.name.toLowerCase() === name.trim().toLowerCase());
+  if (profile) return profile;
+  const names = profiles.map((known) => known.name).join(', ');
+  throw new UsageError(`There is no profile "${name}". There are ${names}; AVISO_PROFILES_FILE adds others.`);
+}

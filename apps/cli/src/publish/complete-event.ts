@@ -1,0 +1,36 @@
+import { isObject } from '@aviso/contracts';
+import { cutMembers, readJson } from '@aviso/raw-json';
+
+export interface Completion {
+  /** From `--tenant` and `--environment`: an event that names another is refused. */
+  readonly asked: Readonly<Record<string, string | undefined>>;
+  readonly defaults: Readonly<Record<string, string>>;
+  readonly idempotencyKey: string;
+}
+
+/** The event with the fields that it lacks, and each of its own as written. A string says why it cannot be sent. */
+export function completeEvent(
+  bytes: Buffer,
+  { asked, defaults, idempotencyKey }: Completion,
+): Buffer | string {
+  const event = readJson(bytes);
+  if (!isObject(event)) return 'An event must be a JSON object.';
+
+  const added = new Map(Object.entries(defaults));
+  for (const [name, value] of Object.entries(asked)) {
+    if (value === undefined) continue;
+    if ((event[name] ?? value) !== value)
+      return `${name} is ${JSON.stringify(event[name])}, but the command asks for "${value}".`;
+    added.set(name, value);
+  }
+  if ((event.id ?? null) === null) added.set('idempotency_key', idempotencyKey);
+  for (const name of added.keys()) if ((event[name] ?? null) !== null) added.delete(name);
+
+  const members = [
+    ...Array.from(added, ([name, value]) => `"${name}":${JSON.stringify(value)}`),
+    ...cutMembers(bytes)
+      .filter(({ name }) => !added.has(name))
+      .map((member) => `${JSON.stringify(member.name)}:${member.bytes.toString()}`),
+  ];
+  return Buffer.from(`{${members.join(',')}}`);
+}

@@ -1,0 +1,105 @@
+import { isObject } from '@aviso/contracts';
+import { cutItems, cutMembers, readText } from '@aviso/raw-json';
+
+/** What should be one event, and the line on which it starts. */
+export type Entry = { readonly line: number } & ({ readonly bytes: Buffer } | { readonly fault: string });
+
+interface Line {
+  readonly number: number;
+  /** With its line end, which inside `data` must survive. */
+  readonly bytes: Buffer;
+}
+
+const NEWLINE = 0x0a;
+/** How far to look for a sign that an unreadable first line is only a bad line of JSON Lines. */
+const LOOKAHEAD_LINES = 20;
+
+/** Cuts events out of a stream: JSON Lines as they come, and documents of several lines once they are whole. */
+export class EventReader {
+  private layout: 'lines' | 'documents' | undefined;
+  private unfinished: Buffer[] = [];
+  private held: Line[] = [];
+  private lineCount = 0;
+  private afterClosingBrace = false;
+
+  push(chunk: Buffer): Entry[] {
+    const entries: Entry[][] = [];
+    let start = 0;
+    for (let end; (end = chunk.indexOf(NEWLINE, start) + 1) > 0; start = end) {
+      entries.push(this.take(Buffer.concat([...this.unfinished.splice(0), chunk.subarray(start, end)])));
+    }
+    this.unfinished.push(chunk.subarray(start));
+    return entries.flat();
+  }
+
+  end(): Entry[] {
+    return [...this.take(Buffer.concat(this.unfinished)), ...this.release()];
+  }
+
+  private take(bytes: Buffer): Entry[] {
+    const line = { number: ++this.lineCount, bytes };
+    const text = bytes.toString();
+    if (text.trim() === '') {
+      if (this.held.length > 0) this.held.push(line);
+      return [];
+    }
+    this.layout ??= this.layoutShownBy(text);
+    // No document has `}` and then `{` with no comma: these are objects one after another, as jq prints them.
+    const finished = this.afterClosingBrace && text.startsWith('{') ? this.release() : [];
+    this.afterClosingBrace = text.trimEnd() === '}';
+    this.held.push(line);
+    return this.layout === 'lines' ? [...finished, ...this.release()] : finished;
+  }
+
+  private layoutShownBy(text: string): typeof this.layout {
+    const isFirst = this.held.length === 0;
+    if ((isFirst || text.startsWith('{')) && isJson(text)) return 'lines';
+    const opensDocument = isFirst && /^(\[\s*(\{|$)|\{$|\{\s*"events")/.test(text.trim());
+    return opensDocument || this.held.length >= LOOKAHEAD_LINES ? 'documents' : undefined;
+  }
+
+  private release(): Entry[] {
+    const lines = this.held.splice(0);
+    if (this.layout === 'lines') {
+      return lines
+        .filter(({ bytes }) => bytes.toString().trim() !== '')
+        .flatMap(({ number, bytes }) => entriesOf(bytes, number));
+    }
+    return lines[0] ? entriesOf(Buffer.concat(lines.map(({ bytes }) => bytes)), lines[0].number) : [];
+  }
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text.trim());
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function entriesOf(document: Buffer, firstLine: number): Entry[] {
+  let text = '';
+  let value: unknown;
+  try {
+    text = readText(document, 'The text');
+    value = JSON.parse(text);
+  } catch (error) {
+    const { message } = error as Error;
+    const before = text.trimEnd().slice(0, Number(/at position (\d+)/.exec(message)?.[1] ?? 0));
+    const fault = error instanceof SyntaxError ? `Not valid JSON: ${message.replace(/\s+/g, ' ')}` : message;
+    return [{ line: firstLine + before.split('\n').length - 1, fault }];
+  }
+
+  const members = isObject(value) && Array.isArray(value.events) ? cutMembers(document) : [];
+  const list = Array.isArray(value) ? document : members.length === 1 ? members[0]?.bytes : undefined;
+  if (!list) return [{ line: firstLine, bytes: document }];
+
+  let line = firstLine;
+  let counted = 0;
+  return cutItems(list).map(({ bytes }) => {
+    for (; counted < bytes.byteOffset - document.byteOffset; counted++)
+      if (document[counted] === NEWLINE) line++;
+    return { line, bytes };
+  });
+}
