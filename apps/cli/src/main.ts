@@ -23,6 +23,7 @@ async function run(): Promise<void> {
     .version(VERSION)
     .addHelpText('afterAll', '\nSee docs/cli.md, and docs/configuration.md for the AVISO_* variables.')
     .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('(--help shows the usage)')
     .exitOverride();
   const named = COMMANDS.filter(([names]) => names.includes(process.argv[2] ?? ''));
   for (const [, load] of named.length > 0 ? named : COMMANDS) (await load()).register(program);

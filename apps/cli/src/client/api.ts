@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isObject } from '@aviso/contracts';
-import { explain } from '../failure';
+import { explain, UsageError } from '../failure';
 import { exchange, retryAfterMs } from './http';
 import { note, printable } from './terminal';
 
@@ -85,6 +85,8 @@ export class Api {
 
 /** A path whose values are escaped. */
 export function route(parts: TemplateStringsArray, ...values: string[]): string {
+  // An unset shell variable would otherwise ask for the whole list.
+  if (values.some((value) => /^\.*$/.test(value.trim()))) throw new UsageError('The id is empty.');
   return String.raw(parts, ...values.map((value) => encodeURIComponent(value.trim())));
 }
 

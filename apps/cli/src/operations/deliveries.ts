@@ -41,7 +41,7 @@ export function register(program: Command): void {
 
   deliveries
     .command('list', { isDefault: true })
-    .description('list them, newest first; `list --help` has the filters')
+    .description('list them, newest first (the default; it takes filters)')
     .addOption(new Option('--status <status>', 'in this state').choices(['pending', 'delivered', 'failed']))
     .option('--endpoint <id>', 'to this endpoint')
     .option('--event <id>', 'of this event')

@@ -1,18 +1,16 @@
 import { isObject } from '@aviso/contracts';
 import { cutMembers, readJson } from '@aviso/raw-json';
+import type { RunKeys } from './run-keys';
 
 export interface Completion {
   /** From `--tenant` and `--environment`: an event that names another is refused. */
   readonly asked: Readonly<Record<string, string | undefined>>;
   readonly defaults: Readonly<Record<string, string>>;
-  readonly idempotencyKey: string;
+  readonly keys: RunKeys;
 }
 
 /** The event with the fields that it lacks, and each of its own as written. A string says why it cannot be sent. */
-export function completeEvent(
-  bytes: Buffer,
-  { asked, defaults, idempotencyKey }: Completion,
-): Buffer | string {
+export function completeEvent(bytes: Buffer, { asked, defaults, keys }: Completion): Buffer | string {
   const event = readJson(bytes);
   if (!isObject(event)) return 'An event must be a JSON object.';
 
@@ -23,14 +21,15 @@ export function completeEvent(
       return `${name} is ${JSON.stringify(event[name])}, but the command asks for "${value}".`;
     added.set(name, value);
   }
-  if ((event.id ?? null) === null) added.set('idempotency_key', idempotencyKey);
   for (const name of added.keys()) if ((event[name] ?? null) !== null) added.delete(name);
+  const needsKey = (event.id ?? event.idempotency_key ?? null) === null;
 
   const members = [
     ...Array.from(added, ([name, value]) => `"${name}":${JSON.stringify(value)}`),
     ...cutMembers(bytes)
-      .filter(({ name }) => !added.has(name))
+      .filter(({ name }) => !added.has(name) && !(needsKey && name === 'idempotency_key'))
       .map((member) => `${JSON.stringify(member.name)}:${member.bytes.toString()}`),
   ];
+  if (needsKey) members.push(`"idempotency_key":${JSON.stringify(keys.next(members.toSorted().join()))}`);
   return Buffer.from(`{${members.join(',')}}`);
 }

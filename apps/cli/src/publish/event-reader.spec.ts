@@ -27,6 +27,7 @@ it.each([
   ['bad first lines', `{"data":\ntitle\n\n${B}\n`, [[1, BAD], [2, BAD], [4, B]]],
   ['a first line that only looks like an array', `[INFO] export\n${A}\n`, [[1, BAD], [2, A]]],
   ['a missing comma', '{\n"a": 1\n"b": 2\n}', [[3, BAD]]],
+  ['a NaN in an array', `[\n${A},\n{"data":\nNaN},\n${B}\n]`, [[4, BAD]]],
   ['Latin-1', Buffer.from(`${A}\n${B}`, 'latin1'), [[1, expect.stringContaining('UTF-8')], [2, B]]],
   ['nothing', '\n\n', []],
 ])('reads %s, however it is chunked', (_, input, expected) => {

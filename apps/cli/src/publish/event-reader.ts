@@ -78,6 +78,13 @@ function isJson(text: string): boolean {
   }
 }
 
+/** `JSON.parse` gives a position, or else quotes the text from ten characters before the fault. */
+function offsetOfFault(text: string, message: string): number {
+  const [, position] = /at position (\d+)/.exec(message) ?? [];
+  const [, quoted] = /, \.\.\."(.*)"(?:\.\.\.)? is not valid JSON$/s.exec(message) ?? [];
+  return quoted === undefined ? Number(position ?? 0) : text.indexOf(quoted) + 10;
+}
+
 function entriesOf(document: Buffer, firstLine: number): Entry[] {
   let text = '';
   let value: unknown;
@@ -86,7 +93,7 @@ function entriesOf(document: Buffer, firstLine: number): Entry[] {
     value = JSON.parse(text);
   } catch (error) {
     const { message } = error as Error;
-    const before = text.trimEnd().slice(0, Number(/at position (\d+)/.exec(message)?.[1] ?? 0));
+    const before = text.trimEnd().slice(0, offsetOfFault(text, message));
     const fault = error instanceof SyntaxError ? `Not valid JSON: ${message.replace(/\s+/g, ' ')}` : message;
     return [{ line: firstLine + before.split('\n').length - 1, fault }];
   }

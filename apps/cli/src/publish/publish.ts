@@ -7,6 +7,7 @@ import { ExitCode } from '../failure';
 import { Batches, type Outcome } from './batches';
 import { completeEvent } from './complete-event';
 import { type Entry, EventReader } from './event-reader';
+import { RunKeys } from './run-keys';
 
 interface PublishOptions extends ClientOptions {
   readonly run?: string;
@@ -39,13 +40,11 @@ async function publish(file: string | undefined, options: PublishOptions): Promi
     : { tenant_id: DEMO_TENANT, environment: 'test' };
   const tally = new Tally(run, options);
   const batches = new Batches(api, (outcome) => tally.count(outcome));
-  let position = 0;
+  const keys = new RunKeys(run);
 
   const send = async (entries: Entry[]): Promise<void> => {
     for (const entry of entries) {
-      const idempotencyKey = `${run}:${++position}`;
-      const event =
-        'fault' in entry ? entry.fault : completeEvent(entry.bytes, { asked, defaults, idempotencyKey });
+      const event = 'fault' in entry ? entry.fault : completeEvent(entry.bytes, { asked, defaults, keys });
       if (typeof event === 'string') tally.count({ line: entry.line, error: event });
       else await batches.add({ line: entry.line, bytes: event });
     }
@@ -64,7 +63,7 @@ async function publish(file: string | undefined, options: PublishOptions): Promi
     throw error;
   }
   tally.sum({ finished: true });
-  if (position === 0) throw new Error('The input holds no events.');
+  if (tally.isEmpty) throw new Error('The input holds no events.');
 }
 
 class Tally {
@@ -76,6 +75,10 @@ class Tally {
     private readonly run: string,
     private readonly options: ClientOptions,
   ) {}
+
+  get isEmpty(): boolean {
+    return this.published + this.refused === 0;
+  }
 
   count(outcome: Outcome): void {
     if (this.options.json) sayJson(outcome);

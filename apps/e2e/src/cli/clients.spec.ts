@@ -14,7 +14,7 @@ const feedOf = async (tenant) => (await tenant.api.get('/v1/feed?limit=250')).te
 it('publishes the good lines in order, names the bad ones, and repeats nothing when run again', async () => {
   const tenant = await aviso.tenant();
   const lines = Array.from({ length: 1200 }, (_, n) => tenant.eventWithData(`{"n": ${n}.00}`));
-  const mended = [...lines];
+  const mended = [...lines.slice(1), lines[5]];
   lines[0] = '{"tenant_id":';
   lines[700] = tenant.eventWithData('{}', { type: 'no spaces' });
   const file = join(folder, 'events.jsonl');
@@ -39,7 +39,7 @@ it('publishes the good lines in order, names the bad ones, and repeats nothing w
     stored.push(...Array.from(text.matchAll(/\{"n": (\d+)\.00\}/g), ([, n]) => Number(n)));
     [query, more] = [`&cursor=${body.next_cursor}`, body.has_more];
   }
-  expect(stored).toEqual([...[...lines.keys()].filter((n) => n % 700 !== 0), 0, 700]);
+  expect(stored).toEqual([...[...lines.keys()].filter((n) => n % 700 !== 0), 700, 5]);
 });
 
 it('fills in the tenant and environment, and publishes to no other', async () => {

@@ -34,6 +34,7 @@ it.each([
   [['listen'], '--forward-to'],
   [['recover', 'ep_1', '--since', '2026-10-12T10:00'], 'with its offset'],
   [['endpoints'], 'has left no tenant key'],
+  [['endpoints', 'show', '', '--key', 'a-key'], 'id is empty'],
   [['endpoints', '--key', ''], '--key is empty'],
   [['publish', join(folder, 'absent.json'), '--key', 'a-key'], 'absent.json'],
 ])('exits with 2 for %j', async (args, message) => {
