@@ -17,7 +17,7 @@ export default typescript.config(
     },
   },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.strict],
     plugins: { '@nx': nx },
     rules: {
@@ -36,9 +36,9 @@ export default typescript.config(
     },
   },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     ignores: TESTS,
-    languageOptions: { parserOptions: { project: './tsconfig.json' } },
+    languageOptions: { parserOptions: { project: ['./tsconfig.json', './apps/panel/tsconfig.json'] } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-floating-promises': 'error',
@@ -47,7 +47,7 @@ export default typescript.config(
     },
   },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     ignores: [...TESTS, 'libs/kafka/**'],
     rules: { 'no-restricted-imports': ['error', confined('kafkajs', '@aviso/kafka')] },
   },

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { Deliveries } from './deliveries/deliveries';
 import { DeliveriesController } from './deliveries/deliveries.controller';
 import { DeliveriesGrpc } from './deliveries/deliveries.grpc';
+import { SentRequests } from './deliveries/sent-requests';
 import { FeedReader } from './feed/feed';
 import { FeedController } from './feed/feed.controller';
 import { FeedGrpc } from './feed/feed.grpc';
@@ -9,12 +10,14 @@ import { Recoverer } from './recoveries/recoverer';
 import { Recoveries } from './recoveries/recoveries';
 import { RecoveriesController } from './recoveries/recoveries.controller';
 import { Purger } from './retention/purger';
+import { FailingEndpointsController } from './stats/failing-endpoints.controller';
 import { Stats } from './stats/stats';
 import { StatsController } from './stats/stats.controller';
 import { DteDocumentsController } from './subjects/dte-documents.controller';
 import { Subjects } from './subjects/subjects';
 import { SubjectsController } from './subjects/subjects.controller';
 import { SudteDocumentsController } from './subjects/sudte-documents.controller';
+import { TimelineController } from './subjects/timeline.controller';
 
 @Module({
   controllers: [
@@ -26,8 +29,10 @@ import { SudteDocumentsController } from './subjects/sudte-documents.controller'
     SubjectsController,
     DteDocumentsController,
     SudteDocumentsController,
+    TimelineController,
     StatsController,
+    FailingEndpointsController,
   ],
-  providers: [Deliveries, Recoveries, Recoverer, FeedReader, Subjects, Stats, Purger],
+  providers: [Deliveries, SentRequests, Recoveries, Recoverer, FeedReader, Subjects, Stats, Purger],
 })
 export class HistoryModule {}

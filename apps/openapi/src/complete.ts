@@ -25,6 +25,8 @@ export function complete(document: OpenAPIObject): OpenAPIObject {
   const schemas = document.components?.schemas as Record<string, Schema>;
   schemas.Problem = PROBLEM;
   for (const property of Object.values(schemas).flatMap(({ properties = {} }) => Object.values(properties))) {
+    // Code generators take an object with no properties for an empty one.
+    if (property.type === 'object' && !property.properties) property.additionalProperties ??= true;
     // In OpenAPI 3.0, `nullable` does not widen an `enum`.
     if (property.nullable && property.enum) property.enum = [...property.enum, null];
   }

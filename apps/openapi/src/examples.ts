@@ -82,6 +82,16 @@ const FIGURES = {
 };
 const SERIES = [{ start: '2026-10-12T16:00:00.000Z', ...FIGURES }];
 
+const REJECTED = {
+  id: '0-12',
+  rejected_at: TIME,
+  reason: 'invalid_input: data is required',
+  source: 'events/5/1041',
+  key: 'inv_57',
+  size: 20,
+  value: '{"tenant_id":"demo"}',
+};
+
 const pageOf = (item: object): object => ({ data: [item], next_cursor: null });
 
 /** By the name of the schema. A test holds each against its own. */
@@ -90,6 +100,9 @@ const EXAMPLES: Record<string, object> = {
   PublishBatch: { events: [{ ...REALM, ...FACT }] },
   AcceptedEvent: { id: EVENT_ID },
   AcceptedBatch: { data: [{ id: EVENT_ID }] },
+
+  RejectedRecord: REJECTED,
+  RejectedRecordPage: pageOf(REJECTED),
 
   CreateEndpoint: SUBSCRIBING,
   CreateSudteEndpoint: { url: URL, events: ['document.*'] },
@@ -122,12 +135,33 @@ const EXAMPLES: Record<string, object> = {
   KeyPage: pageOf(KEY),
   PutTenant: TENANT,
   TenantView: { id: 'demo', ...TENANT },
+  TenantPage: pageOf({ id: 'demo', ...TENANT }),
+  CreatePanelLink: { expires_in_seconds: 900 },
+  PanelLinkView: { url: 'https://webhooks.example.com/panel#token=pl_example', expires_at: TIME },
+  CallerView: { kind: 'tenant', ...REALM, tenant_name: TENANT.name, scopes: KEY.scopes, expires_at: null },
+  ProfileList: {
+    data: [{ name: 'dte', retry_schedule: ['2s', '4s'], reveals_secret: false, allows_overlap: false }],
+  },
   PutEventType: EVENT_TYPE,
   EventTypeView: EVENT_TYPE_VIEW,
   EventTypePage: pageOf(EVENT_TYPE_VIEW),
 
   DeliveryPage: pageOf(DELIVERY),
   DeliveryDetail: { ...DELIVERY, attempts: [ATTEMPT], data: FACT.data },
+  SentRequest: {
+    headers: { 'webhook-id': EVENT_ID },
+    body: JSON.stringify({ id: EVENT_ID, type: FACT.type, timestamp: TIME, data: FACT.data }),
+  },
+  MilestonePage: pageOf({ id: EVENT_ID, type: FACT.type, occurred_at: TIME, deliver: true }),
+  FailingEndpointPage: pageOf({
+    endpoint_id: ENDPOINT_ID,
+    ...REALM,
+    url: URL,
+    status: 'enabled',
+    failing_since: TIME,
+    last_failed_at: TIME,
+    failed_attempts: 1,
+  }),
   ResendView: { id: DELIVERY_ID, event_id: EVENT_ID, status: 'pending' },
   CreateRecovery: { endpoint_id: ENDPOINT_ID, since: '2026-10-12T00:00:00-06:00' },
   RecoveryView: {

@@ -17,6 +17,9 @@ import { TestEvents } from './endpoints/test-events';
 import { KeyRow } from './keys/key.entity';
 import { Keys } from './keys/keys';
 import { KeysController } from './keys/keys.controller';
+import { PanelFiles } from './panel/panel-files';
+import { PanelLinks } from './panel/panel-links';
+import { PanelController } from './panel/panel.controller';
 import { TenantRow } from './tenants/tenant.entity';
 import { Tenants } from './tenants/tenants';
 import { TenantsController } from './tenants/tenants.controller';
@@ -30,6 +33,7 @@ export const SUBSCRIPTIONS_ENTITIES = [EndpointRow, EventTypeRow, KeyRow, Tenant
     EventTypesController,
     KeysController,
     TenantsController,
+    PanelController,
     DteController,
     SudteController,
     BilteoController,
@@ -44,6 +48,8 @@ export const SUBSCRIPTIONS_ENTITIES = [EndpointRow, EventTypeRow, KeyRow, Tenant
     Relay,
     Keys,
     Tenants,
+    PanelLinks,
+    PanelFiles,
   ],
 })
 export class SubscriptionsModule {

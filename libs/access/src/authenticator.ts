@@ -5,7 +5,7 @@ import { Database } from '@aviso/database';
 import { type PublishedKey, readKeys } from '@aviso/directory';
 import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
-import { type Caller, demand, hashKey, type Permission } from './caller';
+import { type Caller, demand, hashKey, PANEL_PREFIX, type Permission } from './caller';
 import { AccessTokens, JWT } from './oauth/access-tokens';
 import { RequestAllowance } from './request-allowance';
 
@@ -54,10 +54,11 @@ export class Authenticator {
     // Keys come first, since one that was moved in may have any form.
     if (!key && this.tokens && JWT.test(token)) return this.tokens.identify(token);
     if (!key)
-      throw new Refusal('unauthenticated', 'unauthenticated', 'The key is unknown, or has been revoked.');
-    const { id, tenant_id: tenantId, environment, scopes } = key;
+      throw new Refusal('unauthenticated', 'unauthenticated', 'The key is unknown, revoked or expired.');
+    const { tenant_id: tenantId, environment, scopes, expires_at, maker_id } = key;
+    const id = maker_id === null ? key.id : PANEL_PREFIX + maker_id;
     return tenantId !== null && environment !== null
-      ? { kind: 'tenant', id, realm: { tenantId, environment }, scopes }
+      ? { kind: 'tenant', id, realm: { tenantId, environment }, scopes, expiresAtMs: expires_at?.getTime() }
       : { kind: 'publisher', id, environment };
   }
 }

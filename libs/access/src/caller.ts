@@ -21,6 +21,9 @@ export type Caller =
       readonly expiresAtMs?: number;
     };
 
+/** Starts the id of a caller who came by a panel link. The id of the link's maker follows. */
+export const PANEL_PREFIX = 'panel:';
+
 /** A caller at work in one tenant's environment. */
 export interface Actor extends Realm {
   readonly caller: Caller;

@@ -35,6 +35,9 @@ export interface Destination {
 /** For statements that must read an endpoint in the same instant as their own rows. */
 export const DESTINATIONS = 'subscriptions.published_destinations';
 
+/** The same endpoints as people see them: `id`, `tenant_id`, `environment`, `url` without its query, `enabled`, `epoch`. */
+export const ADDRESSES = 'subscriptions.published_addresses';
+
 const READ_REVISIONS = statement<{ revision: number }>(
   'read-revisions',
   `SELECT coalesce((SELECT revision FROM subscriptions.published_revisions

@@ -9,11 +9,14 @@ export interface PublishedKey {
   readonly tenant_id: string | null;
   readonly environment: Environment | null;
   readonly scopes: readonly string[];
+  /** Only a panel link's key has these. */
+  readonly expires_at: Date | null;
+  readonly maker_id: string | null;
 }
 
 const READ_KEYS = statement<PublishedKey>(
   'read-keys',
-  `SELECT id, key_sha256, tenant_id, environment, scopes FROM subscriptions.published_keys
+  `SELECT id, key_sha256, tenant_id, environment, scopes, expires_at, maker_id FROM subscriptions.published_keys
    WHERE key_sha256 = ANY ($1::text[])`,
 );
 

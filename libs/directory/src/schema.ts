@@ -58,9 +58,13 @@ const TABLES = `
     environment text,
     scopes text[] NOT NULL,
     created_at timestamptz(3) NOT NULL,
+    -- A panel link's key has these two.
+    expires_at timestamptz(3),
+    maker_id text COLLATE "C",
     CHECK (tenant_id IS NULL OR environment IS NOT NULL)
   );
   CREATE INDEX keys_by_tenant ON subscriptions.keys (tenant_id, id);
+  CREATE INDEX keys_by_expiry ON subscriptions.keys (expires_at) WHERE expires_at IS NOT NULL;
 
   CREATE TABLE subscriptions.tenants (
     id text COLLATE "C" PRIMARY KEY,
@@ -97,11 +101,16 @@ const PUBLISHED_VIEWS = `
     SELECT tenant_id, environment, id, events, filter, ordered FROM subscriptions.endpoints
     WHERE disabled_reason IS NULL;
 
+  CREATE VIEW subscriptions.published_addresses AS
+    SELECT id, tenant_id, environment, url_without_query AS url, disabled_reason IS NULL AS enabled, epoch
+    FROM subscriptions.endpoints;
+
   CREATE VIEW subscriptions.published_revisions AS
     SELECT tenant_id, environment, revision FROM subscriptions.revisions;
 
   CREATE VIEW subscriptions.published_keys AS
-    SELECT id, key_sha256, tenant_id, environment, scopes FROM subscriptions.keys;
+    SELECT id, key_sha256, tenant_id, environment, scopes, expires_at, maker_id FROM subscriptions.keys
+    WHERE expires_at IS NULL OR expires_at > statement_timestamp();
 
   CREATE VIEW subscriptions.published_bindings AS
     SELECT id AS type, binding_schema AS schema FROM subscriptions.event_types WHERE binding_schema IS NOT NULL;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Topic } from '@aviso/contracts';
 import type { Settings } from '@aviso/settings';
 import type { OnModuleInit } from '@nestjs/common';
 import { countMembers } from './consuming/count-members';
@@ -8,6 +9,7 @@ import { OutageLog } from './outage-log';
 import { Producer } from './producing/producer';
 import { Sender } from './producing/sender';
 import type { OutgoingRecord } from './records';
+import { TopicBrowser } from './topics/browser';
 import { TopicCreator } from './topics/topic-creator';
 
 const CREATE_RETRY_MS = 1_000;
@@ -45,6 +47,10 @@ export class Kafka implements OnModuleInit {
   /** Throws if no broker can be reached. The names are as the broker knows them. */
   async inspect(): Promise<{ missingTopics: string[] }> {
     return { missingTopics: await this.topics.findMissing() };
+  }
+
+  browse<Result>(topic: Topic, work: (browser: TopicBrowser) => Promise<Result>): Promise<Result> {
+    return TopicBrowser.use(this.settings, topic, work);
   }
 
   /** A member that has died counts until its session times out. */

@@ -1,4 +1,5 @@
 import type { Topic } from '@aviso/contracts';
+import type { KafkaMessage } from 'kafkajs';
 
 export interface OutgoingRecord {
   readonly topic: Topic;
@@ -29,4 +30,18 @@ export interface RecordBatch {
 export interface Hold {
   readonly handled: number;
   readonly forMs: number;
+}
+
+export function toIncomingRecord({
+  offset,
+  timestamp,
+  key,
+  value,
+  headers = {},
+}: KafkaMessage): IncomingRecord {
+  const entries = Object.entries(headers).map(([name, content]): [string, Buffer] => {
+    const last = Array.isArray(content) ? content.at(-1) : content;
+    return [name, Buffer.isBuffer(last) ? last : Buffer.alloc(0)];
+  });
+  return { offset, timestampMs: Number(timestamp), key, value, headers: Object.fromEntries(entries) };
 }

@@ -16,6 +16,8 @@ export * from './history/events';
 export * from './history/resend';
 export * from './history/stats';
 export * from './history/subjects';
+export * from './history/timeline';
+export * from './history/troubled';
 export * from './notices/failing';
 export { raise } from './notices/raise';
 export * from './recovering/recoveries';

@@ -18,6 +18,8 @@ export interface Attempt {
   /** Counts from 1. */
   readonly attemptNumber: number;
   readonly sentAtMs: number;
+  /** Its place among its subject's, at an ordered endpoint. */
+  readonly sequence?: number | null;
   /** The current secret, then any that a roll's overlap keeps valid. */
   readonly secrets: readonly string[];
 }

@@ -8,15 +8,18 @@ import { compileEnvelope, compileHeader } from './templates';
 export interface RenderedRequest {
   readonly headers: Record<string, string>;
   readonly body: Buffer;
+  /** The value of the signature's header. */
+  readonly signature: string;
 }
 
-type HeaderWriter = (attempt: Attempt, body: Buffer) => string;
+type HeaderWriter = (attempt: Attempt, signature: string) => string;
 
 const DEFAULT_HEADERS = { 'Content-Type': 'application/json', 'User-Agent': `Aviso/${VERSION}` };
 
 /** A definition, compiled once so that an attempt only fills in the blanks and signs. */
 export class Profile {
   readonly name: string;
+  readonly retrySchedule: readonly string[];
   readonly retryWaitsMs: readonly number[];
   readonly disablesWhenGone: boolean;
   readonly disablesWhenFailing: boolean;
@@ -33,6 +36,7 @@ export class Profile {
     if (scheduleFault) throw new Error(`retry_schedule ${scheduleFault}`);
 
     this.name = definition.name;
+    this.retrySchedule = definition.retry_schedule;
     this.retryWaitsMs = definition.retry_schedule.flatMap((wait) => parseDurationMs(wait) ?? []);
     this.disablesWhenGone = definition.when_gone === 'disable';
     this.disablesWhenFailing = definition.when_failing === 'disable';
@@ -45,7 +49,7 @@ export class Profile {
     for (const [name, template] of Object.entries({ ...DEFAULT_HEADERS, ...definition.headers })) {
       this.addHeader(name, compileHeader(template, { ...placeholders, ...ATTEMPT_PLACEHOLDERS }));
     }
-    this.addHeader(definition.signature.header, (attempt, body) => this.signer.sign(attempt, body));
+    this.addHeader(definition.signature.header, (_attempt, signature) => signature);
   }
 
   /** Why this profile's receivers could not verify with `secret`, worded to follow a field's name. */
@@ -57,11 +61,14 @@ export class Profile {
     return this.headers.has(name.toLowerCase());
   }
 
-  render(attempt: Attempt): RenderedRequest {
+  /** Given the signature that a past attempt had, it writes that request again. */
+  render(attempt: Attempt, signed?: string): RenderedRequest {
     const body = this.writeBody(attempt);
+    const signature = signed ?? this.signer.sign(attempt, body);
     const headers: Record<string, string> = {};
-    for (const { name, write } of this.headers.values()) headers[name] = write(attempt, body);
-    return { headers, body };
+    for (const { name, write } of this.headers.values()) headers[name] = write(attempt, signature);
+    if (attempt.sequence) headers['Aviso-Sequence'] = String(attempt.sequence);
+    return { headers, body, signature };
   }
 
   private addHeader(name: string, write: HeaderWriter): void {

@@ -14,6 +14,10 @@ export class Profiles {
     this.names = [...this.byName.keys()];
   }
 
+  get all(): Profile[] {
+    return [...this.byName.values()];
+  }
+
   find(name: string): Profile | undefined {
     return this.byName.get(name);
   }

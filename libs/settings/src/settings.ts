@@ -1,5 +1,6 @@
 import * as format from './formats';
 import { type OAuthSettings, readOAuthSettings } from './oauth-settings';
+import { type PanelSettings, readPanelSettings } from './panel-settings';
 import { type EnvironmentVariables, Variables } from './variables';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
@@ -39,6 +40,7 @@ export abstract class Settings {
   abstract readonly profilesFile: string | undefined;
   abstract readonly catalogues: readonly CatalogueName[];
   abstract readonly oauth: OAuthSettings | undefined;
+  abstract readonly panel: PanelSettings;
   abstract readonly logLevel: LogLevel;
   abstract readonly kafka: KafkaSettings;
   abstract readonly outbound: OutboundSettings;
@@ -80,6 +82,7 @@ export function readSettings(
     profilesFile,
     catalogues: CATALOGUE_NAMES.filter((name) => catalogues.length === 0 || catalogues.includes(name)),
     oauth: readOAuthSettings(variables),
+    panel: readPanelSettings(variables),
     logLevel: variables.optional('AVISO_LOG_LEVEL', format.oneOf(...LOG_LEVELS)) ?? 'info',
     kafka: {
       brokers: variables.requiredList('AVISO_KAFKA_BROKERS', format.brokerAddress),

@@ -36,8 +36,9 @@ const FILL = `
            CASE WHEN status = 'failed' THEN 'exhausted' END
     FROM made WHERE endpoint_id IS NOT NULL
   ), attempts AS (
-    INSERT INTO ledger.attempts (delivery_id, started_at, number, duration_ms, status_code, response_excerpt)
-    SELECT id, at, 1, 80, CASE WHEN status = 'delivered' THEN 200 ELSE 500 END, '' FROM made WHERE endpoint_id IS NOT NULL
+    INSERT INTO ledger.attempts (delivery_id, started_at, number, duration_ms, status_code, response_excerpt, profile, signature)
+    SELECT id, at, 1, 80, CASE WHEN status = 'delivered' THEN 200 ELSE 500 END, '', 'standard', 'v1,' || repeat('x', 44)
+    FROM made WHERE endpoint_id IS NOT NULL
   ), queued AS (
     INSERT INTO ledger.queue (feed_id, delivery_id, position, due_at, size, attempt_count, step, endpoint_id)
     SELECT feed_id, id, n, now() + interval '1 day', 500, 1, 1, endpoint_id FROM made

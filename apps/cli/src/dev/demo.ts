@@ -41,6 +41,11 @@ export class Demo {
     };
   }
 
+  async panelLink({ tenant }: DemoClients): Promise<string> {
+    return (await tenant.call<{ url: string }>('POST', '/v1/panel-links', { expires_in_seconds: 86_400 }))
+      .url;
+  }
+
   /** Resolves once the receiver has verified the event. */
   async sendSample({ publisher, tenant }: DemoClients): Promise<void> {
     await this.subscribe(tenant);

@@ -49,5 +49,8 @@ export async function dev(lifetime: Lifetime): Promise<void> {
     });
   }
   const databaseUrl = servers.databaseUrl ?? 'as AVISO_DATABASE_URL says';
-  console.log(welcome({ url: services.url, databaseUrl, dataDir: local.dataDir, settings, clients }));
+  const panelLink = await demo.panelLink(clients);
+  console.log(
+    welcome({ url: services.url, panelLink, databaseUrl, dataDir: local.dataDir, settings, clients }),
+  );
 }

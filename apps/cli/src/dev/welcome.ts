@@ -4,6 +4,7 @@ import { given } from './dev-settings';
 
 export interface Welcome {
   readonly url: string;
+  readonly panelLink: string;
   readonly databaseUrl: string;
   readonly dataDir: string;
   readonly settings: Settings;
@@ -11,7 +12,7 @@ export interface Welcome {
 }
 
 /** Where everything is, and what to try next. An admin key that the user gave is not echoed. */
-export function welcome({ url, databaseUrl, dataDir, settings, clients }: Welcome): string {
+export function welcome({ url, panelLink, databaseUrl, dataDir, settings, clients }: Welcome): string {
   const { kafka, outbound } = settings;
   const event = JSON.stringify({ ...DEMO_REALM, type: 'invoice.issued', data: { number: 'F-0001' } });
   const allowed = {
@@ -23,6 +24,7 @@ export function welcome({ url, databaseUrl, dataDir, settings, clients }: Welcom
   return `
 Aviso is running. This is development mode: ${allowed}.
 
+  Panel          ${panelLink}
   REST API       ${url}
   API docs       ${url}/docs
   gRPC           ${settings.host}:${settings.grpcPort}

@@ -84,7 +84,16 @@ export class Courier implements OnApplicationShutdown {
       { waitsMs, step: delivery.step, disablesWhenGone: profile.disablesWhenGone },
       Date.now(),
     );
-    const attempt = { startedAtMs, durationMs, statusCode, error, excerpt, epoch: endpoint.epoch };
+    const attempt = {
+      startedAtMs,
+      durationMs,
+      statusCode,
+      error,
+      excerpt,
+      epoch: endpoint.epoch,
+      profile: profile.name,
+      signature: request.signature,
+    };
     this.log.attempted(delivery, attempt, fate);
     return { outcome: { claim: claimOf(delivery), fate, attempt }, signal: signalOf(answer) };
   }
@@ -94,18 +103,18 @@ export class Courier implements OnApplicationShutdown {
     endpoint: Destination,
     profile: Profile,
     sentAtMs: number,
-  ): OutboundRequest {
+  ): OutboundRequest & { signature: string } {
     const { eventId: id, type, environment, subject, occurredAtMs, data, attemptNumber, sequence } = delivery;
     const { sealed_secret, sealed_previous_secret, sealed_headers } = endpoint;
-    const { headers, body } = profile.render({
+    const { headers, body, signature } = profile.render({
       event: { id, type, tenantId: endpoint.tenant_id, environment, subject, occurredAtMs, data },
       attemptNumber,
       sentAtMs,
+      sequence,
       secrets: [sealed_secret, sealed_previous_secret].flatMap((sealed) =>
         sealed ? this.vault.open(sealed) : [],
       ),
     });
-    if (sequence !== null) headers['Aviso-Sequence'] = String(sequence);
     const own = sealed_headers
       ? (JSON.parse(this.vault.open(sealed_headers)) as Record<string, string>)
       : undefined;
@@ -114,6 +123,7 @@ export class Courier implements OnApplicationShutdown {
       environment,
       headers: own ? { ...own, ...headers } : headers,
       body,
+      signature,
       timeoutMs: endpoint.timeout_seconds * 1000,
     };
   }

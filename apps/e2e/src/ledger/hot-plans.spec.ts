@@ -9,6 +9,8 @@ const attempt = {
   error: null,
   excerpt: Buffer.alloc(0),
   epoch: 0,
+  profile: 'standard',
+  signature: 'v1,',
 };
 let serial = 0;
 

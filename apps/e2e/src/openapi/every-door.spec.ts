@@ -60,6 +60,9 @@ test.each(OPERATIONS)('$method $path', async (operation) => {
   const { tenant, ids, url } = own;
   if (operation.path.includes('{type}')) await aviso.admin.put(`/v1/event-types/${tenant.id}`, {});
 
+  if (operation.path.includes('rejected'))
+    await aviso.topics.produce('events.rejected', ['{'], { partition: 0 });
+
   const idOf = {
     endpoints: ids.endpoint,
     webhooks: ids.endpoint,
@@ -71,8 +74,10 @@ test.each(OPERATIONS)('$method $path', async (operation) => {
     keys: ids.key,
     tenants: tenant.id,
     types: tenant.id,
+    attempts: 1,
+    records: '0-0',
   };
-  const path = operation.path.replace(/(\w+)\/\{\w+\}/, (_, kind) => `${kind}/${idOf[kind]}`);
+  const path = operation.path.replace(/(\w+)\/\{\w+\}/g, (_, kind) => `${kind}/${idOf[kind]}`);
   const example = operation.requestBody?.content['application/json'].example;
   const ours = { url, endpoint_id: ids.endpoint, tenant_id: tenant.id, environment: 'live' };
   const body = example && JSON.stringify(example, (field, value) => ours[field] ?? value);

@@ -16,6 +16,15 @@ describe('npm run generate would change nothing', () => {
     expect(readFileSync('openapi.json', 'utf8')).toBe(readFileSync(join(folder, 'openapi.json'), 'utf8'));
   });
 
+  test("in the panel's types", () => {
+    const types = execFileSync(
+      'npx',
+      ['--no-install', 'openapi-typescript', 'openapi.json', '--default-non-nullable=false'],
+      { encoding: 'utf8' },
+    );
+    expect(readFileSync('apps/panel/src/generated/api.ts', 'utf8')).toBe(types);
+  });
+
   test("in the protos' code", () => {
     execFileSync('npx', ['--no-install', 'buf', 'generate', '--output', folder]);
     expect(contentsOf(GENERATED)).toEqual(contentsOf(join(folder, GENERATED)));

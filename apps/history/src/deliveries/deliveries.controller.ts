@@ -5,12 +5,16 @@ import { Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Deliveries } from './deliveries';
 import { DeliveriesQuery } from './deliveries.query';
-import { DeliveryDetail, DeliveryPage, ResendView } from './views';
+import { SentRequests } from './sent-requests';
+import { DeliveryDetail, DeliveryPage, ResendView, SentRequest } from './views';
 
 @ApiTags('Deliveries')
 @Controller('v1/deliveries')
 export class DeliveriesController {
-  constructor(private readonly deliveries: Deliveries) {}
+  constructor(
+    private readonly deliveries: Deliveries,
+    private readonly requests: SentRequests,
+  ) {}
 
   @Get()
   @Requires('webhooks:read')
@@ -24,6 +28,17 @@ export class DeliveriesController {
   @Answers(200, 'Read a delivery and its attempts', DeliveryDetail)
   read(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<DeliveryDetail> {
     return this.deliveries.read(actor, id);
+  }
+
+  @Get(':id/attempts/:number/request')
+  @Requires('events:read')
+  @Answers(200, 'Read the headers and body that an attempt sent', SentRequest)
+  request(
+    @CurrentActor() actor: Actor,
+    @Param('id') id: string,
+    @Param('number') number: string,
+  ): Promise<SentRequest> {
+    return this.requests.read(actor, id, number);
   }
 
   @Post(':id/resend')

@@ -47,3 +47,13 @@ export class ResendView {
   @ApiProperty() event_id!: string;
   @ApiProperty({ type: String, enum: ['pending'] }) status!: 'pending';
 }
+
+export class SentRequest {
+  @ApiProperty({
+    type: 'object',
+    additionalProperties: { type: 'string' },
+    description: "All but `Host` and the endpoint's own `headers`.",
+  })
+  headers!: Record<string, string>;
+  @ApiProperty() body!: string;
+}

@@ -54,12 +54,17 @@ export class Recoveries {
   }
 }
 
-function toRequest({ endpoint_id: endpointId, since, until }: CreateRecovery): RecoveryRequest {
+function toRequest({
+  endpoint_id: endpointId,
+  since,
+  until,
+  include_pending,
+}: CreateRecovery): RecoveryRequest {
   const sinceMs = parseTimeMs(since) as number;
   const untilMs = until ? parseTimeMs(until) : undefined;
   if (sinceMs > Date.now() + CLOCK_TOLERANCE_MS)
     throw Refusal.invalid([{ field: 'since', message: 'is in the future: check its offset' }]);
   if (untilMs !== undefined && untilMs <= sinceMs)
     throw Refusal.invalid([{ field: 'until', message: 'must be after since' }]);
-  return { endpointId, sinceMs, untilMs };
+  return { endpointId, sinceMs, untilMs, includePending: include_pending ?? false };
 }

@@ -1,4 +1,4 @@
-import { textRule, timeRule } from '@aviso/contracts';
+import { booleanRule, textRule, timeRule } from '@aviso/contracts';
 import { type Recovery, RECOVERY_STATUSES, type StopReason } from '@aviso/ledger';
 import { Field, OptionalField } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
@@ -19,6 +19,9 @@ export class CreateRecovery {
     description: 'Events accepted before this time. By default, now.',
   })
   until?: string | null;
+
+  @OptionalField(booleanRule, { type: Boolean, description: 'Also sends now what is waiting for a retry.' })
+  include_pending?: boolean | null;
 }
 
 export class RecoveryView implements Recovery {

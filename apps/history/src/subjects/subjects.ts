@@ -35,7 +35,7 @@ export class Subjects {
   async byTime(realm: Realm, filter: DocumentFilter, limit: number): Promise<Page<SubjectState>> {
     const feed = await findFeed(this.database, realm);
     return toPage(
-      feed && (await listDocuments(this.database, feed.id, filter, limit)),
+      feed && (await listDocuments(this.database.planned, feed.id, filter, limit)),
       ({ occurredAt, subject }) => `${occurredAt.getTime()}:${subject}`,
     );
   }

@@ -17,7 +17,7 @@ export class ChangeView {
 
   @ApiProperty({
     description:
-      "A key's id, `oauth:` and a token's subject, `admin`, or `system` for what Aviso did itself.",
+      "A key's id, `oauth:` and a token's subject, `admin`, or `system` for what Aviso did itself. `panel:` comes first if it was through a panel link.",
   })
   actor!: string;
 

@@ -11,4 +11,7 @@ export class KeyRow {
   @Column('text', { nullable: true }) environment!: Environment | null;
   @Column('text', { array: true }) scopes!: Scope[];
   @Column('timestamptz') created_at!: Date;
+  /** Only a panel link's key has these. */
+  @Column('timestamptz', { nullable: true }) expires_at?: Date | null;
+  @Column('text', { nullable: true }) maker_id?: string | null;
 }

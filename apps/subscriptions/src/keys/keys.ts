@@ -6,7 +6,7 @@ import { Idempotency, type KeyedRequest } from '@aviso/idempotency';
 import { mapPage, pageSize, readCursor, toPage } from '@aviso/rest';
 import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
-import { MoreThan } from 'typeorm';
+import { IsNull, MoreThan } from 'typeorm';
 import { KeyRow } from './key.entity';
 import { combinationFaults, type CreateKey, type KeyQuery } from './requests';
 import { type CreatedKey, type KeyPage, type KeyView, presentKey } from './responses';
@@ -45,7 +45,11 @@ export class Keys {
     const { tenant_id } = query;
     const size = pageSize(query);
     const rows = await this.database.orm.manager.find(KeyRow, {
-      where: { id: MoreThan(readCursor(query, KEY_ID) ?? ''), ...(tenant_id && { tenant_id }) },
+      where: {
+        id: MoreThan(readCursor(query, KEY_ID) ?? ''),
+        maker_id: IsNull(),
+        ...(tenant_id && { tenant_id }),
+      },
       order: { id: 'ASC' },
       take: size + 1,
     });
@@ -66,6 +70,7 @@ export class Keys {
       const row = await unit.manager.findOneBy(KeyRow, { id });
       if (!row) throw Refusal.notFound('key');
       await unit.manager.delete(KeyRow, { id });
+      if (row.tenant_id) await unit.manager.delete(KeyRow, { tenant_id: row.tenant_id, maker_id: id });
       await this.idempotency.forgetResource(
         unit,
         { tenantId: row.tenant_id, environment: row.environment },

@@ -1,5 +1,5 @@
 import { integerRule, textRule } from '@aviso/contracts';
-import { OptionalField } from '@aviso/rest';
+import { OptionalField, PageOf, PageQuery } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
 import { profileNameRule } from '../endpoints/requests';
 
@@ -33,4 +33,11 @@ export class TenantView {
   @ApiProperty({ type: String, nullable }) name!: string | null;
   @ApiProperty({ type: String, nullable }) default_profile!: string | null;
   @ApiProperty({ type: 'integer', nullable }) retention_days!: number | null;
+}
+
+export class TenantPage extends PageOf(TenantView) {}
+
+export class TenantsQuery extends PageQuery {
+  @OptionalField(textRule(NAME_LENGTH), { description: 'Part of the id or the name, in any letter case.' })
+  search?: string;
 }

@@ -1,14 +1,21 @@
 import { Requires } from '@aviso/access';
 import { Answers, Refuses } from '@aviso/rest';
-import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { PutTenant, TenantView } from './shapes';
+import { PutTenant, TenantPage, TenantsQuery, TenantView } from './shapes';
 import { Tenants } from './tenants';
 
 @ApiTags('Tenants')
 @Controller('v1/tenants')
 export class TenantsController {
   constructor(private readonly tenants: Tenants) {}
+
+  @Get()
+  @Requires('admin')
+  @Answers(200, 'List the tenants that have settings, a key or an endpoint', TenantPage)
+  list(@Query() query: TenantsQuery): Promise<TenantPage> {
+    return this.tenants.page(query);
+  }
 
   @Put(':id')
   @Requires('admin')

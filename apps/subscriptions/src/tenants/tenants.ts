@@ -1,15 +1,27 @@
-import { Refusal, tenantIdRule } from '@aviso/contracts';
-import { Database } from '@aviso/database';
+import { Refusal, TENANT_ID, tenantIdRule } from '@aviso/contracts';
+import { Database, unprepared } from '@aviso/database';
 import { Idempotency } from '@aviso/idempotency';
 import { detachFeeds } from '@aviso/ledger';
 import { Profiles } from '@aviso/profiles';
+import { pageSize, readCursor, toPage } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
 import { profileNamed } from '../endpoints/profile-fit';
 import { eraseEndpoints } from '../endpoints/stream/erase';
 import { Relay } from '../endpoints/stream/relay';
 import { KeyRow } from '../keys/key.entity';
-import type { PutTenant, TenantView } from './shapes';
+import type { PutTenant, TenantPage, TenantsQuery, TenantView } from './shapes';
 import { TenantRow } from './tenant.entity';
+
+const matching = (table: string, id: string): string =>
+  `(SELECT DISTINCT ${id} AS id FROM subscriptions.${table} WHERE ${id} > $1 AND strpos(lower(${id}), lower($2)) > 0 ORDER BY 1 LIMIT $3)`;
+
+const LIST = unprepared<TenantView>(
+  `SELECT id, name, default_profile, retention_days FROM (
+     ${matching('endpoints', 'tenant_id')} UNION ${matching('keys', 'tenant_id')} UNION ${matching('tenants', 'id')}
+     UNION SELECT id FROM subscriptions.tenants WHERE id > $1 AND strpos(lower(name), lower($2)) > 0
+   ) known LEFT JOIN subscriptions.tenants USING (id)
+   ORDER BY id LIMIT $3`,
+);
 
 /** Every well-formed id names a tenant, so nothing here is ever not found. */
 @Injectable()
@@ -20,6 +32,12 @@ export class Tenants {
     private readonly idempotency: Idempotency,
     private readonly relay: Relay,
   ) {}
+
+  async page(query: TenantsQuery): Promise<TenantPage> {
+    const size = pageSize(query);
+    const values = [readCursor(query, TENANT_ID) ?? '', query.search?.trim() ?? '', size + 1];
+    return toPage(await this.database.planned.run(LIST, values), size, ({ id }) => id);
+  }
 
   async get(id: string): Promise<TenantView> {
     demandWellFormed(id);

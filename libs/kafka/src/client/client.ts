@@ -1,4 +1,5 @@
 import { connect, type Socket } from 'node:net';
+import type { KafkaSettings } from '@aviso/settings';
 import { type ISocketFactoryArgs, Kafka, logLevel, type RetryOptions } from 'kafkajs';
 import { registerCodecs } from './codecs';
 import { patchKafkajs } from './patches';
@@ -22,7 +23,7 @@ export class Client {
   private heardAtMs = performance.now();
   private destroyed = false;
 
-  constructor(brokers: readonly string[]) {
+  constructor({ brokers }: KafkaSettings) {
     this.kafkajs = new Kafka({
       clientId: 'aviso',
       brokers: [...brokers],

@@ -1,6 +1,6 @@
 import type { Topic } from '@aviso/contracts';
-import type { Consumer, EachBatchPayload, KafkaMessage, TopicPartition } from 'kafkajs';
-import type { IncomingRecord } from '../records';
+import type { Consumer, EachBatchPayload, TopicPartition } from 'kafkajs';
+import { toIncomingRecord } from '../records';
 import type { Committer } from './committer';
 import { PartitionReader } from './partition-reader';
 import type { Subscription } from './subscription';
@@ -40,7 +40,7 @@ export class Assignment {
     const reader = this.readers.get(keyOf(batch));
     if (!reader || this.revoked) return;
     resolveOffset(batch.lastOffset());
-    await reader.read(batch.messages.map(toRecord), offsetAfter(batch.lastOffset()));
+    await reader.read(batch.messages.map(toIncomingRecord), offsetAfter(batch.lastOffset()));
   }
 
   /** Commits past a fetch of nothing but aborted records and markers, which would show as lag for ever. */
@@ -78,12 +78,4 @@ function keyOf({ topic, partition }: TopicPartition): string {
 
 function offsetAfter(offset: string): string {
   return String(BigInt(offset) + 1n);
-}
-
-function toRecord({ offset, timestamp, key, value, headers = {} }: KafkaMessage): IncomingRecord {
-  const entries = Object.entries(headers).map(([name, content]): [string, Buffer] => {
-    const last = Array.isArray(content) ? content.at(-1) : content;
-    return [name, Buffer.isBuffer(last) ? last : Buffer.alloc(0)];
-  });
-  return { offset, timestampMs: Number(timestamp), key, value, headers: Object.fromEntries(entries) };
 }

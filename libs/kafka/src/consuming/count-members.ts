@@ -6,7 +6,7 @@ import { prefixed } from '../topics/layout';
 const TIMEOUT_MS = 10_000;
 
 export async function countMembers(settings: Settings['kafka'], group: string): Promise<number> {
-  const client = new Client(settings.brokers);
+  const client = new Client(settings);
   const admin = client.kafkajs.admin();
   try {
     const described = admin.connect().then(() => admin.describeGroups([prefixed(settings, group)]));

@@ -50,7 +50,7 @@ export class Session {
   ) {
     this.topics = new Map(subscription.topics.map((topic) => [prefixed(settings, topic), topic]));
     this.groupId = prefixed(settings, subscription.group);
-    this.client = new Client(settings.brokers);
+    this.client = new Client(settings);
     this.consumer = this.client.kafkajs.consumer({
       groupId: this.groupId,
       sessionTimeout: settings.sessionTimeoutMs,

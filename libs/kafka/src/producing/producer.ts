@@ -24,7 +24,7 @@ export class Producer {
     private readonly settings: Settings['kafka'],
     private readonly topics: TopicCreator,
   ) {
-    this.client = new Client(settings.brokers);
+    this.client = new Client(settings);
     this.producer = this.client.kafkajs.producer({
       createPartitioner: Partitioners.DefaultPartitioner,
       allowAutoTopicCreation: false,

@@ -73,7 +73,7 @@ export class TopicCreator {
     timeoutMs: number,
     work: (admin: Admin) => Promise<Result>,
   ): Promise<Result> {
-    const client = new Client(this.settings.brokers);
+    const client = new Client(this.settings);
     const admin = client.kafkajs.admin();
     this.clients.add(client);
     try {

@@ -7,6 +7,8 @@ export interface Attempt {
   readonly statusCode: number | null;
   readonly error: string | null;
   readonly excerpt: Buffer;
+  readonly profile: string;
+  readonly signature: string;
   /** The endpoint's epoch when the attempt started. */
   readonly epoch: number;
 }

@@ -31,7 +31,8 @@ export const SETTLE = statement<Undelivered>(
      SELECT given.*, pending.*, pending.attempt_count + given.spent AS attempts
      FROM json_to_recordset($1) AS given (
        feed_id bigint, delivery_id uuid, token uuid, status text, reason text, wait_ms integer, spent integer,
-       started_at_ms float8, duration_ms integer, status_code smallint, error text, excerpt text, epoch integer
+       started_at_ms float8, duration_ms integer, status_code smallint, error text, excerpt text, epoch integer,
+       profile text, signature text
      ), LATERAL (
        SELECT endpoint_id, position, attempt_count, resend FROM ledger.queue
        WHERE feed_id = given.feed_id AND delivery_id = given.delivery_id AND claim = given.token FOR UPDATE
@@ -47,9 +48,10 @@ export const SETTLE = statement<Undelivered>(
             ELSE reason END AS reason
      FROM held
    ), attempted AS (
-     INSERT INTO ledger.attempts (delivery_id, number, started_at, duration_ms, status_code, error, response_excerpt)
+     INSERT INTO ledger.attempts
+       (delivery_id, number, started_at, duration_ms, status_code, error, response_excerpt, profile, signature)
      SELECT delivery_id, attempts, to_timestamp(started_at_ms / 1000), duration_ms, status_code, error,
-            decode(excerpt, 'base64')
+            decode(excerpt, 'base64'), profile, signature
      FROM held WHERE spent = 1
    ), closed AS (
      DELETE FROM ledger.queue USING judged

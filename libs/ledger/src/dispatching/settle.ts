@@ -73,6 +73,8 @@ function toRow({ claim, fate, attempt }: Outcome): object {
     // An error can quote a receiver's certificate, and one value that PostgreSQL refused would hold up the batch.
     error: attempt?.error?.replaceAll('\0', '').toWellFormed(),
     excerpt: attempt?.excerpt.toString('base64'),
+    profile: attempt?.profile,
+    signature: attempt?.signature,
     epoch: attempt?.epoch,
   };
 }

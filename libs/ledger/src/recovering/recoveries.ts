@@ -29,8 +29,8 @@ const COLUMNS = `
   created_at, finished_at`;
 
 const ADD_RECOVERY = unprepared<Recovery>(
-  `INSERT INTO ledger.recoveries (id, feed_id, endpoint_id, since, until, first_position, position, last_position)
-   VALUES ($1, $2, $3, $4, coalesce($5, now()), $6, $6, $7) RETURNING ${COLUMNS}`,
+  `INSERT INTO ledger.recoveries (id, feed_id, endpoint_id, since, until, first_position, position, last_position, include_pending)
+   VALUES ($1, $2, $3, $4, coalesce($5, now()), $6, $6, $7, $8) RETURNING ${COLUMNS}`,
 );
 
 const FIND_RECOVERY = unprepared<Recovery>(
@@ -45,15 +45,27 @@ export interface RecoveryRequest {
   readonly endpointId: string;
   readonly sinceMs: number;
   readonly untilMs?: number;
+  /** Whether deliveries that wait for a retry are sent now too. */
+  readonly includePending: boolean;
 }
 
 /** Its range is fixed here: whatever is accepted later goes to the endpoint as usual. */
 export async function addRecovery(session: Session, feed: Feed, request: RecoveryRequest): Promise<Recovery> {
-  const { endpointId, sinceMs, untilMs } = request;
+  const { endpointId, sinceMs, untilMs, includePending } = request;
   const first = await positionBefore(session, feed, sinceMs);
   const last = untilMs === undefined ? feed.position : await positionBefore(session, feed, untilMs);
   const times = [new Date(sinceMs), untilMs === undefined ? null : new Date(untilMs)];
-  return onlyRow(await session.run(ADD_RECOVERY, [newId('rec'), feed.id, endpointId, ...times, first, last]));
+  return onlyRow(
+    await session.run(ADD_RECOVERY, [
+      newId('rec'),
+      feed.id,
+      endpointId,
+      ...times,
+      first,
+      last,
+      includePending,
+    ]),
+  );
 }
 
 export async function findRecovery(

@@ -3,38 +3,41 @@ import type { Subscriber } from '@aviso/directory';
 import { addDeliveries, type NewDelivery } from '../accepting/add-deliveries';
 import { readClockMs } from '../dispatching/uptime';
 import type { Feed } from '../feeds';
-import type { DeliveryStatus } from '../history/deliveries';
 import type { StoredEvent } from '../history/events';
 import { resend } from '../history/resend';
 import { lineOf, lockLines } from '../lines';
 
-/** An event that an endpoint lacks, with its failed delivery if it has one. */
+/** An event that an endpoint lacks, with its failed or waiting delivery if it has one. */
 export interface Missed {
   readonly event: StoredEvent;
   readonly deliveryUuid: string | undefined;
 }
 
-const READ_DELIVERIES = unprepared<{ position: number; uuid: string; status: DeliveryStatus }>(
+const READ_DELIVERIES = unprepared<{ position: number; uuid: string; isMissed: boolean }>(
   `SELECT wanted::float8 AS position, found.* FROM unnest($3::bigint[]) wanted, LATERAL (
-     SELECT id AS uuid, status FROM ledger.deliveries WHERE position = wanted AND feed_id = $1 AND endpoint_id = $2 LIMIT 1
+     SELECT id AS uuid, status = 'failed' OR $4 AND EXISTS (
+              SELECT FROM ledger.queue WHERE feed_id = $1 AND delivery_id = id AND claim IS NULL AND due_at > now()
+            ) AS "isMissed"
+     FROM ledger.deliveries WHERE position = wanted AND feed_id = $1 AND endpoint_id = $2 LIMIT 1
    ) found`,
 );
 
 export async function findMissed(
   session: Session,
   feed: Feed,
-  endpointId: string,
+  { endpointId, includePending }: { endpointId: string; includePending: boolean },
   events: readonly StoredEvent[],
 ): Promise<Missed[]> {
   const rows = await session.run(READ_DELIVERIES, [
     feed.id,
     endpointId,
     events.map(({ position }) => position),
+    includePending,
   ]);
   const deliveries = new Map(rows.map((row) => [row.position, row]));
   return events.flatMap((event) => {
     const delivery = deliveries.get(event.position);
-    return !delivery || delivery.status === 'failed' ? [{ event, deliveryUuid: delivery?.uuid }] : [];
+    return !delivery || delivery.isMissed ? [{ event, deliveryUuid: delivery?.uuid }] : [];
   });
 }
 

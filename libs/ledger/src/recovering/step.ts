@@ -22,6 +22,7 @@ interface Running {
   readonly endpointId: string;
   readonly position: number;
   readonly lastPosition: number;
+  readonly includePending: boolean;
   readonly pace: number;
   readonly nowMs: number;
 }
@@ -37,7 +38,7 @@ interface Progress {
 /** The one that has waited longest, so that recoveries take turns, also between replicas. */
 const TAKE_NEXT = unprepared<Running>(
   `SELECT recovery.id, feed_id::float8 AS "feedId", tenant_id AS "tenantId", environment, endpoint_id AS "endpointId",
-          recovery.position::float8, last_position::float8 AS "lastPosition", pace,
+          recovery.position::float8, last_position::float8 AS "lastPosition", pace, include_pending AS "includePending",
           floor(date_part('epoch', now()) * 1000) AS "nowMs"
    FROM ledger.recoveries recovery JOIN ledger.feeds ON feeds.id = feed_id
    WHERE finished_at IS NULL AND next_step_at <= now() AND tenant_id IS NOT NULL
@@ -94,7 +95,7 @@ async function advance(session: Session, recovery: Running): Promise<Progress> {
   const missed = await findMissed(
     session,
     feed,
-    endpointId,
+    recovery,
     events.filter((event) => passes(endpoint, event)),
   );
   const taken = missed.slice(0, pace);

@@ -79,6 +79,8 @@ export class CreateLedger1798200003000 implements MigrationInterface {
         status_code smallint,
         error text,
         response_excerpt bytea NOT NULL,
+        profile text NOT NULL, -- with the event, these two give back the request
+        signature text NOT NULL,
         PRIMARY KEY (delivery_id, number)
       );
 
@@ -144,6 +146,7 @@ export class CreateLedger1798200003000 implements MigrationInterface {
         endpoint_id text COLLATE "C" NOT NULL,
         since timestamptz NOT NULL,
         until timestamptz NOT NULL,
+        include_pending boolean NOT NULL,
         first_position bigint NOT NULL,
         position bigint NOT NULL,
         last_position bigint NOT NULL,

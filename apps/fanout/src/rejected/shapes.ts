@@ -1,0 +1,22 @@
+import { PageOf } from '@aviso/rest';
+import { ApiProperty } from '@nestjs/swagger';
+
+const nullable = true;
+
+export class RejectedRecord {
+  @ApiProperty({ description: 'Its partition and offset on the rejected topic.' }) id!: string;
+  @ApiProperty() rejected_at!: Date;
+  @ApiProperty({ description: 'An error code and its message.' }) reason!: string;
+  @ApiProperty({ description: 'The topic, partition and offset that it came from.' }) source!: string;
+  @ApiProperty({ type: String, nullable }) key!: string | null;
+  @ApiProperty({ type: 'integer', description: 'Of the value, in bytes.' }) size!: number;
+  @ApiProperty({
+    type: String,
+    nullable,
+    description:
+      'As text, in which a byte that is not UTF-8 shows as U+FFFD. A list gives only the first 4 KiB.',
+  })
+  value!: string | null;
+}
+
+export class RejectedRecordPage extends PageOf(RejectedRecord) {}

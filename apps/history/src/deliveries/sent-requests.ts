@@ -1,0 +1,33 @@
+import { type Realm, Refusal } from '@aviso/contracts';
+import { Database } from '@aviso/database';
+import { findFeed, findSentAttempt } from '@aviso/ledger';
+import { Profiles } from '@aviso/profiles';
+import { Injectable } from '@nestjs/common';
+import type { SentRequest } from './views';
+
+/** An attempt keeps only its profile's name and its signature. The rest of its request follows from its event. */
+@Injectable()
+export class SentRequests {
+  constructor(
+    private readonly database: Database,
+    private readonly profiles: Profiles,
+  ) {}
+
+  async read(realm: Realm, deliveryId: string, number: string): Promise<SentRequest> {
+    const feed = /^\d{1,9}$/.test(number) ? await findFeed(this.database, realm) : undefined;
+    const sent = feed && (await findSentAttempt(this.database, feed.id, deliveryId, Number(number)));
+    const profile = sent && this.profiles.find(sent.profile);
+    if (!sent || !profile) throw Refusal.notFound('attempt');
+
+    const { sentAtMs, sequence, signature, ...event } = sent;
+    const attempt = {
+      event: { ...event, ...realm },
+      attemptNumber: Number(number),
+      sentAtMs,
+      sequence,
+      secrets: [],
+    };
+    const { headers, body } = profile.render(attempt, signature);
+    return { headers: { ...headers, 'Content-Length': String(body.length) }, body: body.toString() };
+  }
+}

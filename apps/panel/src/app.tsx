@@ -1,0 +1,70 @@
+import { type ReactNode, useSyncExternalStore } from 'react';
+import { Link, Navigate, Route, Routes } from 'react-router';
+import { FailingPage } from './admin/failing-page';
+import { RejectedPage } from './admin/rejected-page';
+import { TenantsPage } from './admin/tenants-page';
+import { CataloguePage } from './catalogue/catalogue-page';
+import { DeliveriesPage } from './deliveries/deliveries-page';
+import { DeliveryPage } from './deliveries/delivery-page';
+import { DocumentsPage } from './documents/documents-page';
+import { EndpointPage } from './endpoints/endpoint-page';
+import { EditEndpointPage, NewEndpointPage } from './endpoints/endpoint-editing';
+import { EndpointsPage } from './endpoints/endpoints-page';
+import { language, say } from './language/language';
+import { OverviewPage } from './overview/overview-page';
+import { Page } from './parts/page';
+import { SessionGate, useSession } from './session/session';
+import { Shell } from './shell/shell';
+
+export function App(): ReactNode {
+  // Rendering the root again renders every text again, and keeps what has been typed.
+  useSyncExternalStore(language.subscribe, language.get);
+  return (
+    <SessionGate>
+      <Pages />
+    </SessionGate>
+  );
+}
+
+function Pages(): ReactNode {
+  const { isAdmin, realm, may } = useSession();
+  const elsewhere = realm ? <NotFound /> : <Navigate to="/tenants" replace />;
+  return (
+    <Routes>
+      <Route element={<Shell />}>
+        {realm && (
+          <>
+            <Route
+              index
+              element={may('webhooks:read') ? <OverviewPage /> : <Navigate to="/documents" replace />}
+            />
+            <Route path="endpoints" element={<EndpointsPage />} />
+            <Route path="new-endpoint" element={<NewEndpointPage />} />
+            <Route path="endpoints/:id" element={<EndpointPage />} />
+            <Route path="endpoints/:id/edit" element={<EditEndpointPage />} />
+            <Route path="deliveries" element={<DeliveriesPage />} />
+            <Route path="deliveries/:id" element={<DeliveryPage />} />
+            <Route path="documents" element={<DocumentsPage />} />
+          </>
+        )}
+        <Route path="catalogue" element={<CataloguePage />} />
+        {isAdmin && (
+          <>
+            <Route path="tenants" element={<TenantsPage />} />
+            <Route path="failing" element={<FailingPage />} />
+            <Route path="rejected" element={<RejectedPage />} />
+          </>
+        )}
+        <Route path="*" element={elsewhere} />
+      </Route>
+    </Routes>
+  );
+}
+
+function NotFound(): ReactNode {
+  return (
+    <Page title={say('There is no such page', 'Esta página no existe')}>
+      <Link to="/">{say('Go to the overview', 'Ir al resumen')}</Link>
+    </Page>
+  );
+}

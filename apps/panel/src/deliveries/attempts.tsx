@@ -1,0 +1,70 @@
+import type { ReactNode } from 'react';
+import type { Attempt } from '../api/client';
+import { duration } from '../language/format';
+import { say } from '../language/language';
+import { Badge, Code, When } from '../parts/values';
+import { explainAttempt, succeeded } from './explanations';
+import type { DeliveryDetail } from './use-delivery';
+
+export function AttemptSummary({ attempt }: { attempt: Attempt }): ReactNode {
+  const { status_code, duration_ms, error, response_excerpt } = attempt;
+  return (
+    <>
+      <div className="row">
+        <Badge tone={succeeded(attempt) ? 'good' : 'bad'}>
+          {status_code === null ? say('No answer', 'Sin respuesta') : `HTTP ${status_code}`}
+        </Badge>
+        <span className="muted">{duration(duration_ms)}</span>
+      </div>
+      <p>{explainAttempt(attempt)}</p>
+      {error && (
+        <p className="muted" lang="en">
+          {error}
+        </p>
+      )}
+      {response_excerpt && <Code label={say('Response', 'Respuesta')}>{response_excerpt}</Code>}
+    </>
+  );
+}
+
+/** The newest first, under what comes next. */
+export function AttemptTimeline({
+  delivery: { status, next_attempt_at, attempts },
+}: {
+  delivery: DeliveryDetail;
+}): ReactNode {
+  if (status !== 'pending' && attempts.length === 0)
+    return <p className="muted">{say('It was never sent.', 'Nunca se envió.')}</p>;
+  return (
+    <ol className="timeline">
+      {status === 'pending' && (
+        <li>
+          <h3>{say('Next attempt', 'Próximo intento')}</h3>
+          {next_attempt_at ? (
+            <p>
+              <When time={next_attempt_at} /> · <When time={next_attempt_at} exact />
+            </p>
+          ) : (
+            <p>
+              {say(
+                'Being sent now, or waiting for an earlier event of its document.',
+                'Se está enviando, o espera a un evento anterior de su documento.',
+              )}
+            </p>
+          )}
+        </li>
+      )}
+      {attempts.toReversed().map((attempt) => (
+        <li key={attempt.number} className={succeeded(attempt) ? 'good' : 'bad'}>
+          <div className="row spread">
+            <h3>
+              {say('Attempt', 'Intento')} {attempt.number}
+            </h3>
+            <When time={attempt.started_at} exact />
+          </div>
+          <AttemptSummary attempt={attempt} />
+        </li>
+      ))}
+    </ol>
+  );
+}

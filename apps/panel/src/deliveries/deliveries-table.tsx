@@ -1,0 +1,59 @@
+import type { UseInfiniteQueryResult } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Delivery } from '../api/client';
+import { useEndpoints } from '../api/queries';
+import { DocumentLink } from '../documents/document-link';
+import { nameOf } from '../endpoints/health';
+import { say } from '../language/language';
+import { type Column, ListTable } from '../parts/table';
+import { Badge, When } from '../parts/values';
+
+export function StatusBadge({ delivery: { status, attempt_count } }: { delivery: Delivery }): ReactNode {
+  if (status === 'delivered') return <Badge tone="good">{say('Delivered', 'Entregada')}</Badge>;
+  if (status === 'failed') return <Badge tone="bad">{say('Failed', 'Fallida')}</Badge>;
+  return attempt_count > 0 ? (
+    <Badge tone="warn">{say('Retrying', 'Reintentando')}</Badge>
+  ) : (
+    <Badge tone="plain">{say('Pending', 'Pendiente')}</Badge>
+  );
+}
+
+/** A deleted endpoint has only its id left. */
+export function EndpointLink({ id }: { id: string }): ReactNode {
+  const endpoint = useEndpoints().data?.find((each) => each.id === id);
+  return endpoint ? (
+    <Link className="subtle clipped" to={`/endpoints/${id}`}>
+      {nameOf(endpoint)}
+    </Link>
+  ) : (
+    <span className="clipped">{id}</span>
+  );
+}
+
+interface Props {
+  readonly list: UseInfiniteQueryResult<Delivery[]>;
+  readonly empty: ReactNode;
+  readonly ofOneEndpoint?: boolean;
+}
+
+export function DeliveriesTable({ list, empty, ofOneEndpoint }: Props): ReactNode {
+  const endpoint: Column<Delivery> = ['Endpoint', ({ endpoint_id }) => <EndpointLink id={endpoint_id} />];
+  const columns: Column<Delivery>[] = [
+    [
+      say('Event', 'Evento'),
+      ({ id, type }) => (
+        <Link className="type" to={`/deliveries/${id}`}>
+          {type}
+        </Link>
+      ),
+      'wide',
+    ],
+    [say('Status', 'Estado'), (delivery) => <StatusBadge delivery={delivery} />],
+    [say('Document', 'Documento'), ({ subject }) => (subject ? <DocumentLink subject={subject} /> : '–')],
+    ...(ofOneEndpoint ? [] : [endpoint]),
+    [say('Attempts', 'Intentos'), ({ attempt_count }) => attempt_count, 'number'],
+    [say('Created', 'Creada'), ({ created_at }) => <When time={created_at} />, 'number'],
+  ];
+  return <ListTable list={list} columns={columns} keyOf={({ id }) => id} empty={empty} />;
+}

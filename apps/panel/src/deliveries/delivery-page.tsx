@@ -1,0 +1,129 @@
+import { useMutation } from '@tanstack/react-query';
+import { RotateCw } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useParams } from 'react-router';
+import { call, path, type Schemas } from '../api/client';
+import { useEndpoints, useRead } from '../api/queries';
+import { DocumentLink } from '../documents/document-link';
+import { say } from '../language/language';
+import { Facts, Page, Section } from '../parts/page';
+import { Failure, Loaded, Notice } from '../parts/states';
+import { Code, When } from '../parts/values';
+import { useSession } from '../session/session';
+import { AttemptTimeline } from './attempts';
+import { EndpointLink, StatusBadge } from './deliveries-table';
+import { explainReason } from './explanations';
+import { type DeliveryDetail, useDelivery } from './use-delivery';
+
+export function DeliveryPage(): ReactNode {
+  const { id = '' } = useParams();
+  const { may } = useSession();
+  const query = useDelivery(id);
+  const resend = useMutation({ mutationFn: () => call('POST', path`/v1/deliveries/${id}/resend`) });
+
+  const actions = query.data && may('webhooks:write') && (
+    <button className="primary" disabled={resend.isPending} onClick={() => resend.mutate()}>
+      <RotateCw />
+      {say('Resend', 'Reenviar')}
+    </button>
+  );
+  return (
+    <Page
+      title={query.data?.type ?? say('Delivery', 'Entrega')}
+      back={['/deliveries', say('Deliveries', 'Entregas')]}
+      actions={actions}
+    >
+      <Failure error={resend.error} />
+      <Loaded query={query}>{(delivery) => <Details delivery={delivery} />}</Loaded>
+    </Page>
+  );
+}
+
+function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
+  const { event_id, endpoint_id, subject, reason, created_at } = delivery;
+  return (
+    <>
+      {reason && <Notice tone="bad">{explainReason(reason)}</Notice>}
+      <div className="card">
+        <Facts
+          facts={[
+            [
+              say('Status', 'Estado'),
+              <span role="status">
+                <StatusBadge delivery={delivery} />
+              </span>,
+            ],
+            ['Endpoint', <EndpointLink id={endpoint_id} />],
+            [say('Document', 'Documento'), subject && <DocumentLink subject={subject} />],
+            [say('Created', 'Creada'), <When time={created_at} exact />],
+            [say('Event', 'Evento'), <code>{event_id}</code>],
+          ]}
+        />
+      </div>
+      <div className="columns">
+        <Section title={say('Attempts', 'Intentos')}>
+          <AttemptTimeline delivery={delivery} />
+        </Section>
+        {delivery.attempts.length > 0 && <SentRequest delivery={delivery} />}
+      </div>
+    </>
+  );
+}
+
+function SentRequest({ delivery: { id, endpoint_id, attempts } }: { delivery: DeliveryDetail }): ReactNode {
+  const mayRead = useSession().may('events:read');
+  const [chosen, choose] = useState<number>();
+  const number = chosen ?? attempts.at(-1)?.number ?? 1;
+  const request = useRead<Schemas['SentRequest']>(
+    mayRead && path`/v1/deliveries/${id}/attempts/${number}/request`,
+    () => false,
+  );
+  const own = Object.keys(
+    useEndpoints().data?.find((endpoint) => endpoint.id === endpoint_id)?.headers ?? {},
+  );
+
+  const chooser = mayRead && attempts.length > 1 && (
+    <select
+      aria-label={say('Attempt', 'Intento')}
+      value={number}
+      onChange={({ target }) => choose(Number(target.value))}
+    >
+      {attempts.map((attempt) => (
+        <option key={attempt.number} value={attempt.number}>
+          {say('Attempt', 'Intento')} {attempt.number}
+        </option>
+      ))}
+    </select>
+  );
+  return (
+    <Section title={say('Request sent', 'Solicitud enviada')} actions={chooser}>
+      {mayRead ? (
+        <Loaded query={request}>
+          {({ headers, body }) => (
+            <>
+              <Code label={say('Headers', 'Cabeceras')}>
+                {Object.entries(headers)
+                  .map((header) => header.join(': '))
+                  .join('\n')}
+              </Code>
+              {own.length > 0 && (
+                <p className="muted">
+                  {say(
+                    "The endpoint's own headers are not shown:",
+                    'No se muestran las cabeceras propias del endpoint:',
+                  )}{' '}
+                  {own.join(', ')}
+                </p>
+              )}
+              <Code label={say('Body', 'Cuerpo')}>{body}</Code>
+            </>
+          )}
+        </Loaded>
+      ) : (
+        <p className="muted">
+          {say('Seeing it needs the scope events:read.', 'Para verla hace falta el permiso events:read.')}
+        </p>
+      )}
+    </Section>
+  );
+}

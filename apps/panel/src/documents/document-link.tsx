@@ -1,0 +1,15 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { withParams } from '../api/client';
+import { useSession } from '../session/session';
+
+export function DocumentLink({ subject }: { subject: string }): ReactNode {
+  const to = useSession().may('events:read')
+    ? withParams('/documents', { subject })
+    : withParams('/deliveries', { search: subject });
+  return (
+    <Link className="subtle clipped" to={to} title={subject}>
+      {subject}
+    </Link>
+  );
+}

@@ -1,0 +1,122 @@
+import { History, Pencil, Send } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Link, useParams } from 'react-router';
+import { type Delivery, type Endpoint, path } from '../api/client';
+import { useList, useProfiles, useRead } from '../api/queries';
+import { DeliveriesTable } from '../deliveries/deliveries-table';
+import { RecoverDialog } from '../deliveries/recover-dialog';
+import { say } from '../language/language';
+import { Facts, Page, Section } from '../parts/page';
+import { Loaded } from '../parts/states';
+import { Patterns } from '../parts/values';
+import { useSession } from '../session/session';
+import { Changes } from './changes';
+import { HealthBadge, nameOf, useHealth } from './health';
+import { Lifecycle } from './lifecycle';
+import { SecretSection } from './secret';
+import { TestDialog, useTestEvent } from './test-dialog';
+import { Trouble } from './trouble';
+
+export function EndpointPage(): ReactNode {
+  const { id = '' } = useParams();
+  const query = useRead<Endpoint>(path`/v1/endpoints/${id}`);
+  const { data: endpoint } = query;
+  const actions = useSession().may('webhooks:write') && endpoint && <Actions endpoint={endpoint} />;
+  return (
+    <Page
+      title={endpoint ? nameOf(endpoint) : 'Endpoint'}
+      back={['/endpoints', 'Endpoints']}
+      actions={actions}
+    >
+      <Loaded query={query}>{(loaded) => <Details endpoint={loaded} />}</Loaded>
+    </Page>
+  );
+}
+
+function Actions({ endpoint }: { endpoint: Endpoint }): ReactNode {
+  const test = useTestEvent(endpoint.id);
+  const [isRecovering, setRecovering] = useState(false);
+  const isDisabled = endpoint.status === 'disabled';
+  return (
+    <>
+      <Link className="button" to={`/endpoints/${endpoint.id}/edit`}>
+        <Pencil />
+        {say('Edit', 'Editar')}
+      </Link>
+      <button disabled={isDisabled} onClick={() => setRecovering(true)}>
+        <History />
+        {say('Recover missed events', 'Recuperar eventos perdidos')}
+      </button>
+      <button className="primary" disabled={isDisabled} onClick={() => test.mutate()}>
+        <Send />
+        {say('Send a test', 'Enviar una prueba')}
+      </button>
+      {!test.isIdle && <TestDialog test={test} />}
+      {isRecovering && <RecoverDialog endpoints={[endpoint]} onClose={() => setRecovering(false)} />}
+    </>
+  );
+}
+
+function Details({ endpoint }: { endpoint: Endpoint }): ReactNode {
+  const {
+    id,
+    url,
+    events,
+    filter,
+    headers,
+    retry_schedule,
+    timeout_seconds,
+    ordered,
+    rate_limit,
+    max_concurrency,
+  } = endpoint;
+  const mayWrite = useSession().may('webhooks:write');
+  const stats = useHealth()(id);
+  const profile = useProfiles().find(({ name }) => name === endpoint.profile);
+  const deliveries = useList<Delivery>('/v1/deliveries', { endpoint_id: id, limit: 8 }, 5_000);
+  const waits = retry_schedule ?? profile?.retry_schedule;
+
+  return (
+    <>
+      <Trouble endpoint={endpoint} failingSince={stats?.failing_since} recent={deliveries.data ?? []} />
+      <div className="card">
+        <Facts
+          facts={[
+            [say('Health', 'Estado'), <HealthBadge endpoint={endpoint} stats={stats} />],
+            ['URL', <code>{url}</code>],
+            [say('Events', 'Eventos'), <Patterns patterns={events} />],
+            [say('Format', 'Formato'), endpoint.profile],
+            [say('Timeout', 'Tiempo de espera'), `${timeout_seconds} s`],
+            [say('Retries', 'Reintentos'), waits && (waits.join(' ') || say('None', 'Ninguno'))],
+            [say('Order', 'Orden'), ordered && say('Kept for each document', 'Se mantiene por documento')],
+            [say('Filter', 'Filtro'), filter && <code>{JSON.stringify(filter)}</code>],
+            [say('Headers', 'Cabeceras'), headers && <Patterns patterns={Object.keys(headers)} />],
+            [say('Requests a second', 'Solicitudes por segundo'), rate_limit],
+            [say('Requests at once', 'Solicitudes simultáneas'), max_concurrency],
+          ]}
+        />
+      </div>
+      <Section
+        title={say('Recent deliveries', 'Entregas recientes')}
+        actions={
+          <Link to={`/deliveries?endpoint_id=${id}`}>{say('Filter and search', 'Filtrar y buscar')}</Link>
+        }
+      >
+        <DeliveriesTable
+          list={deliveries}
+          ofOneEndpoint
+          empty={<p>{say('Nothing has been sent here yet.', 'Aún no se ha enviado nada aquí.')}</p>}
+        />
+      </Section>
+      <div className="columns">
+        <Changes endpointId={id} />
+        {mayWrite && (
+          <div className="stack">
+            {profile && <SecretSection endpointId={id} profile={profile} />}
+            <Lifecycle endpoint={endpoint} />
+          </div>
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,71 @@
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { useNavigate } from 'react-router';
+import { call, type Endpoint, path } from '../api/client';
+import { say } from '../language/language';
+import { CloseButton, Dialog } from '../parts/dialog';
+import { Section } from '../parts/page';
+import { Failure } from '../parts/states';
+import { nameOf } from './health';
+
+export function EnableButton({ endpointId }: { endpointId: string }): ReactNode {
+  const enable = useMutation({
+    mutationFn: () => call('PATCH', path`/v1/endpoints/${endpointId}`, { status: 'enabled' }),
+  });
+  return (
+    <>
+      <button disabled={enable.isPending} onClick={() => enable.mutate()}>
+        {say('Enable', 'Activar')}
+      </button>
+      <Failure error={enable.error} />
+    </>
+  );
+}
+
+export function Lifecycle({ endpoint }: { endpoint: Endpoint }): ReactNode {
+  const navigate = useNavigate();
+  const [asking, ask] = useState<'disable' | 'delete'>();
+  const url = path`/v1/endpoints/${endpoint.id}`;
+  const act = useMutation({
+    mutationFn: () =>
+      asking === 'delete' ? call('DELETE', url) : call('PATCH', url, { status: 'disabled' }),
+    onSuccess: () => (asking === 'delete' ? navigate('/endpoints') : ask(undefined)),
+  });
+  const verbs = { disable: say('Disable', 'Desactivar'), delete: say('Delete', 'Eliminar') };
+  const consequences = {
+    disable: say(
+      'Its pending deliveries fail, and it gets no events until you enable it. You can recover them then.',
+      'Sus entregas pendientes fallan y no recibe eventos hasta que lo actives. Entonces podrás recuperarlos.',
+    ),
+    delete: say(
+      'Its pending deliveries fail. This cannot be undone.',
+      'Sus entregas pendientes fallan. No se puede deshacer.',
+    ),
+  };
+
+  return (
+    <Section title={say('Stop sending', 'Dejar de enviar')}>
+      <div className="row">
+        {endpoint.status === 'enabled' && <button onClick={() => ask('disable')}>{verbs.disable}</button>}
+        <button className="danger" onClick={() => ask('delete')}>
+          {verbs.delete}
+        </button>
+      </div>
+      {asking && (
+        <Dialog
+          title={say(`${verbs[asking]} ${nameOf(endpoint)}?`, `¿${verbs[asking]} ${nameOf(endpoint)}?`)}
+          onClose={() => ask(undefined)}
+        >
+          <p>{consequences[asking]}</p>
+          <Failure error={act.error} />
+          <div className="row end">
+            <CloseButton />
+            <button className="danger" disabled={act.isPending} onClick={() => act.mutate()}>
+              {verbs[asking]}
+            </button>
+          </div>
+        </Dialog>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,24 @@
+import { QueryClientProvider } from '@tanstack/react-query';
+import { createRoot } from 'react-dom/client';
+import { BrowserRouter } from 'react-router';
+import { queryClient } from './api/queries';
+import { App } from './app';
+import { takeLinkToken } from './session/credential';
+import { loadBrand } from './shell/brand';
+import { applyTheme } from './shell/preferences';
+import './styles/base.css';
+import './styles/shell.css';
+import './styles/parts.css';
+import './styles/pages.css';
+
+takeLinkToken();
+applyTheme();
+await loadBrand();
+
+createRoot(document.getElementById('root') as HTMLElement).render(
+  <QueryClientProvider client={queryClient}>
+    <BrowserRouter basename="/panel">
+      <App />
+    </BrowserRouter>
+  </QueryClientProvider>,
+);

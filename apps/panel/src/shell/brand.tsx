@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react';
+
+export const brand = { name: 'Webhooks', color: '#4f46e5' };
+
+/** Before the first paint, so that nothing shows in the wrong colour. Without it the panel still works. */
+export async function loadBrand(): Promise<void> {
+  const response = await fetch('/panel/brand.json').catch(() => undefined);
+  if (response?.ok) Object.assign(brand, await response.json());
+  document.documentElement.style.setProperty('--brand', brand.color);
+}
+
+export function Brand(): ReactNode {
+  return (
+    <div className="brand">
+      <img src="/panel/logo" alt="" />
+      <span>{brand.name}</span>
+    </div>
+  );
+}

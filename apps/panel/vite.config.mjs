@@ -1,0 +1,6 @@
+export default {
+  base: '/panel/',
+  logLevel: 'error',
+  // The content security policy allows no data: URL.
+  build: { outDir: '../../dist/apps/panel', emptyOutDir: true, assetsInlineLimit: 0 },
+};

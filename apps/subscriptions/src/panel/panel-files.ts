@@ -1,0 +1,58 @@
+import { basename, dirname } from 'node:path';
+import { packagePath } from '@aviso/contracts';
+import { Settings } from '@aviso/settings';
+import fastifyStatic from '@fastify/static';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyAdapter } from '@nestjs/platform-fastify';
+import type { FastifyInstance } from 'fastify';
+
+const BUILT = packagePath('dist/apps/panel');
+
+/** Nothing inline and nothing from elsewhere, so text that a receiver or a tenant wrote can never run. */
+const HEADERS = {
+  'Content-Security-Policy': [
+    `default-src 'none'`,
+    ...['script', 'style', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
+    ...['base-uri', 'form-action', 'frame-ancestors'].map((directive) => `${directive} 'none'`),
+    `require-trusted-types-for 'script'`,
+  ].join('; '),
+  'X-Content-Type-Options': 'nosniff',
+  'Referrer-Policy': 'no-referrer',
+};
+
+/** Serves the built panel and the provider's brand. They hold no tenant's data, and need no credential. */
+@Injectable()
+export class PanelFiles implements OnModuleInit {
+  constructor(
+    private readonly host: HttpAdapterHost<FastifyAdapter>,
+    private readonly settings: Settings,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    await this.host.httpAdapter
+      .getInstance<FastifyInstance>()
+      .register(async (scope) => this.addRoutes(scope));
+  }
+
+  private async addRoutes(scope: FastifyInstance): Promise<void> {
+    const { name, color, logoFile = `${BUILT}/logo.svg` } = this.settings.panel;
+    scope.addHook('onRequest', async (_request, reply) => void reply.headers(HEADERS));
+    // Each asset's name holds a hash of its content.
+    await scope.register(fastifyStatic, {
+      root: `${BUILT}/assets`,
+      prefix: '/panel/assets/',
+      immutable: true,
+      maxAge: '1y',
+    });
+
+    const fresh = { immutable: false, maxAge: 0 };
+    scope.get('/', (_request, reply) => reply.redirect('/panel'));
+    scope.get('/panel/brand.json', () => ({ name, color }));
+    scope.get('/panel/logo', (_request, reply) =>
+      reply.sendFile(basename(logoFile), dirname(logoFile), fresh),
+    );
+    for (const page of ['/panel', '/panel/*'])
+      scope.get(page, (_request, reply) => reply.sendFile('index.html', BUILT, fresh));
+  }
+}

@@ -1,0 +1,73 @@
+import { type Actor, type Caller, CurrentActor, CurrentCaller, Requires, SCOPES } from '@aviso/access';
+import { Keyed, type KeyedRequest } from '@aviso/idempotency';
+import { Profiles } from '@aviso/profiles';
+import { Answers } from '@aviso/rest';
+import { Body, Controller, Get, Post, Req } from '@nestjs/common';
+import { ApiBody, ApiTags } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import { Tenants } from '../tenants/tenants';
+import { PanelLinks } from './panel-links';
+import { CallerView, CreatePanelLink, PanelLinkView, ProfileList } from './shapes';
+
+const ADMIN: CallerView = {
+  kind: 'admin',
+  tenant_id: null,
+  tenant_name: null,
+  environment: null,
+  scopes: SCOPES,
+  expires_at: null,
+};
+
+@ApiTags('Panel')
+@Controller('v1')
+export class PanelController {
+  constructor(
+    private readonly links: PanelLinks,
+    private readonly tenants: Tenants,
+    private readonly profiles: Profiles,
+  ) {}
+
+  @Post('panel-links')
+  @Requires('tenant')
+  @ApiBody({ type: CreatePanelLink, required: false })
+  @Answers(201, 'Make a link that signs a tenant in to the panel', PanelLinkView)
+  createLink(
+    @CurrentActor() actor: Actor,
+    @Body() body: CreatePanelLink,
+    @Req() { protocol, host }: FastifyRequest,
+    @Keyed() keyed?: KeyedRequest,
+  ): Promise<PanelLinkView> {
+    return this.links.create(actor, body, `${protocol}://${host}`, keyed);
+  }
+
+  @Get('me')
+  @Requires('tenant')
+  @Answers(200, 'Tell whose credential this is', CallerView)
+  async whoAmI(@CurrentCaller() caller: Caller): Promise<CallerView> {
+    if (caller.kind !== 'tenant') return ADMIN;
+    const { realm, scopes, expiresAtMs } = caller;
+    const { id: tenant_id, name: tenant_name } = await this.tenants.get(realm.tenantId);
+    return {
+      kind: 'tenant',
+      tenant_id,
+      tenant_name,
+      environment: realm.environment,
+      scopes,
+      expires_at: expiresAtMs ? new Date(expiresAtMs) : null,
+    };
+  }
+
+  @Get('profiles')
+  @Requires('tenant')
+  @Answers(200, 'List the profiles', ProfileList)
+  listProfiles(): ProfileList {
+    return {
+      data: this.profiles.all.map(({ name, retrySchedule, revealsSecret, allowsOverlap }) => ({
+        name,
+        retry_schedule: retrySchedule,
+        reveals_secret: revealsSecret,
+        allows_overlap: allowsOverlap,
+      })),
+    };
+  }
+}

@@ -1,0 +1,52 @@
+import { type Scope, SCOPES, TENANT_SCOPES } from '@aviso/access';
+import { type Environment, ENVIRONMENTS, integerRule, type Rule } from '@aviso/contracts';
+import { OptionalField } from '@aviso/rest';
+import { ApiProperty } from '@nestjs/swagger';
+
+export const DEFAULT_LINK_SECONDS = 60 * 60;
+const LONGEST_LINK_SECONDS = 24 * 60 * 60;
+const nullable = true;
+
+const scopesRule: Rule = (value) =>
+  Array.isArray(value) && value.length > 0 && value.every((scope) => TENANT_SCOPES.includes(scope))
+    ? undefined
+    : `must be a list of one or more of ${TENANT_SCOPES.join(', ')}`;
+
+export class CreatePanelLink {
+  @OptionalField(scopesRule, {
+    type: String,
+    enum: TENANT_SCOPES,
+    isArray: true,
+    description: "By default, all of its maker's.",
+  })
+  scopes?: Scope[] | null;
+
+  @OptionalField(integerRule(1, LONGEST_LINK_SECONDS), { type: 'integer', default: DEFAULT_LINK_SECONDS })
+  expires_in_seconds?: number | null;
+}
+
+export class PanelLinkView {
+  @ApiProperty({ description: 'Whoever has it is signed in until it expires.' }) url!: string;
+  @ApiProperty({ format: 'date-time' }) expires_at!: string;
+}
+
+export class CallerView {
+  @ApiProperty({ type: String, enum: ['admin', 'tenant'] }) kind!: 'admin' | 'tenant';
+  @ApiProperty({ type: String, nullable }) tenant_id!: string | null;
+  @ApiProperty({ type: String, nullable }) tenant_name!: string | null;
+  @ApiProperty({ type: String, enum: ENVIRONMENTS, nullable }) environment!: Environment | null;
+  @ApiProperty({ type: String, enum: SCOPES, isArray: true }) scopes!: readonly string[];
+  @ApiProperty({ type: Date, nullable }) expires_at!: Date | null;
+}
+
+export class ProfileView {
+  @ApiProperty() name!: string;
+  @ApiProperty({ type: [String] }) retry_schedule!: readonly string[];
+  @ApiProperty({ description: 'Whether a secret can be read again after it was made.' })
+  reveals_secret!: boolean;
+  @ApiProperty({ description: 'Whether a roll takes `overlap_seconds`.' }) allows_overlap!: boolean;
+}
+
+export class ProfileList {
+  @ApiProperty({ type: [ProfileView] }) data!: ProfileView[];
+}

@@ -1,0 +1,90 @@
+import type { Topic } from '@aviso/contracts';
+import type { Settings } from '@aviso/settings';
+import { type Cluster, type KafkaMessage, PartitionAssigners } from 'kafkajs';
+import { Client } from '../client/client';
+import { within } from '../client/deadline';
+import { type IncomingRecord, toIncomingRecord } from '../records';
+import { prefixed } from './layout';
+
+const TIMEOUT_MS = 15_000;
+const FETCH_BYTES = 2 ** 20;
+
+export interface Extent {
+  readonly partition: number;
+  readonly start: number;
+  /** One past the last offset. */
+  readonly end: number;
+}
+
+/** Reads a topic at any offset, in no consumer group and committing nothing. */
+export class TopicBrowser {
+  private constructor(
+    private readonly cluster: Cluster,
+    private readonly topic: string,
+  ) {}
+
+  static async use<Result>(
+    settings: Settings['kafka'],
+    topic: Topic,
+    work: (browser: TopicBrowser) => Promise<Result>,
+  ): Promise<Result> {
+    const client = new Client(settings);
+    const open = async (): Promise<TopicBrowser> => {
+      const cluster = clusterOf(client);
+      await cluster.connect();
+      await cluster.addTargetTopic(prefixed(settings, topic));
+      return new TopicBrowser(cluster, prefixed(settings, topic));
+    };
+    return within(TIMEOUT_MS, open().then(work)).finally(() => client.destroy());
+  }
+
+  /** What each partition holds now. */
+  async extents(): Promise<Extent[]> {
+    const { cluster, topic } = this;
+    const partitions = cluster
+      .findTopicPartitionMetadata(topic)
+      .map(({ partitionId }) => ({ partition: partitionId }));
+    const edge = async (fromBeginning: boolean): Promise<Map<number, number>> => {
+      const [found] = await cluster.fetchTopicsOffset([{ topic, partitions, fromBeginning }]);
+      return new Map(found?.partitions.map(({ partition, offset }) => [partition, Number(offset)]));
+    };
+    const [starts, ends] = [await edge(true), await edge(false)];
+    return partitions.map(({ partition }) => ({
+      partition,
+      start: starts.get(partition) ?? 0,
+      end: ends.get(partition) ?? 0,
+    }));
+  }
+
+  async *read({ partition, start, end }: Extent): AsyncGenerator<IncomingRecord> {
+    const { cluster, topic } = this;
+    const [nodeId = ''] = Object.keys(cluster.findLeaderForPartitions(topic, [partition]));
+    const broker = await cluster.findBroker({ nodeId });
+    for (let next = start; next < end;) {
+      const partitions = [{ partition, fetchOffset: String(next), maxBytes: FETCH_BYTES }];
+      const { responses } = await broker.fetch({ maxWaitTime: 0, topics: [{ topic, partitions }] });
+      // A fetch starts with the whole batch that holds its offset.
+      const messages = (responses[0].partitions[0].messages as KafkaMessage[]).filter(
+        ({ offset }) => Number(offset) >= next && Number(offset) < end,
+      );
+      yield* messages.map(toIncomingRecord);
+      next = Number(messages.at(-1)?.offset ?? end) + 1;
+    }
+  }
+}
+
+/** An assigner is the only thing to which kafkajs shows a cluster. The consumer itself is never connected. */
+function clusterOf({ kafkajs }: Client): Cluster {
+  let cluster: Cluster | undefined;
+  kafkajs.consumer({
+    groupId: 'unused',
+    allowAutoTopicCreation: false,
+    partitionAssigners: [
+      (context) => {
+        cluster = context.cluster;
+        return PartitionAssigners.roundRobin(context);
+      },
+    ],
+  });
+  return cluster as Cluster;
+}
