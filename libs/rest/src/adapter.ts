@@ -2,7 +2,7 @@ import { LIMITS } from '@aviso/contracts';
 import { writeJson } from '@aviso/raw-json';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
-import { sendProblem } from './problem.filter';
+import { refuseConnection, sendProblem } from './problem.filter';
 
 /** Fastify, set to hand every body over as bytes whatever its declared type, and to write `RawJson` untouched. */
 export function createAdapter(): FastifyAdapter {
@@ -10,6 +10,7 @@ export function createAdapter(): FastifyAdapter {
     bodyLimit: LIMITS.requestBytes,
     requestTimeout: 60_000,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 4096 },
+    clientErrorHandler: refuseConnection,
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendProblem(reply, error),
   });
   const fastify = adapter.getInstance();

@@ -1,9 +1,12 @@
-import { STATUS_CODES } from 'node:http';
+import { maxHeaderSize, STATUS_CODES } from 'node:http';
+import type { Duplex } from 'node:stream';
 import { OverloadedError } from '@aviso/batching';
 import { LIMITS, Refusal, type RefusalKind } from '@aviso/contracts';
 import { isOutage } from '@aviso/database';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Logger } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+
+const PROBLEM_TYPE = 'application/problem+json';
 
 export const STATUS_OF: Record<RefusalKind, number> = {
   unreadable: 400,
@@ -53,17 +56,35 @@ export function sendProblem(reply: FastifyReply, error: unknown): void {
   // Fastify would hang up in mid-upload, and the client would see a broken pipe in place of this answer.
   if (status === 413) reply.removeHeader('connection');
   if (status === 429 || status === 503) reply.header('Retry-After', '1');
-  reply
-    .status(status)
-    .type('application/problem+json')
-    .send({
-      type: 'about:blank',
-      title: STATUS_CODES[status],
-      status,
-      code: refusal?.code ?? 'internal_error',
-      detail: refusal?.message ?? 'Aviso failed to handle the request. Its log has the cause.',
-      errors: refusal?.faults.length ? refusal.faults : undefined,
-    });
+  reply.status(status).type(PROBLEM_TYPE).send(problemOf(status, refusal));
+}
+
+/** For a request that Node could not read as far as its route. */
+export function refuseConnection({ code }: { code: string }, socket: Duplex): void {
+  const detail =
+    code === 'HPE_HEADER_OVERFLOW'
+      ? `The URL and headers may be at most ${maxHeaderSize / 1024} KiB.`
+      : 'The request is not valid HTTP/1.1, or came too slowly.';
+  const body = JSON.stringify(problemOf(400, new Refusal('unreadable', 'unreadable_request', detail)));
+  const head = [
+    'HTTP/1.1 400 Bad Request',
+    `Content-Type: ${PROBLEM_TYPE}`,
+    `Content-Length: ${body.length}`,
+    'Connection: close',
+  ];
+  if (socket.writable) socket.write(`${head.join('\r\n')}\r\n\r\n${body}`);
+  socket.destroy();
+}
+
+function problemOf(status: number, refusal: Refusal | undefined): object {
+  return {
+    type: 'about:blank',
+    title: STATUS_CODES[status],
+    status,
+    code: refusal?.code ?? 'internal_error',
+    detail: refusal?.message ?? 'Aviso failed to handle the request. Its log has the cause.',
+    errors: refusal?.faults.length ? refusal.faults : undefined,
+  };
 }
 
 @Catch()

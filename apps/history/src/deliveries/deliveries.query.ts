@@ -1,5 +1,6 @@
 import { DELIVERY_ID, LIMITS, oneOfRule, textRule } from '@aviso/contracts';
 import { DELIVERY_STATUSES, type DeliveryFilter, type DeliveryStatus } from '@aviso/ledger';
+import { eventTypeFault } from '@aviso/patterns';
 import { OptionalField, PageQuery, queryTimeMs, queryTimeRule, readCursor } from '@aviso/rest';
 
 export class DeliveriesQuery extends PageQuery {
@@ -12,7 +13,7 @@ export class DeliveriesQuery extends PageQuery {
   @OptionalField(textRule(LIMITS.subjectLength))
   subject?: string;
 
-  @OptionalField(textRule(128), { description: 'An exact event type.' })
+  @OptionalField(eventTypeFault, { description: 'An exact event type.' })
   type?: string;
 
   @OptionalField(oneOfRule(DELIVERY_STATUSES), { enum: DELIVERY_STATUSES })
