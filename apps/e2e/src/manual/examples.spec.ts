@@ -46,6 +46,7 @@ testWith('curl', 'jq').each([
   ['catching-up', '[{"estado": "TRANSMITIENDO"}]'],
   ['catalogue', blocksOf('catalogue', 'text')[0]],
   ['operational-events', 'aviso.endpoint.recovered'],
+  ['panel', '/panel#token=pl_'],
   ['retention', '"retention_days":30'],
 ])('the examples of %s', async (page, printed) => {
   expect(await run(page)).toContain(printed);

@@ -87,7 +87,7 @@ function Details({ endpoint }: { endpoint: Endpoint }): ReactNode {
             [say('Events', 'Eventos'), <Patterns patterns={events} />],
             [say('Format', 'Formato'), endpoint.profile],
             [say('Timeout', 'Tiempo de espera'), `${timeout_seconds} s`],
-            [say('Retries', 'Reintentos'), waits && (waits.join(' ') || say('None', 'Ninguno'))],
+            [say('Retries', 'Reintentos'), waits && (waits.join(', ') || say('None', 'Ninguno'))],
             [say('Order', 'Orden'), ordered && say('Kept for each document', 'Se mantiene por documento')],
             [say('Filter', 'Filtro'), filter && <code>{JSON.stringify(filter)}</code>],
             [say('Headers', 'Cabeceras'), headers && <Patterns patterns={Object.keys(headers)} />],
