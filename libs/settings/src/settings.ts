@@ -1,5 +1,7 @@
 import * as format from './formats';
+import { type KafkaSettings, readKafkaSettings } from './kafka-settings';
 import { type OAuthSettings, readOAuthSettings } from './oauth-settings';
+import { type OutboundSettings, readOutboundSettings } from './outbound-settings';
 import { type PanelSettings, readPanelSettings } from './panel-settings';
 import { type EnvironmentVariables, Variables } from './variables';
 
@@ -8,25 +10,6 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 
 export const CATALOGUE_NAMES = ['dte', 'sudte', 'bilteo'] as const;
 export type CatalogueName = (typeof CATALOGUE_NAMES)[number];
-
-export interface KafkaSettings {
-  readonly brokers: string[];
-  readonly topicPrefix: string;
-  readonly partitions: number;
-  readonly retryPartitions: number;
-  /** Undefined means three, or every broker of a smaller cluster. */
-  readonly replicationFactor: number | undefined;
-  readonly sessionTimeoutMs: number;
-}
-
-export interface OutboundSettings {
-  /** `'test'` allows plain HTTP in the test environment alone. */
-  readonly allowHttp: boolean | 'test';
-  /** CIDRs, each with its prefix length. */
-  readonly allowNetworks: string[];
-  /** Empty means the system's. */
-  readonly dnsServers: string[];
-}
 
 /** Everything that an operator can set. A class, so that it is also its own injection token. */
 export abstract class Settings {
@@ -52,11 +35,6 @@ export abstract class Settings {
   abstract readonly retentionDays: number;
   abstract readonly purgeIntervalMs: number;
 }
-
-const topicPrefix = format.matching(
-  /^[\w.-]{1,100}$/,
-  'up to 100 letters, digits, dots, hyphens and underscores',
-);
 
 /**
  * @param readProfileNames Gives the profiles that exist with such a file, if they are to be checked too.
@@ -84,21 +62,8 @@ export function readSettings(
     oauth: readOAuthSettings(variables),
     panel: readPanelSettings(variables),
     logLevel: variables.optional('AVISO_LOG_LEVEL', format.oneOf(...LOG_LEVELS)) ?? 'info',
-    kafka: {
-      brokers: variables.requiredList('AVISO_KAFKA_BROKERS', format.brokerAddress),
-      topicPrefix: variables.optional('AVISO_TOPIC_PREFIX', topicPrefix) ?? 'aviso',
-      partitions: variables.optional('AVISO_KAFKA_PARTITIONS', format.integer(1, 1000)) ?? 12,
-      retryPartitions: variables.optional('AVISO_KAFKA_RETRY_PARTITIONS', format.integer(1, 1000)) ?? 2,
-      replicationFactor: variables.optional('AVISO_KAFKA_REPLICATION_FACTOR', format.integer(1, 100)),
-      sessionTimeoutMs:
-        variables.optional('AVISO_KAFKA_SESSION_TIMEOUT', format.durationMs('1s', '30m')) ?? 15_000,
-    },
-    outbound: {
-      allowHttp:
-        variables.optional('AVISO_ALLOW_HTTP', format.oneOf<boolean | 'test'>(false, 'test', true)) ?? false,
-      allowNetworks: variables.list('AVISO_ALLOW_NETWORKS', format.network),
-      dnsServers: variables.list('AVISO_DNS_SERVERS', format.dnsServer),
-    },
+    kafka: readKafkaSettings(variables),
+    outbound: readOutboundSettings(variables),
     sweepIntervalMs:
       variables.optional('AVISO_SWEEP_INTERVAL', format.orOff(format.durationMs('100ms', '1d'))) ?? 10_000,
     failingWindowMs:
