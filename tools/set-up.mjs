@@ -1,4 +1,4 @@
-// Runs before `npm start` and `npm test`: installs and builds whatever is missing or stale. Needs only Node.
+// Installs and builds whatever is missing or stale, before a start, a test or a packing. Needs only Node.
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 
@@ -17,6 +17,10 @@ function step(title, npmArguments) {
   });
   if (status !== 0) fail(`${error?.message ?? stdout + stderr}\n"npm ${npmArguments.join(' ')}" failed.`);
 }
+
+// npm 10 runs `prepare` even for `npm pack --ignore-scripts`, and a build replaces dist/ under whatever runs from it.
+const { npm_lifecycle_event: script, npm_config_ignore_scripts: ignoresScripts } = process.env;
+if (script === 'prepare' && ignoresScripts === 'true') process.exit(0);
 
 const [major, minor] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19)) {
