@@ -1,0 +1,24 @@
+FROM node:24-slim AS build
+WORKDIR /app
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci --ignore-scripts
+COPY . ./
+# Packing leaves out whatever the package leaves out.
+RUN npm run build && npm pack --ignore-scripts --silent && tar -xzf aviso-*.tgz
+
+FROM node:24-slim AS dependencies
+WORKDIR /app
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci --omit=dev --ignore-scripts
+
+FROM node:24-slim
+WORKDIR /app
+COPY --from=dependencies /app/node_modules node_modules
+COPY --from=build /app/package ./
+RUN ln -s aviso.js bin/aviso
+ENV PATH=/app/bin:$PATH NODE_ENV=production AVISO_HOST=0.0.0.0
+# A number, because Kubernetes cannot tell whether a name is root's.
+USER 1000:1000
+EXPOSE 8080 50051
+ENTRYPOINT ["aviso"]
+CMD ["serve"]

@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import { testWith } from '../manual/pages';
+import { ControlPlane } from './control-plane';
+import { render } from './manifests';
+
+/** The folder config/crd/bases of KEDA's source. */
+const KEDA_CRDS = process.env.AVISO_TEST_KEDA_CRDS;
+const DRY_RUN = ['apply', '--server-side', '--dry-run=server', '--validate=strict', '-f', '-'];
+const ACCEPTED = { status: 0, stderr: '' };
+
+const withServer = testWith('kubectl', 'kube-apiserver', 'etcd');
+const cluster = new ControlPlane();
+let started: Promise<void>;
+
+afterAll(() => cluster.stop());
+
+async function start() {
+  await cluster.start();
+  expect(cluster.kubectl(['apply', '-f', 'k8s/overlays/hpa/namespace.yaml'])).toMatchObject(ACCEPTED);
+}
+
+/** Pod Security refuses pods, and not the objects that make them. */
+function podsOf(objects) {
+  return objects
+    .filter(({ spec }) => spec?.template)
+    .map(({ metadata, spec }) => ({ apiVersion: 'v1', kind: 'Pod', metadata, spec: spec.template.spec }));
+}
+
+function expectAccepted(overlay: string) {
+  const objects = render(`overlays/${overlay}`);
+  const pods = podsOf(objects);
+
+  expect(pods).toHaveLength(5);
+  expect(cluster.kubectl(DRY_RUN, [...objects, ...pods])).toMatchObject(ACCEPTED);
+  return objects;
+}
+
+withServer('an API server accepts the hpa overlay, and its pods as restricted', async () => {
+  await (started ??= start());
+  const [pod] = podsOf(expectAccepted('hpa'));
+
+  delete pod.spec.securityContext;
+  expect(cluster.kubectl(DRY_RUN, [pod]).stderr).toContain('violates PodSecurity "restricted');
+});
+
+(KEDA_CRDS ? withServer : test.skip)("it accepts the keda overlay under KEDA's definitions", async () => {
+  await (started ??= start());
+  for (const kind of ['scaledobjects', 'triggerauthentications']) {
+    expect(cluster.kubectl(['create', '-f', join(KEDA_CRDS, `keda.sh_${kind}.yaml`)]).status).toBe(0);
+  }
+  expect(cluster.kubectl(['wait', '--for=condition=Established', 'crd', '--all'])).toMatchObject(ACCEPTED);
+  const scaled = expectAccepted('keda').find(({ kind }) => kind === 'ScaledObject');
+
+  scaled.spec.maxReplicas = 3;
+  expect(cluster.kubectl(DRY_RUN, [scaled]).stderr).toContain('maxReplicas');
+});
+
+testWith('kubectl').each(['hpa', 'keda'])('the %s overlay is read-only and holds no secret', (overlay) => {
+  const objects = render(`overlays/${overlay}`);
+
+  expect(objects.filter(({ kind }) => kind === 'Secret')).toEqual([]);
+  expect(Object.keys(objects.find(({ kind }) => kind === 'ConfigMap').data).join()).not.toMatch(
+    /_KEY\b|PASSWORD|DATABASE_URL/,
+  );
+  for (const { spec } of podsOf(objects)) {
+    expect(spec.containers).toMatchObject([{ securityContext: { readOnlyRootFilesystem: true } }]);
+  }
+  for (const { spec } of objects.filter(({ kind }) => kind === 'Deployment')) {
+    const { terminationGracePeriodSeconds, containers } = spec.template.spec;
+    const afterSigterm = terminationGracePeriodSeconds - containers[0].lifecycle.preStop.sleep.seconds;
+    expect(afterSigterm).toBeGreaterThanOrEqual(90);
+  }
+});

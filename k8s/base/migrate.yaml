@@ -1,0 +1,28 @@
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: aviso-migrate
+  labels: { app.kubernetes.io/component: migrate }
+spec:
+  backoffLimit: 3
+  # The command waits for its servers without end.
+  activeDeadlineSeconds: 1800
+  # A Job cannot be edited, so this one makes way for the next version's.
+  ttlSecondsAfterFinished: 600
+  template:
+    metadata:
+      labels: { app.kubernetes.io/component: migrate }
+    spec:
+      restartPolicy: Never
+      containers:
+        - name: aviso
+          args: [migrate]
+          envFrom:
+            - configMapRef: { name: aviso }
+          env:
+            - name: AVISO_DATABASE_URL
+              valueFrom:
+                secretKeyRef: { name: aviso, key: AVISO_DATABASE_URL }
+          resources:
+            requests: { cpu: 100m, memory: 256Mi }
+            limits: { memory: 512Mi }
