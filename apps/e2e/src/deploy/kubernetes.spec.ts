@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { testWith } from '../manual/pages';
+import { blocksOf, testWith } from '../manual/pages';
 import { ControlPlane } from './control-plane';
 import { render } from './manifests';
 
@@ -16,7 +16,7 @@ afterAll(() => cluster.stop());
 
 async function start() {
   await cluster.start();
-  expect(cluster.kubectl(['apply', '-f', 'k8s/overlays/hpa/namespace.yaml'])).toMatchObject(ACCEPTED);
+  expect(cluster.kubectl(['create', '-f', 'k8s/overlays/hpa/namespace.yaml'])).toMatchObject(ACCEPTED);
 }
 
 /** Pod Security refuses pods, and not the objects that make them. */
@@ -53,6 +53,26 @@ withServer('an API server accepts the hpa overlay, and its pods as restricted', 
 
   scaled.spec.maxReplicas = 3;
   expect(cluster.kubectl(DRY_RUN, [scaled]).stderr).toContain('maxReplicas');
+});
+
+withServer("the manual's upgrade replaces the Job first, and leaves the Deployments for later", async () => {
+  await (started ??= start());
+  const [, selector] = blocksOf('deploying', 'sh')
+    .join()
+    .match(/apply .* -l '(.*)'/);
+  const current = render('overlays/hpa');
+  const next = JSON.parse(JSON.stringify(current).replaceAll(/aviso:[\d.]+/g, 'aviso:next'));
+  const apply = (objects, ...flags) =>
+    cluster.kubectl(['apply', '--server-side', '-f', '-', ...flags], objects);
+  const run = (line: string) => cluster.kubectl(['-n', 'aviso', ...line.split(' ')]).stdout;
+  const upgraded = () => run('get deployments,jobs -o wide').match(/^\S+(?=.*aviso:next)/gm);
+  expect(apply(current)).toMatchObject(ACCEPTED);
+
+  run('delete job aviso-migrate');
+  expect(apply(next, '-l', selector)).toMatchObject(ACCEPTED);
+  expect(upgraded()).toEqual(['job.batch/aviso-migrate']);
+  expect(apply(next)).toMatchObject(ACCEPTED);
+  expect(upgraded()).toHaveLength(5);
 });
 
 testWith('kubectl').each(['hpa', 'keda'])('the %s overlay is read-only and holds no secret', (overlay) => {
