@@ -4,6 +4,7 @@ import { AttemptLog } from './attempts/attempt-log';
 import { Courier } from './attempts/courier';
 import { Recorder } from './attempts/recorder';
 import { DeliveriesConsumer } from './lanes/deliveries.consumer';
+import { LaneMetrics } from './lanes/lane-metrics';
 import { Lanes } from './lanes/lanes';
 import { Pump } from './lanes/pump';
 import { TimersConsumer } from './retries/timers.consumer';
@@ -20,6 +21,7 @@ import { Watchdog } from './upkeep/watchdog';
     AttemptLog,
     Courier,
     Housekeeper,
+    LaneMetrics,
     Lanes,
     LedgerClock,
     Pump,

@@ -10,6 +10,7 @@ import { Recoverer } from './recoveries/recoverer';
 import { Recoveries } from './recoveries/recoveries';
 import { RecoveriesController } from './recoveries/recoveries.controller';
 import { Purger } from './retention/purger';
+import { BacklogMetrics } from './stats/backlog-metrics';
 import { FailingEndpointsController } from './stats/failing-endpoints.controller';
 import { Stats } from './stats/stats';
 import { StatsController } from './stats/stats.controller';
@@ -33,6 +34,16 @@ import { TimelineController } from './subjects/timeline.controller';
     StatsController,
     FailingEndpointsController,
   ],
-  providers: [Deliveries, SentRequests, Recoveries, Recoverer, FeedReader, Subjects, Stats, Purger],
+  providers: [
+    Deliveries,
+    SentRequests,
+    Recoveries,
+    Recoverer,
+    FeedReader,
+    Subjects,
+    Stats,
+    BacklogMetrics,
+    Purger,
+  ],
 })
 export class HistoryModule {}

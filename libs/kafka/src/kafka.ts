@@ -65,7 +65,8 @@ export class Kafka implements OnModuleInit {
     this.topics.abort();
   }
 
-  private async createTopics(): Promise<void> {
+  /** Resolves once every topic exists, however long the broker is away. */
+  async createTopics(): Promise<void> {
     const log = new OutageLog('Creating the topics');
     while (!this.closed) {
       try {

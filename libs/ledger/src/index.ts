@@ -1,6 +1,7 @@
 export * from './accepting/accept';
 export type { EventKind, NewEvent } from './accepting/event';
 export * from './audit';
+export * from './backlog';
 export { toDeliveryId, toDeliveryUuid } from './delivery-id';
 export * from './dispatching/claim';
 export * from './dispatching/fail-backlog';

@@ -11,6 +11,8 @@ export interface OutboxRecord {
   readonly value: object | null;
 }
 
+type StoredRecord = Omit<OutboxRecord, 'value'> & { readonly value: string | null };
+
 const RELAY_BATCH = 500;
 const RELAY_EVERY_MS = 3_000;
 
@@ -22,7 +24,7 @@ const RELAY_EVERY_MS = 3_000;
 export class Outbox {
   private readonly insert: Statement<never>;
   private readonly lock: Statement<{ locked: boolean }>;
-  private readonly take: Statement<{ topic: Topic; key: string; value: string | null }>;
+  private readonly take: Statement<StoredRecord>;
 
   constructor(private readonly table: string) {
     this.insert = statement(
@@ -53,7 +55,7 @@ export class Outbox {
   }
 
   /** The chore that empties this outbox. Poke it after a commit that added to it. */
-  relay(database: Database, kafka: Kafka): Chore {
+  relay(database: Database, kafka: Kafka, onSent?: (record: StoredRecord) => void): Chore {
     return new Chore({
       everyMs: RELAY_EVERY_MS,
       onError: (error) => new Logger('outbox').warn(`Records wait in ${this.table}: ${String(error)}`),
@@ -63,6 +65,7 @@ export class Outbox {
           const [turn] = await session.run(this.lock);
           const records = turn?.locked ? await session.run(this.take) : [];
           if (records.length > 0) await kafka.send(records);
+          if (onSent) records.forEach(onSent);
           return records.length > 0;
         }),
     });

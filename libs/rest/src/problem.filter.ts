@@ -5,6 +5,7 @@ import { LIMITS, Refusal, type RefusalKind } from '@aviso/contracts';
 import { isOutage } from '@aviso/database';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException, Logger } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+import { Counter, type Registry } from 'prom-client';
 
 const PROBLEM_TYPE = 'application/problem+json';
 
@@ -89,7 +90,19 @@ function problemOf(status: number, refusal: Refusal | undefined): object {
 
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
+  private readonly refused: Counter<'code'>;
+
+  constructor(registry: Registry) {
+    this.refused = new Counter({
+      name: 'aviso_requests_refused_total',
+      help: 'REST requests answered with an error.',
+      labelNames: ['code'],
+      registers: [registry],
+    });
+  }
+
   catch(error: unknown, host: ArgumentsHost): void {
+    this.refused.inc({ code: asRefusal(error)?.code ?? 'internal_error' });
     sendProblem(host.switchToHttp().getResponse(), error);
   }
 }

@@ -6,9 +6,10 @@ import { Waker } from '@aviso/ledger';
 import { AddressGuard } from '@aviso/outbound';
 import { Profiles, readProfiles } from '@aviso/profiles';
 import { Settings } from '@aviso/settings';
+import { Tracing } from '@aviso/tracing';
 import { Vault } from '@aviso/vault';
 import { type DynamicModule, Module, type Provider, type Type } from '@nestjs/common';
-import { collectDefaultMetrics, Registry } from 'prom-client';
+import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { ProbesController } from './probes.controller';
 import { Readiness } from './readiness';
 import type { Storage } from './storage';
@@ -17,6 +18,7 @@ import type { Storage } from './storage';
 @Module({ controllers: [ProbesController] })
 export class HostModule {
   static of(settings: Settings, { database, vault }: Storage, services: readonly Type[]): DynamicModule {
+    const names = services.map(({ name }) => name.replace(/Module$/, '').toLowerCase());
     const providers: Provider[] = [
       { provide: Settings, useValue: settings },
       { provide: Database, useValue: database },
@@ -29,7 +31,15 @@ export class HostModule {
       },
       { provide: Profiles, useFactory: () => new Profiles(readProfiles(settings.profilesFile)) },
       { provide: AddressGuard, useFactory: () => new AddressGuard(settings.outbound) },
-      { provide: Registry, useFactory: createRegistry },
+      { provide: Registry, useFactory: () => createRegistry(names) },
+      {
+        provide: Tracing,
+        useFactory: () =>
+          Tracing.of({
+            isOn: settings.tracesAreOn,
+            serviceName: names.length === 1 ? `aviso-${names.join()}` : 'aviso',
+          }),
+      },
       AccessGuard,
       Authenticator,
       Idempotency,
@@ -40,9 +50,16 @@ export class HostModule {
   }
 }
 
-function createRegistry(): Registry {
+function createRegistry(services: readonly string[]): Registry {
   const register = new Registry();
   // The default of 10 ms would keep an idle process awake.
   collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 250 });
+  const running = new Gauge({
+    name: 'aviso_service',
+    help: '1 for each service of this process.',
+    labelNames: ['service'],
+    registers: [register],
+  });
+  for (const service of services) running.set({ service }, 1);
   return register;
 }

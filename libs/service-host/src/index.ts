@@ -1,4 +1,4 @@
 export { HostModule } from './host.module';
 export { Readiness } from './readiness';
 export * from './start-services';
-export { SCHEMAS, type Storage } from './storage';
+export { SCHEMAS, type Storage, whenReachable } from './storage';

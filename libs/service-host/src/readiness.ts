@@ -1,6 +1,7 @@
 import { Database, statement } from '@aviso/database';
 import { KafkaBatchServer } from '@aviso/kafka';
 import { Injectable } from '@nestjs/common';
+import { Gauge, Registry } from 'prom-client';
 
 const PING = statement('ping', 'SELECT 1');
 const PING_TIMEOUT_MS = 2_000;
@@ -19,7 +20,19 @@ export class Readiness {
   constructor(
     private readonly database: Database,
     private readonly consumers: KafkaBatchServer,
-  ) {}
+    registry: Registry,
+  ) {
+    const up: Gauge<'dependency'> = new Gauge({
+      name: 'aviso_dependency_up',
+      help: 'Whether each check of /readyz passes.',
+      labelNames: ['dependency'],
+      registers: [registry],
+      collect: async () => {
+        for (const [dependency, state] of Object.entries((await this.report()).checks))
+          up.set({ dependency }, Number(state === 'connected'));
+      },
+    });
+  }
 
   /** A service whose routes work without the broker needs its group only `to-start`: an outage is shown, not failed. */
   needsGroup(group: string, when: 'throughout' | 'to-start'): void {

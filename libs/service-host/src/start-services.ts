@@ -8,6 +8,7 @@ import type { Settings } from '@aviso/settings';
 import { Logger, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { Registry } from 'prom-client';
 import { serveApiDocs } from './api-docs';
 import { HostModule } from './host.module';
 import { JsonLogger } from './logging';
@@ -50,7 +51,7 @@ export async function startServices({ settings, modules, signal }: HostOptions):
   app
     .useGlobalGuards(app.get(AccessGuard))
     .useGlobalPipes(new InputPipe())
-    .useGlobalFilters(new ProblemFilter());
+    .useGlobalFilters(new ProblemFilter(app.get(Registry)));
   serveApiDocs(app);
   const [kafka, consumers, readiness] = [app.get(Kafka), app.get(KafkaBatchServer), app.get(Readiness)];
   app.connectMicroservice({ strategy: consumers });

@@ -22,15 +22,23 @@ export interface Storage {
   readonly vault: Vault;
 }
 
-/** Waits for PostgreSQL for as long as it is merely away. A wrong password or encryption key throws. */
-export async function openStorage(
+/** A wrong encryption key throws. */
+export function openStorage(
   settings: Settings,
   entities: Schema['entities'],
   signal?: AbortSignal,
 ): Promise<Storage> {
+  return whenReachable(() => open(settings, entities), signal);
+}
+
+/** Waits for PostgreSQL for as long as it is merely away. A wrong password throws. */
+export async function whenReachable<Result>(
+  work: () => Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
   for (let tries = 0; ; tries++) {
     try {
-      return await open(settings, entities);
+      return await work();
     } catch (error) {
       if (!isOutage(error)) throw error;
       if (tries % 30 === 0) new Logger('storage').warn(`Waiting for PostgreSQL: ${String(error)}`);
@@ -40,13 +48,13 @@ export async function openStorage(
 }
 
 async function open(
-  { databaseUrl, encryptionKey }: Settings,
+  { databaseUrl, encryptionKeys }: Settings,
   entities: Schema['entities'],
 ): Promise<Storage> {
   await Database.migrate(databaseUrl, SCHEMAS);
   const database = await Database.connect(databaseUrl, [...SCHEMAS, { migrations: [], entities }]);
   try {
-    return { database, vault: await Vault.unlock(database, encryptionKey) };
+    return { database, vault: await Vault.unlock(database, encryptionKeys) };
   } catch (error) {
     await database.close();
     throw error;

@@ -4,3 +4,4 @@ export * from './settings';
 export type { OAuthSettings } from './oauth-settings';
 export type { KafkaSettings } from './kafka-settings';
 export type { OutboundSettings } from './outbound-settings';
+export { readEncryptionKeys } from './encryption-keys';

@@ -22,7 +22,7 @@ it('is strict by default, and takes an empty variable as absent', () => {
   expect(readSettings({ ...REQUIRED, AVISO_HTTP_PORT: '', AVISO_ALLOW_HTTP: ' ' })).toMatchObject({
     host: '127.0.0.1',
     httpPort: 8080,
-    encryptionKey: Buffer.alloc(32, 7),
+    encryptionKeys: [Buffer.alloc(32, 7)],
     outbound: { allowHttp: false, allowNetworks: [], dnsServers: [] },
     sweepIntervalMs: 10_000,
   });

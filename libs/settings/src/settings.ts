@@ -1,3 +1,4 @@
+import { type EncryptionKeys, encryptionKeysOf } from './encryption-keys';
 import * as format from './formats';
 import { type KafkaSettings, readKafkaSettings } from './kafka-settings';
 import { type OAuthSettings, readOAuthSettings } from './oauth-settings';
@@ -18,12 +19,13 @@ export abstract class Settings {
   abstract readonly grpcPort: number;
   abstract readonly databaseUrl: string;
   abstract readonly adminKey: string;
-  abstract readonly encryptionKey: Buffer;
+  abstract readonly encryptionKeys: EncryptionKeys;
   abstract readonly defaultProfile: string;
   abstract readonly profilesFile: string | undefined;
   abstract readonly catalogues: readonly CatalogueName[];
   abstract readonly oauth: OAuthSettings | undefined;
   abstract readonly panel: PanelSettings;
+  abstract readonly tracesAreOn: boolean;
   abstract readonly logLevel: LogLevel;
   abstract readonly kafka: KafkaSettings;
   abstract readonly outbound: OutboundSettings;
@@ -55,12 +57,15 @@ export function readSettings(
     grpcPort: variables.optional('AVISO_GRPC_PORT', format.portOrAny) ?? 50051,
     databaseUrl: variables.required('AVISO_DATABASE_URL', format.postgresUrl),
     adminKey: variables.required('AVISO_ADMIN_KEY', format.bearerKey),
-    encryptionKey: variables.required('AVISO_ENCRYPTION_KEY', format.aesKey),
+    encryptionKeys: encryptionKeysOf(variables),
     defaultProfile: variables.optional('AVISO_DEFAULT_PROFILE', profile) ?? 'standard',
     profilesFile,
     catalogues: CATALOGUE_NAMES.filter((name) => catalogues.length === 0 || catalogues.includes(name)),
     oauth: readOAuthSettings(variables),
     panel: readPanelSettings(variables),
+    tracesAreOn: ['OTEL_EXPORTER_OTLP_ENDPOINT', 'OTEL_EXPORTER_OTLP_TRACES_ENDPOINT']
+      .map((name) => variables.optional(name, format.httpUrl))
+      .some(Boolean),
     logLevel: variables.optional('AVISO_LOG_LEVEL', format.oneOf(...LOG_LEVELS)) ?? 'info',
     kafka: readKafkaSettings(variables),
     outbound: readOutboundSettings(variables),

@@ -1,2 +1,3 @@
 export * from './schema';
 export * from './vault';
+export { NOTICE_SECONDS, rotateDataKeys } from './data-keys';

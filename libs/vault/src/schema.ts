@@ -5,7 +5,7 @@ class CreateVault1798200000000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       CREATE SCHEMA vault;
-      CREATE TABLE vault.data_keys (id integer PRIMARY KEY, wrapped bytea NOT NULL);
+      CREATE TABLE vault.data_keys (id integer PRIMARY KEY, wrapped bytea NOT NULL, used_from timestamptz NOT NULL);
     `);
   }
 

@@ -1,46 +1,40 @@
-import { randomBytes } from 'node:crypto';
-import { type Session, statement } from '@aviso/database';
+import { Chore } from '@aviso/batching';
+import { isOutage, type Session } from '@aviso/database';
+import { Logger, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { decrypt, encrypt } from './cipher';
-
-const ADD_FIRST_KEY = statement(
-  'add-first-key',
-  'INSERT INTO vault.data_keys VALUES (1, $1) ON CONFLICT DO NOTHING',
-);
-const READ_KEYS = statement<{ id: number; wrapped: Buffer }>(
-  'read-data-keys',
-  'SELECT id, wrapped FROM vault.data_keys',
-);
+import { addFirstDataKey, type DataKeys, type OperatorKeys, readDataKeys, REFRESH_MS } from './data-keys';
 
 /**
  * Seals secrets as `<data key id>.<base64url>`. Data keys are stored wrapped by the operator's key, so that
  * changing that key rewrites no stored event.
  */
-export class Vault {
-  private readonly currentId: number;
+export class Vault implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly opened = new LRUCache<string, string>({
     maxSize: 8 * 2 ** 20,
     sizeCalculation: (_text, sealed) => 2 * sealed.length,
   });
+  private readonly refresher = new Chore({
+    everyMs: REFRESH_MS,
+    retryMs: REFRESH_MS,
+    run: async () => void (this.keys = await this.readKeys()),
+    onError: (error) => isOutage(error) || new Logger('vault').error(error),
+  });
 
-  constructor(private readonly dataKeys: ReadonlyMap<number, Buffer>) {
-    this.currentId = Math.max(...dataKeys.keys());
-  }
+  private constructor(
+    private keys: DataKeys,
+    private readonly readKeys: () => Promise<DataKeys>,
+  ) {}
 
-  static async unlock(session: Session, encryptionKey: Buffer): Promise<Vault> {
-    await session.run(ADD_FIRST_KEY, [encrypt(encryptionKey, randomBytes(32))]);
-    const rows = await session.run(READ_KEYS);
-    try {
-      return new Vault(new Map(rows.map(({ id, wrapped }) => [id, decrypt(encryptionKey, wrapped)])));
-    } catch (cause) {
-      throw new Error("AVISO_ENCRYPTION_KEY is not the key that this database's secrets were stored with.", {
-        cause,
-      });
-    }
+  static async unlock(session: Session, operatorKeys: OperatorKeys): Promise<Vault> {
+    const readKeys = (): Promise<DataKeys> => readDataKeys(session, operatorKeys);
+    await addFirstDataKey(session, operatorKeys);
+    return new Vault(await readKeys(), readKeys);
   }
 
   seal(text: string): string {
-    return `${this.currentId}.${encrypt(this.dataKey(this.currentId), Buffer.from(text)).toString('base64url')}`;
+    const { currentId } = this.keys;
+    return `${currentId}.${encrypt(this.dataKey(currentId), Buffer.from(text)).toString('base64url')}`;
   }
 
   open(sealed: string): string {
@@ -53,8 +47,16 @@ export class Vault {
     return text;
   }
 
+  onApplicationBootstrap(): void {
+    this.refresher.start();
+  }
+
+  onApplicationShutdown(): Promise<void> {
+    return this.refresher.stop();
+  }
+
   private dataKey(id: number): Buffer {
-    const key = this.dataKeys.get(id);
+    const key = this.keys.byId.get(id);
     if (!key) throw new Error(`The vault has no data key ${id}.`);
     return key;
   }

@@ -5,8 +5,9 @@ import { neighbours } from './neighbours';
 import { pages } from './pages';
 import { recovery } from './recovery';
 import { retries } from './retries';
+import { scaling } from './scaling';
 
-const MEASUREMENTS = { neighbours, backlog, retries, pages, recovery };
+const MEASUREMENTS = { neighbours, backlog, retries, pages, recovery, scaling };
 type Name = keyof typeof MEASUREMENTS;
 const NAMES = Object.keys(MEASUREMENTS) as Name[];
 

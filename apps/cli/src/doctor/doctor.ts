@@ -32,7 +32,7 @@ export async function doctor({ json, grace }: DoctorOptions): Promise<boolean> {
 }
 
 /** The services' own settings, else the private servers of the data folder. No check uses a key, so those are stand-ins. */
-function readAddresses(): Pick<Settings, 'databaseUrl' | 'kafka'> {
+export function readAddresses(): Pick<Settings, 'databaseUrl' | 'kafka'> {
   const local = findLocalInfra(readLocalSettings(process.env));
   return readSettings({
     ...process.env,

@@ -1,29 +1,80 @@
 import { type Attempt, type ClaimedDelivery, type Fate, toDeliveryId } from '@aviso/ledger';
 import { Settings } from '@aviso/settings';
+import { type Span, Tracing } from '@aviso/tracing';
 import { Injectable, Logger } from '@nestjs/common';
-import { Counter, Registry } from 'prom-client';
+import { Counter, Histogram, Registry } from 'prom-client';
 
-/** One count and one log line per attempt. Successes are logged only at `debug`: the ledger has them all. */
+const SHORT_SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60];
+
+/** Each attempt's metrics, span and log line. Successes are logged only at `debug`: the ledger has them all. */
 @Injectable()
 export class AttemptLog {
   private readonly logger = new Logger('attempt');
   private readonly attempts: Counter<'status'>;
+  private readonly durations: Histogram;
+  private readonly latencies: Histogram<'attempt'>;
   private readonly logsSuccesses: boolean;
 
-  constructor(settings: Settings, registry: Registry) {
+  constructor(
+    private readonly tracing: Tracing,
+    settings: Settings,
+    registry: Registry,
+  ) {
+    const registers = [registry];
     this.logsSuccesses = settings.logLevel === 'debug' || settings.logLevel === 'trace';
     this.attempts = new Counter({
       name: 'aviso_attempts_total',
       help: 'Attempts, by the status that they left their delivery in.',
       labelNames: ['status'],
-      registers: [registry],
+      registers,
+    });
+    for (const status of ['delivered', 'pending', 'failed']) this.attempts.inc({ status }, 0);
+    this.durations = new Histogram({
+      name: 'aviso_attempt_duration_seconds',
+      help: 'How long attempts took.',
+      buckets: SHORT_SECONDS,
+      registers,
+    });
+    this.latencies = new Histogram({
+      name: 'aviso_delivery_latency_seconds',
+      help: "From an event's acceptance to its receiver's 2xx, at the first attempt or at a later one.",
+      labelNames: ['attempt'],
+      buckets: [...SHORT_SECONDS, 300, 1_800, 7_200, 86_400],
+      registers,
     });
   }
 
-  attempted(delivery: ClaimedDelivery, attempt: Attempt, fate: Fate): void {
-    this.attempts.inc({ status: fate.status });
+  /** A span for the attempt, if its event is traced. */
+  starting({ traceparent }: ClaimedDelivery): Span | undefined {
+    return traceparent
+      ? this.tracing.tracer?.start({ name: 'attempt', kind: 'client', parent: traceparent })
+      : undefined;
+  }
+
+  attempted(delivery: ClaimedDelivery, attempt: Attempt, fate: Fate, span: Span | undefined): void {
+    const { startedAtMs, durationMs, statusCode, error } = attempt;
     const delivered = fate.status === 'delivered';
-    if (delivered && !this.logsSuccesses) return;
+    this.attempts.inc({ status: fate.status });
+    this.durations.observe(durationMs / 1000);
+    if (delivered) {
+      const latencyMs = Math.max(0, startedAtMs + durationMs - delivery.acceptedAtMs);
+      this.latencies.observe({ attempt: delivery.attemptNumber === 1 ? 'first' : 'later' }, latencyMs / 1000);
+    }
+    span?.end(
+      {
+        'aviso.delivery_id': toDeliveryId(delivery.deliveryUuid),
+        'aviso.endpoint_id': delivery.endpointId,
+        'aviso.attempt': delivery.attemptNumber,
+        'aviso.status': fate.status,
+        'http.response.status_code': statusCode ?? undefined,
+      },
+      delivered ? undefined : (error ?? `HTTP ${statusCode}`),
+    );
+    if (!delivered || this.logsSuccesses) this.log(delivery, attempt, fate);
+  }
+
+  private log(delivery: ClaimedDelivery, attempt: Attempt, fate: Fate): void {
+    const delivered = fate.status === 'delivered';
     this.logger[delivered ? 'debug' : 'log']({
       msg: delivered ? 'Delivered' : 'Attempt failed',
       delivery_id: toDeliveryId(delivery.deliveryUuid),
@@ -31,6 +82,7 @@ export class AttemptLog {
       endpoint_id: delivery.endpointId,
       tenant_id: delivery.tenantId,
       environment: delivery.environment,
+      trace_id: delivery.traceparent?.split('-')[1],
       attempt: delivery.attemptNumber,
       status_code: attempt.statusCode,
       error: attempt.error,

@@ -71,6 +71,7 @@ export class Courier implements OnApplicationShutdown {
 
     const startedAtMs = Date.now();
     const request = this.write(delivery, endpoint, profile, startedAtMs);
+    const span = this.log.starting(delivery);
     const answer = await this.sender.post(request);
     const { statusCode, error, excerpt, durationMs } = answer;
     if (answer.localFault || (statusCode === null && durationMs > request.timeoutMs + FROZEN_MS)) {
@@ -94,7 +95,7 @@ export class Courier implements OnApplicationShutdown {
       profile: profile.name,
       signature: request.signature,
     };
-    this.log.attempted(delivery, attempt, fate);
+    this.log.attempted(delivery, attempt, fate, span);
     return { outcome: { claim: claimOf(delivery), fate, attempt }, signal: signalOf(answer) };
   }
 

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { LedgerClock } from '../upkeep/ledger-clock';
 import { Lane } from './lane';
 import { restMs } from './rate-limit';
-import { type LaneGrant, Turns } from './turns';
+import { hasRoom, type LaneGrant, Turns } from './turns';
 
 /** How soon to ask again when work is due but another dispatcher's claims fill `max_concurrency`. */
 const POLL_MS = 200;
@@ -22,8 +22,12 @@ export class Lanes {
     private readonly clock: LedgerClock,
   ) {}
 
-  get size(): number {
-    return this.lanes.size;
+  /** Lanes with work that their own limits hold back. */
+  countThrottled(): number {
+    const nowMs = performance.now();
+    return [...this.lanes.values()].filter((lane) =>
+      lane.hasWork ? !hasRoom(lane) : lane.alarm && lane.restsUntilMs > nowMs,
+    ).length;
   }
 
   /** The ledger judges what is due, so a wake that is early, stale or repeated costs one empty claim. */

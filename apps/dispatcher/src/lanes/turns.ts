@@ -43,6 +43,7 @@ export class Turns {
   private readonly waiting = new Map<string, Set<Lane>>();
   private slowSlotsLeft = 0;
   private usedByOthers = 0;
+  private readonly waits = { lanes: 0, totalMs: 0, countedToMs: 0 };
 
   constructor(private readonly caps: Caps = CAPS) {
     this.total = new Budget(caps.total);
@@ -52,13 +53,15 @@ export class Turns {
   join(lane: Lane): void {
     if (!hasRoom(lane)) return;
     const lanes = this.waiting.get(lane.tenantId);
+    if (lanes?.has(lane)) return;
+    this.countWaits(1);
     if (lanes) lanes.add(lane);
     else this.waiting.set(lane.tenantId, new Set([lane]));
   }
 
   leave(lane: Lane): void {
     const lanes = this.waiting.get(lane.tenantId);
-    lanes?.delete(lane);
+    if (lanes?.delete(lane)) this.countWaits(-1);
     if (lanes?.size === 0) this.waiting.delete(lane.tenantId);
   }
 
@@ -88,6 +91,14 @@ export class Turns {
   used({ lane, pace }: LaneGrant, slots: number): void {
     lane.lastClaimed = slots;
     if (pace !== 'slow') this.usedByOthers += slots;
+  }
+
+  /** How long lanes have been in the queue between them, since this was last asked. */
+  takeWaitedMs(): number {
+    this.countWaits(0);
+    const { totalMs } = this.waits;
+    this.waits.totalMs = 0;
+    return totalMs;
   }
 
   hold(tenantId: string, pace: Pace, load: Load): Hold {
@@ -126,6 +137,14 @@ export class Turns {
     return undefined;
   }
 
+  private countWaits(joined: number): void {
+    const { waits } = this;
+    const nowMs = performance.now();
+    waits.totalMs += waits.lanes * (nowMs - waits.countedToMs);
+    waits.countedToMs = nowMs;
+    waits.lanes += joined;
+  }
+
   private budgetOf(tenantId: string): Budget {
     return this.tenantBudgets.get(tenantId) ?? new Budget(this.caps.perTenant);
   }
@@ -139,6 +158,6 @@ export class Turns {
   }
 }
 
-function hasRoom(lane: Lane): boolean {
+export function hasRoom(lane: Lane): boolean {
   return lane.freeSlots > 0 && lane.freeBytes >= GRANT_BYTES;
 }

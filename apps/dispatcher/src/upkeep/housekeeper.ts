@@ -1,8 +1,10 @@
 import { Chore } from '@aviso/batching';
+import { type DeadLetterRecord, FAILURE_REASONS } from '@aviso/contracts';
 import { Database } from '@aviso/database';
 import { Kafka } from '@aviso/kafka';
 import { LEDGER_OUTBOX, vacuumQueue } from '@aviso/ledger';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import { Counter, Registry } from 'prom-client';
 
 const VACUUM_AFTER_OUTCOMES = 10_000;
 /** With a long backlog a vacuum takes a while. Resting this many times as long keeps it to a small share. */
@@ -23,8 +25,19 @@ export class Housekeeper implements OnApplicationBootstrap, OnApplicationShutdow
   constructor(
     private readonly database: Database,
     kafka: Kafka,
+    registry: Registry,
   ) {
-    this.relay = LEDGER_OUTBOX.relay(database, kafka);
+    const deadLetters = new Counter({
+      name: 'aviso_dead_letters_total',
+      help: 'Failed deliveries, as they are put on the dead-letter topic.',
+      labelNames: ['reason'],
+      registers: [registry],
+    });
+    for (const reason of FAILURE_REASONS) deadLetters.inc({ reason }, 0);
+    this.relay = LEDGER_OUTBOX.relay(database, kafka, ({ topic, value }) => {
+      if (topic === 'deliveries.dlt')
+        deadLetters.inc({ reason: (JSON.parse(String(value)) as DeadLetterRecord).reason });
+    });
   }
 
   settled(outcomeCount: number, failedCount: number): void {

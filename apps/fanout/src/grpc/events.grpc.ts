@@ -22,8 +22,10 @@ export class EventsGrpc {
     @Payload() request: PublishRequest,
     @Ctx() metadata: Metadata,
   ): Promise<object> {
-    const key = readIdempotencyKey(metadata.get('idempotency-key')[0]?.toString());
-    const [id] = await this.publisher.publish(caller, [withKey(readMessageEvent(request), key)]);
+    const key = readIdempotencyKey(textOf(metadata, 'idempotency-key'));
+    const [id] = await this.publisher.publish(caller, [withKey(readMessageEvent(request), key)], {
+      traceparent: textOf(metadata, 'traceparent'),
+    });
     return { id };
   }
 
@@ -31,9 +33,18 @@ export class EventsGrpc {
   @GrpcStreamCall(EventService.name)
   @Requires('events:publish')
   publishStream(call: ServerDuplexStream<PublishStreamRequest, object>): Promise<void> {
-    const authorization = call.metadata.get('authorization')[0]?.toString();
+    const authorization = textOf(call.metadata, 'authorization');
+    const traceparent = textOf(call.metadata, 'traceparent');
     return servePublishStream(call, async (run) =>
-      this.publisher.publishEach(await this.authenticator.admit(authorization, 'events:publish'), run),
+      this.publisher.publishEach(
+        await this.authenticator.admit(authorization, 'events:publish'),
+        run,
+        traceparent,
+      ),
     );
   }
+}
+
+function textOf(metadata: Metadata, name: string): string | undefined {
+  return metadata.get(name)[0]?.toString();
 }

@@ -2,10 +2,12 @@ import { Batcher } from '@aviso/batching';
 import { Refusal } from '@aviso/contracts';
 import { Database, isRefusedValue } from '@aviso/database';
 import { accept, type NewEvent, type Submission, type Verdict, Waker } from '@aviso/ledger';
+import { Tracing } from '@aviso/tracing';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { Matcher } from '../matching/matcher';
 import type { Naming } from './event-fields';
+import { type Parents, traced } from './traced';
 
 const MIB = 2 ** 20;
 /** What an event costs besides its data, so that a transaction is bounded in rows as well as bytes. */
@@ -54,6 +56,7 @@ export class Intake {
     private readonly database: Database,
     private readonly matcher: Matcher,
     private readonly waker: Waker,
+    private readonly tracing: Tracing,
     registry: Registry,
   ) {
     this.accepted = new Counter({
@@ -63,20 +66,33 @@ export class Intake {
     });
   }
 
-  async submit(submission: Submission): Promise<Receipt> {
-    return (await this.batcher.add([submission]))[0] as Receipt;
+  async submit(submission: Submission, traceparent?: string): Promise<Receipt> {
+    return (await this.add([submission], () => traceparent))[0] as Receipt;
   }
 
   /**
    * Gives each event's id or refusal, and passes on those that were refused already. A run stays in one transaction,
    * so no outage can store a later event without an earlier one.
    */
-  async submitEach(run: readonly (NewEvent | Refusal)[]): Promise<(string | Refusal)[]> {
-    const submissions = run.flatMap((event) => (event instanceof Refusal ? [] : [[event]]));
-    const receipts = (submissions.length > 0 ? await this.batcher.add(submissions) : []).values();
+  async submitEach(
+    run: readonly (NewEvent | Refusal)[],
+    parentOf: Parents = () => undefined,
+  ): Promise<(string | Refusal)[]> {
+    const places = [...run.keys()].filter((place) => !(run[place] instanceof Refusal));
+    const submissions = places.map((place) => [run[place] as NewEvent]);
+    const receipts = (
+      submissions.length > 0 ? await this.add(submissions, (index) => parentOf(places[index] as number)) : []
+    ).values();
     return run.flatMap<string | Refusal>((event) =>
       event instanceof Refusal ? event : idsOrRefusal(receipts.next().value as Receipt),
     );
+  }
+
+  private add(submissions: readonly Submission[], parentOf: Parents): Promise<Receipt[]> {
+    const { tracer } = this.tracing;
+    return tracer
+      ? traced(tracer, submissions, parentOf, (run) => this.batcher.add(run))
+      : this.batcher.add(submissions);
   }
 
   /** Should the database refuse a value that validation let by, only the submission that holds it fails. */

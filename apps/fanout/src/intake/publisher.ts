@@ -5,22 +5,37 @@ import { Injectable } from '@nestjs/common';
 import type { Naming } from './event-fields';
 import { idsOrRefusal, Intake } from './intake';
 
+interface Particulars {
+  readonly traceparent: string | undefined;
+  readonly namingAt?: (index: number) => Naming;
+}
+
 /** Publishing for a caller who waits for the answer. */
 @Injectable()
 export class Publisher {
   constructor(private readonly intake: Intake) {}
 
   /** Stores all of the events, or none. */
-  async publish(caller: Caller, events: Submission, namingAt?: (index: number) => Naming): Promise<string[]> {
-    const ids = objectionTo(caller, events) ?? idsOrRefusal(await this.intake.submit(events), namingAt);
+  async publish(
+    caller: Caller,
+    events: Submission,
+    { namingAt, traceparent }: Particulars,
+  ): Promise<string[]> {
+    const ids =
+      objectionTo(caller, events) ?? idsOrRefusal(await this.intake.submit(events, traceparent), namingAt);
     if (ids instanceof Refusal) throw ids;
     return ids;
   }
 
   /** Stores or refuses each event by itself. */
-  publishEach(caller: Caller, run: readonly (NewEvent | Refusal)[]): Promise<(string | Refusal)[]> {
+  publishEach(
+    caller: Caller,
+    run: readonly (NewEvent | Refusal)[],
+    traceparent?: string,
+  ): Promise<(string | Refusal)[]> {
     return this.intake.submitEach(
       run.map((event) => (event instanceof Refusal ? event : (objectionTo(caller, [event]) ?? event))),
+      () => traceparent,
     );
   }
 }

@@ -3,11 +3,21 @@ import { ConsumeBatches, type IncomingRecord, Kafka, type RecordBatch, rejection
 import type { NewEvent } from '@aviso/ledger';
 import { Readiness } from '@aviso/service-host';
 import { Controller } from '@nestjs/common';
-import { Counter, Registry } from 'prom-client';
+import { Counter, Histogram, Registry } from 'prom-client';
 import { Intake, RUN_WEIGHT, weightOf } from '../intake/intake';
-import { readRecordEvent } from './record-event';
+import { readRecordEvent, traceparentOf } from './record-event';
 
 const GROUP = 'fanout';
+const REJECTION_CODES = [
+  'null_value',
+  'invalid_encoding',
+  'invalid_json',
+  'invalid_input',
+  'too_large',
+  'schema_violation',
+  'idempotency_conflict',
+  'unstorable',
+];
 
 interface Reading {
   readonly record: IncomingRecord;
@@ -18,6 +28,7 @@ interface Reading {
 @Controller()
 export class EventsConsumer {
   private readonly rejected: Counter<'code'>;
+  private readonly ages: Histogram;
 
   constructor(
     private readonly intake: Intake,
@@ -32,10 +43,20 @@ export class EventsConsumer {
       labelNames: ['code'],
       registers: [registry],
     });
+    // A series that starts at its first count shows no increase, and so raises no alert.
+    for (const code of REJECTION_CODES) this.rejected.inc({ code }, 0);
+    this.ages = new Histogram({
+      name: 'aviso_record_age_seconds',
+      help: 'How old the first record of each batch was when it was read.',
+      buckets: [0.1, 1, 10, 60, 600, 3_600],
+      registers: [registry],
+    });
   }
 
   @ConsumeBatches({ group: GROUP, topics: ['events'], commit: 'each-batch' })
   async handle(batch: RecordBatch): Promise<undefined> {
+    const producedAtMs = batch.records[0]?.timestampMs ?? 0;
+    if (producedAtMs > 0) this.ages.observe(Math.max(0, Date.now() - producedAtMs) / 1000);
     for (const run of readRuns(batch)) {
       const refused = await this.store(run);
       if (refused.length === 0) continue;
@@ -47,7 +68,10 @@ export class EventsConsumer {
   }
 
   private async store(run: readonly Reading[]): Promise<{ record: IncomingRecord; refusal: Refusal }[]> {
-    const results = await this.intake.submitEach(run.map(({ event }) => event));
+    const results = await this.intake.submitEach(
+      run.map(({ event }) => event),
+      (index) => traceparentOf((run[index] as Reading).record),
+    );
     return run.flatMap(({ record }, index) => {
       const result = results[index];
       return result instanceof Refusal ? [{ record, refusal: result }] : [];

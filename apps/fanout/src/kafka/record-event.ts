@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { Refusal } from '@aviso/contracts';
 import type { IncomingRecord } from '@aviso/kafka';
 import type { NewEvent } from '@aviso/ledger';
-import { readJson } from '@aviso/raw-json';
+import { cutMembers, readJson } from '@aviso/raw-json';
 import { toEvent } from '../intake/event-fields';
 import { draftOf } from '../intake/json-event';
 import { readBinaryCloudEvent, readStructuredCloudEvent } from './cloud-event';
@@ -16,6 +16,16 @@ export function readRecordEvent(record: IncomingRecord, partition: number): NewE
     const isRecognisable = event.id !== undefined || event.idempotencyKey !== undefined;
     return isRecognisable ? event : { ...event, id: idFromPlace(record, partition, value) };
   });
+}
+
+/** Of a record that has been read as an event. A structured CloudEvent may have it as an attribute. */
+export function traceparentOf({ headers, value }: IncomingRecord): string | undefined {
+  const header = headers.traceparent ?? headers.ce_traceparent;
+  if (header || !value || headers.ce_specversion) return header?.toString();
+  return cutMembers(value)
+    .find(({ name }) => name === 'traceparent')
+    ?.bytes.toString()
+    .slice(1, -1);
 }
 
 function readValue(value: Buffer, headers: Record<string, Buffer>): NewEvent {

@@ -7,6 +7,11 @@ import { inBatch, readEvent, readEventBatch } from '../intake/json-event';
 import { Publisher } from '../intake/publisher';
 import { AcceptedBatch, AcceptedEvent, PublishBatch, PublishEvent } from './shapes';
 
+interface PublishHeaders {
+  readonly 'idempotency-key'?: string;
+  readonly traceparent?: string;
+}
+
 @ApiTags('Publishing')
 @ApiHeader({
   name: 'idempotency-key',
@@ -25,9 +30,13 @@ export class EventsController {
   async publish(
     @CurrentCaller() caller: Caller,
     @Body() body: Buffer,
-    @Headers('idempotency-key') header?: string,
+    @Headers() headers: PublishHeaders,
   ): Promise<AcceptedEvent> {
-    const [id] = await this.publisher.publish(caller, [withKey(readEvent(body), readIdempotencyKey(header))]);
+    const [id] = await this.publisher.publish(
+      caller,
+      [withKey(readEvent(body), readIdempotencyKey(headers['idempotency-key']))],
+      { traceparent: headers.traceparent },
+    );
     return { id: id as string };
   }
 
@@ -39,10 +48,13 @@ export class EventsController {
   async publishBatch(
     @CurrentCaller() caller: Caller,
     @Body() body: Buffer,
-    @Headers('idempotency-key') header?: string,
+    @Headers() headers: PublishHeaders,
   ): Promise<AcceptedBatch> {
-    const events = withBatchKey(readEventBatch(body), readIdempotencyKey(header));
-    const ids = await this.publisher.publish(caller, events, inBatch);
+    const events = withBatchKey(readEventBatch(body), readIdempotencyKey(headers['idempotency-key']));
+    const ids = await this.publisher.publish(caller, events, {
+      traceparent: headers.traceparent,
+      namingAt: inBatch,
+    });
     return { data: ids.map((id) => ({ id })) };
   }
 }

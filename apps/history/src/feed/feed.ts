@@ -1,6 +1,7 @@
 import { type Realm, Refusal } from '@aviso/contracts';
 import { Database } from '@aviso/database';
 import {
+  acceptedAtMs,
   type Feed,
   findEvent,
   findFeed,
@@ -14,8 +15,11 @@ import { pageSize, queryTimeMs, readCursor, writeCursor } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
 import { type FeedEvent, type FeedPage, type FeedQuery, patternsOf } from './shapes';
 
-/** A feed's id and a position in it. Before a realm's first event both are 0. */
-const CURSOR = /^\d{1,15}:\d{1,15}$/;
+/**
+ * A feed's id, a position in it, and when the event there was accepted. Before a realm's first event all are 0. The
+ * time tells a position that was given out again, after a restore from an older backup.
+ */
+const CURSOR = /^\d{1,15}:\d{1,15}:\d{1,15}$/;
 
 @Injectable()
 export class FeedReader {
@@ -23,7 +27,7 @@ export class FeedReader {
 
   async page(realm: Realm, query: FeedQuery): Promise<FeedPage> {
     const feed = (await findFeed(this.database, realm)) ?? { ...realm, id: 0, position: 0 };
-    const resumed = resumedAt(feed, query);
+    const resumed = await this.resumedAt(feed, query);
     const after = resumed ?? (await this.startOf(feed, queryTimeMs(query.since)));
     const { events, reached } = await readSlice(this.database, feed.id, {
       after,
@@ -41,7 +45,9 @@ export class FeedReader {
     }
     return {
       data: events.map((event) => present(realm, event)),
-      next_cursor: writeCursor(`${feed.id}:${reached}`),
+      next_cursor: writeCursor(
+        `${feed.id}:${reached}:${await acceptedAtMs(this.database, feed.id, reached)}`,
+      ),
       has_more: reached < feed.position,
     };
   }
@@ -57,15 +63,17 @@ export class FeedReader {
     const wanted = sinceMs === undefined ? 0 : await positionBefore(this.database, feed, sinceMs);
     return Math.max(wanted, await purgedThrough(this.database, feed.id));
   }
-}
 
-function resumedAt(feed: Feed, query: FeedQuery): number | undefined {
-  const [feedId, position] = readCursor(query, CURSOR)?.split(':').map(Number) ?? [];
-  if (position === undefined) return undefined;
-  if (position <= feed.position && (feedId === feed.id || (feedId === 0 && position === 0))) return position;
-  const message =
-    'is not of this feed: it may be of another tenant or environment, or newer than a restored backup';
-  throw Refusal.invalid([{ field: 'cursor', message }]);
+  private async resumedAt(feed: Feed, query: FeedQuery): Promise<number | undefined> {
+    const [feedId, position, timeMs] = readCursor(query, CURSOR)?.split(':').map(Number) ?? [];
+    if (position === undefined) return undefined;
+    const isOfFeed = position <= feed.position && (feedId === feed.id || (feedId === 0 && position === 0));
+    if (isOfFeed && (!timeMs || [0, timeMs].includes(await acceptedAtMs(this.database, feed.id, position))))
+      return position;
+    const message =
+      'is not of this feed: it may be of another tenant or environment, or newer than a restored backup';
+    throw Refusal.invalid([{ field: 'cursor', message }]);
+  }
 }
 
 function present({ tenantId, environment }: Realm, event: StoredEvent): FeedEvent {

@@ -1716,8 +1716,9 @@ export interface operations {
     Events_publish: {
         parameters: {
             query?: never;
-            header: {
-                "idempotency-key": string;
+            header?: {
+                /** @description Stands in for `idempotency_key`; in a batch, with each item's index. */
+                "idempotency-key"?: string;
             };
             path?: never;
             cookie?: never;
@@ -1924,8 +1925,9 @@ export interface operations {
     Events_publishBatch: {
         parameters: {
             query?: never;
-            header: {
-                "idempotency-key": string;
+            header?: {
+                /** @description Stands in for `idempotency_key`; in a batch, with each item's index. */
+                "idempotency-key"?: string;
             };
             path?: never;
             cookie?: never;

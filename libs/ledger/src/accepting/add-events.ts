@@ -7,11 +7,12 @@ const ADD_EVENTS = statement(
   `WITH given AS (
      SELECT * FROM json_to_recordset($1) AS given (
        feed_id bigint, position bigint, id text, kind text, type text, subject text, idempotency_key text,
-       occurred_at timestamptz, estado text, start integer, size integer
+       occurred_at timestamptz, estado text, traceparent text, start integer, size integer
      )
    ), stored AS (
-     INSERT INTO ledger.events (feed_id, position, id, kind, type, subject, idempotency_key, occurred_at, accepted_at, data)
-     SELECT feed_id, position, id, kind, type, subject, idempotency_key, coalesce(occurred_at, $3), $3,
+     INSERT INTO ledger.events
+       (feed_id, position, id, kind, type, subject, idempotency_key, occurred_at, accepted_at, traceparent, data)
+     SELECT feed_id, position, id, kind, type, subject, idempotency_key, coalesce(occurred_at, $3), $3, traceparent,
             substring($2::bytea FROM start + 1 FOR size)
      FROM given
    ), latest AS (
@@ -45,6 +46,7 @@ export async function addEvents(
     idempotency_key: event.idempotencyKey,
     occurred_at: event.occurredAtMs === undefined ? undefined : new Date(event.occurredAtMs),
     estado: event.estado,
+    traceparent: event.traceparent,
     start: (end += event.data.length) - event.data.length,
     size: event.data.length,
   }));

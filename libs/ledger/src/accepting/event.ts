@@ -15,6 +15,8 @@ export interface NewEvent extends Realm {
   readonly data: Buffer;
   /** `data.estado`, by which the `dte` dialect lists documents. */
   readonly estado?: string;
+  /** Of the span that accepts it, if it is traced. */
+  readonly traceparent?: string;
 }
 
 /** An event with its place in a feed. */

@@ -62,6 +62,10 @@ const FIND_POSITION = unprepared<{ position: number }>(
    SELECT low::float8 AS position FROM search WHERE low = high`,
 );
 
+const READ_ACCEPTED_AT = unprepared<{ acceptedAt: Date }>(
+  'SELECT accepted_at AS "acceptedAt" FROM ledger.events WHERE feed_id = $1 AND position = $2',
+);
+
 const READ_PURGED = unprepared<{ position: number }>(
   'SELECT position::float8 FROM ledger.purges WHERE feed_id = $1',
 );
@@ -88,6 +92,11 @@ export async function findEvent(
 /** The position after which come exactly the stored events that were accepted at `timeMs` or later. */
 export async function positionBefore(session: Session, feed: Feed, timeMs: number): Promise<number> {
   return onlyRow(await session.run(FIND_POSITION, [feed.id, feed.position, new Date(timeMs)])).position;
+}
+
+/** When the event at this position was accepted; 0 if there is none. */
+export async function acceptedAtMs(session: Session, feedId: number, position: number): Promise<number> {
+  return (await session.run(READ_ACCEPTED_AT, [feedId, position]))[0]?.acceptedAt.getTime() ?? 0;
 }
 
 /** After this position the feed is whole. */

@@ -28,6 +28,7 @@ export class CreateLedger1798200003000 implements MigrationInterface {
         type text COLLATE "C" NOT NULL,
         subject text COLLATE "C",
         idempotency_key text COLLATE "C",
+        traceparent text,
         data bytea NOT NULL,
         PRIMARY KEY (feed_id, position)
       );

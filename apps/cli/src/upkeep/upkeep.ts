@@ -1,0 +1,52 @@
+import { Database, type Schema } from '@aviso/database';
+import { Kafka } from '@aviso/kafka';
+import { readEncryptionKeys } from '@aviso/settings';
+import { NOTICE_SECONDS, rotateDataKeys } from '@aviso/vault';
+import type { Command } from 'commander';
+import { readAddresses } from '../doctor/doctor';
+
+export function register(program: Command): void {
+  program
+    .command('migrate')
+    .description('migrate the database and make the missing topics, waiting for both servers')
+    .action(migrate);
+  program
+    .command('rebuild')
+    .description("write the endpoints' read table and their compacted topic afresh from the event store")
+    .action(rebuild);
+  program
+    .command('rotate-key')
+    .description('make AVISO_ENCRYPTION_KEY the only key that opens the stored secrets')
+    .action(rotateKey);
+}
+
+async function migrate(): Promise<void> {
+  const { databaseUrl, kafka } = readAddresses();
+  const { SCHEMAS, whenReachable } = await import('@aviso/service-host');
+  await whenReachable(() => Database.migrate(databaseUrl, SCHEMAS));
+  console.log('The database is up to date.');
+  await new Kafka(kafka).createTopics();
+  console.log('Every topic exists.');
+}
+
+async function rebuild(): Promise<void> {
+  const { rebuildProjections, SUBSCRIPTIONS_ENTITIES } = await import('@aviso/subscriptions');
+  const count = await withDatabase(SUBSCRIPTIONS_ENTITIES, rebuildProjections);
+  console.log(`Endpoints rebuilt: ${count}. The subscriptions service sends their records to Kafka.`);
+}
+
+async function rotateKey(): Promise<void> {
+  const keys = readEncryptionKeys(process.env);
+  await withDatabase([], (database) => rotateDataKeys(database, keys));
+  console.log(
+    `Only AVISO_ENCRYPTION_KEY opens the secrets now, so AVISO_PREVIOUS_ENCRYPTION_KEYS can go.\nIn ${NOTICE_SECONDS} seconds, new secrets will be sealed with a new data key.`,
+  );
+}
+
+async function withDatabase<Result>(
+  entities: Schema['entities'],
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
+  const database = await Database.connect(readAddresses().databaseUrl, [{ migrations: [], entities }]);
+  return work(database).finally(() => database.close());
+}

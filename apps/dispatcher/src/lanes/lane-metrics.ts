@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import { Counter, Gauge, Registry } from 'prom-client';
+import { Lanes } from './lanes';
+import { CAPS } from './turns';
+
+/** What this dispatcher is doing, read when it is scraped. */
+@Injectable()
+export class LaneMetrics {
+  constructor(lanes: Lanes, registry: Registry) {
+    const { turns } = lanes;
+    const registers = [registry];
+    const gauge = (name: string, help: string, read: () => number): Gauge =>
+      new Gauge({
+        name,
+        help,
+        registers,
+        collect() {
+          this.set(read());
+        },
+      });
+
+    gauge(
+      'aviso_slots_in_use',
+      'Attempts in flight, and those being claimed.',
+      () => turns.total.inUse.slots,
+    );
+    gauge('aviso_slots_limit', 'The most attempts that may be in flight.', () => CAPS.total.slots);
+    gauge(
+      'aviso_payload_bytes_in_use',
+      'Payloads in flight, and room set aside for those being claimed.',
+      () => turns.total.inUse.bytes,
+    );
+    gauge(
+      'aviso_endpoints_throttled',
+      'Endpoints with work that their own cap or rate limit holds back.',
+      () => lanes.countThrottled(),
+    );
+    new Counter({
+      name: 'aviso_lane_wait_seconds_total',
+      help: 'Time that endpoints with due work, and room under their own cap, have waited for this dispatcher.',
+      registers,
+      collect() {
+        this.inc(turns.takeWaitedMs() / 1000);
+      },
+    });
+  }
+}

@@ -1,0 +1,70 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Database } from '@aviso/database';
+import { type Backlog, ENDPOINT_STATES, measureBacklog } from '@aviso/ledger';
+import { Injectable } from '@nestjs/common';
+import { Gauge, Registry } from 'prom-client';
+
+/** Scrapes need no key, so however many come, the queue is read only this often. */
+const FRESH_MS = 5_000;
+/** The other metrics matter most when the database is away, and must not wait for it. */
+const PATIENCE_MS = 3_000;
+
+type Reading = Awaited<ReturnType<typeof measureBacklog>> | undefined;
+
+const FIGURES: [name: string, figure: Exclude<keyof Backlog, 'state'>, help: string][] = [
+  ['aviso_deliveries_pending', 'pending', 'Pending deliveries.'],
+  ['aviso_deliveries_overdue', 'overdue', 'Deliveries that have been due for more than a minute.'],
+  [
+    'aviso_oldest_ready_seconds',
+    'oldestSeconds',
+    'How long the oldest delivery that could be sent has been due.',
+  ],
+  ['aviso_endpoints_with_work', 'endpoints', 'Endpoints that have pending deliveries.'],
+];
+
+/** The whole installation's backlog. Every replica gives the same figures, and none while the ledger is away. */
+@Injectable()
+export class BacklogMetrics {
+  private latest: { readonly atMs: number; readonly reading: Promise<Reading> } | undefined;
+
+  constructor(
+    private readonly database: Database,
+    registry: Registry,
+  ) {
+    const registers = [registry];
+    const read = (): Promise<Reading> => this.read();
+    for (const [name, figure, help] of FIGURES) {
+      new Gauge({
+        name,
+        help,
+        labelNames: ['endpoint'],
+        registers,
+        async collect() {
+          const reading = await read();
+          if (!reading) return this.reset();
+          for (const endpoint of ENDPOINT_STATES)
+            this.set({ endpoint }, reading.backlogs.find(({ state }) => state === endpoint)?.[figure] ?? 0);
+        },
+      });
+    }
+    new Gauge({
+      name: 'aviso_outbox_records',
+      help: 'Dead letters, commands and operational events that wait for Kafka.',
+      registers,
+      async collect() {
+        this.set((await read())?.unrelayed ?? NaN);
+      },
+    });
+  }
+
+  private read(): Promise<Reading> {
+    if (!this.latest || performance.now() - this.latest.atMs > FRESH_MS) {
+      const measured = measureBacklog(this.database.planned).catch(() => undefined);
+      this.latest = {
+        atMs: performance.now(),
+        reading: Promise.race([measured, sleep(PATIENCE_MS, undefined, { ref: false })]),
+      };
+    }
+    return this.latest.reading;
+  }
+}

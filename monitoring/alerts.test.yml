@@ -1,0 +1,62 @@
+# promtool test rules monitoring/alerts.test.yml
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: one customer's dead server and its backlog wake nobody
+    interval: 1m
+    input_series:
+      - { series: 'aviso_service{service="subscriptions"}', values: 1x40 }
+      - { series: 'aviso_service{service="fanout"}', values: 1x40 }
+      - { series: 'aviso_service{service="dispatcher"}', values: 1x40 }
+      - { series: 'aviso_service{service="history"}', values: 1x40 }
+      - { series: 'aviso_dependency_up{dependency="database"}', values: 1x28 0 1x11 }
+      - { series: 'aviso_oldest_ready_seconds{endpoint="failing"}', values: 9000+60x40 }
+      - { series: 'aviso_oldest_ready_seconds{endpoint="idle"}', values: 1x40 }
+      - { series: 'aviso_endpoints_with_work{endpoint="failing"}', values: 1x40 }
+      - { series: 'aviso_attempts_total{status="pending"}', values: 0+900x40 }
+      - { series: 'aviso_attempts_total{status="delivered"}', values: 0+100x40 }
+      - { series: 'aviso_requests_refused_total{code="invalid_input"}', values: 0+600x40 }
+      - { series: aviso_slots_in_use, values: 256x40 }
+      - { series: aviso_slots_limit, values: 7500x40 }
+      - { series: aviso_lane_wait_seconds_total, values: 0+6x40 }
+      - { series: aviso_record_age_seconds_sum, values: 0+1x40 }
+      - { series: aviso_record_age_seconds_count, values: 0+60x40 }
+      - { series: 'aviso_records_rejected_total{code="invalid_json"}', values: 3x40 }
+      - { series: aviso_outbox_records, values: 0 4x5 0 4x5 0 4x5 0 4x5 0 4x5 }
+    promql_expr_test:
+      - { expr: 'count_over_time(ALERTS{alertstate="firing"}[30m])', eval_time: 30m, exp_samples: [] }
+
+  - name: each alert fires on its own cause
+    interval: 1m
+    input_series:
+      - { series: 'aviso_service{service="subscriptions"}', values: 1x40 }
+      - { series: 'aviso_service{service="fanout"}', values: 1x40 }
+      - { series: 'aviso_service{service="dispatcher"}', values: 1x10 }
+      - { series: 'aviso_service{service="history"}', values: 1x40 }
+      - { series: 'aviso_dependency_up{dependency="database", instance="a"}', values: 0x40 }
+      - { series: 'aviso_oldest_ready_seconds{endpoint="idle"}', values: 0+60x40 }
+      - { series: 'aviso_endpoints_with_work{endpoint="failing"}', values: 50x40 }
+      - { series: 'aviso_attempts_total{status="pending"}', values: 0+900x40 }
+      - { series: 'aviso_attempts_total{status="delivered"}', values: 0+100x40 }
+      - { series: 'aviso_requests_refused_total{code="unavailable"}', values: 0+60x40 }
+      - { series: 'aviso_slots_in_use{instance="a"}', values: 5250x40 }
+      - { series: 'aviso_slots_limit{instance="a"}', values: 7500x40 }
+      - { series: 'aviso_lane_wait_seconds_total{instance="b"}', values: 0+3000x40 }
+      - { series: aviso_record_age_seconds_sum, values: 0+6000x40 }
+      - { series: aviso_record_age_seconds_count, values: 0+60x40 }
+      - { series: 'aviso_records_rejected_total{code="invalid_json"}', values: 0x25 1x15 }
+      - { series: aviso_outbox_records, values: 4x40 }
+    promql_expr_test:
+      - expr: count by (alertname, service) (ALERTS{alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - { labels: '{alertname="AvisoServiceMissing", service="dispatcher"}', value: 1 }
+          - { labels: '{alertname="AvisoDependencyDown"}', value: 1 }
+          - { labels: '{alertname="AvisoDeliveriesStalled"}', value: 1 }
+          - { labels: '{alertname="AvisoRequestsFailing"}', value: 1 }
+          - { labels: '{alertname="AvisoDispatcherSaturated"}', value: 2 }
+          - { labels: '{alertname="AvisoIntakeLagging"}', value: 1 }
+          - { labels: '{alertname="AvisoRecordsRejected"}', value: 1 }
+          - { labels: '{alertname="AvisoMostAttemptsFailing"}', value: 1 }
+          - { labels: '{alertname="AvisoOutboxStuck"}', value: 1 }

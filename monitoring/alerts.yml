@@ -1,0 +1,69 @@
+# Each alert has an entry under its own name in docs/runbook.md.
+groups:
+  - name: aviso
+    rules:
+      - alert: AvisoServiceMissing
+        expr: |
+          absent(aviso_service{service="subscriptions"}) or absent(aviso_service{service="fanout"})
+          or absent(aviso_service{service="dispatcher"}) or absent(aviso_service{service="history"})
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No {{ $labels.service }} service is being scraped.
+
+      - alert: AvisoDependencyDown
+        expr: aviso_dependency_up == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.instance }} has lost {{ $labels.dependency }}.'
+
+      - alert: AvisoDeliveriesStalled
+        expr: max(aviso_oldest_ready_seconds{endpoint="idle"}) > 120
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: Deliveries are due, and nothing is being sent to their endpoints.
+
+      - alert: AvisoRequestsFailing
+        expr: sum(rate(aviso_requests_refused_total{code=~"internal_error|unavailable|overloaded|issuer_unavailable"}[5m])) > 0.1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: The API is answering with server errors.
+
+      - alert: AvisoDispatcherSaturated
+        expr: aviso_slots_in_use / aviso_slots_limit > 0.65 or rate(aviso_lane_wait_seconds_total[5m]) > 20
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.instance }} has more work than it can take.'
+
+      - alert: AvisoIntakeLagging
+        expr: sum(rate(aviso_record_age_seconds_sum[5m])) / sum(rate(aviso_record_age_seconds_count[5m])) > 60
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Events wait in Kafka for more than a minute.
+
+      - alert: AvisoRecordsRejected
+        expr: sum(increase(aviso_records_rejected_total[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Kafka records could not be events, and nobody was notified of them.
+
+      - alert: AvisoMostAttemptsFailing
+        expr: |
+          sum(rate(aviso_attempts_total{status!="delivered"}[10m])) / sum(rate(aviso_attempts_total[10m])) > 0.5
+          and max(aviso_endpoints_with_work{endpoint="failing"}) >= 10
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Most attempts fail, at many endpoints.
+
+      - alert: AvisoOutboxStuck
+        expr: max(min_over_time(aviso_outbox_records[10m])) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Dead letters and operational events are not reaching Kafka.
