@@ -10,6 +10,7 @@ import {
   Api,
   bodyOf,
   type Env,
+  eventually,
   type Filling,
   fillLedger,
   freePort,
@@ -22,7 +23,7 @@ import { PrivateServer } from './private-server';
 
 export interface RigOptions {
   /** One process for each entry. By default, one of each service. */
-  readonly services?: readonly Service[];
+  readonly services?: readonly (Service | readonly Service[])[];
   /** Laid over the rig's settings. */
   readonly env?: Env;
 }
@@ -65,6 +66,7 @@ export class Rig {
   /** Starts a rig, runs `work`, and leaves nothing behind, also after a failure or Ctrl-C. */
   static async run<Result>(options: RigOptions, work: (rig: Rig) => Promise<Result>): Promise<Result> {
     const undo: Undo[] = [];
+    process.setMaxListeners(0);
     const interrupted = new Promise<never>((_resolve, reject) => {
       for (const signal of ['SIGINT', 'SIGTERM'])
         process.once(signal, () => reject(new Error('Interrupted.')));
@@ -98,13 +100,28 @@ export class Rig {
   }
 
   /** Also vacuums, as PostgreSQL would have done by itself while such a past was made. */
-  async fillLedger(filling: Filling): Promise<void> {
+  async fillLedger(...fillings: Filling[]): Promise<void> {
+    const fill = (filling: Filling): Promise<void> =>
+      this.withClient((client) => fillLedger((sql, values) => client.query(sql, values), filling));
+    for (let at = 0; at < fillings.length; at += 2) await Promise.all(fillings.slice(at, at + 2).map(fill));
+    for (const sql of ['VACUUM ANALYZE', 'CHECKPOINT']) await this.withClient((client) => client.query(sql));
+  }
+
+  /** A connection with no time limit. */
+  async withClient<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {
     const client = new Client(this.postgres.current.url);
     await client.connect();
-    await fillLedger((sql, values) => client.query(sql, values), filling);
-    await client.query('VACUUM ANALYZE');
-    await client.query('CHECKPOINT');
-    await client.end();
+    return work(client).finally(() => client.end());
+  }
+
+  /** Resolves once every attempt so far has been recorded. */
+  drained(): Promise<void> {
+    return eventually(async () => {
+      const open = await this.database.orm.query<unknown[]>(
+        `SELECT FROM ledger.queue WHERE due_at < now() + interval '2 minutes' LIMIT 1`,
+      );
+      if (open.length > 0) throw new Error('Deliveries are still pending.');
+    });
   }
 
   /** Each process's warnings and errors. */
@@ -135,7 +152,9 @@ async function assemble({ services = SERVICES, env: overrides }: RigOptions, und
     AVISO_LOG_LEVEL: 'warn',
     ...overrides,
   };
-  const processes = await Promise.all(services.map((service) => ServiceProcess.prepare([service], env)));
+  const processes = await Promise.all(
+    services.map((service) => ServiceProcess.prepare([service].flat(), env)),
+  );
   undo.push(() => Promise.all(processes.map((each) => each.stop('SIGKILL'))));
   await Promise.all(processes.map((each) => each.start()));
 

@@ -1,0 +1,98 @@
+import { randomBytes } from 'node:crypto';
+import { LIMITS } from '@aviso/contracts';
+import { count, type Finding, percentile } from '../measures/figures';
+import { peakMb, type Rig } from '../rig';
+import { type Load, type Setting, Stage } from './stage';
+import { BATCHES, whole } from './throughput';
+import { eventOf, inParallel } from './workload';
+
+const STORED_TARGET_BYTES = 1_500;
+const IN_FLIGHT = 5_000;
+const RESIDENT_TARGET_MB = 400;
+const LARGE_COUNTS = [600, 2_400];
+
+/** As the tables are after the run, with no vacuum. The queue is left out: it holds only what is pending. */
+export function storage(setting: Setting): Promise<Finding> {
+  return Stage.run(setting, async (stage) => {
+    const figures: string[] = [];
+    async function measure(name: string, load: Load): Promise<number> {
+      const before = await sizesOf(stage.rig);
+      await stage.round(load);
+      const grown = (await sizesOf(stage.rig)).map(({ table, bytes }, index) => ({
+        table,
+        each: (bytes - (before[index]?.bytes ?? 0)) / load.deliveries,
+      }));
+      const total = grown.reduce((sum, { table, each }) => sum + (table === 'write-ahead log' ? 0 : each), 0);
+      figures.push(
+        `${name}: ${whole(total)} bytes a delivery (${grown.flatMap(({ table, each }) => (each >= 1 ? `${table} ${whole(each)}` : [])).join(', ')})`,
+      );
+      return total;
+    }
+    const deliveries = 100_000;
+    const bytes = await measure('one endpoint', { ...BATCHES, deliveries });
+    await measure('five endpoints', { ...BATCHES, deliveries, endpoints: 5 });
+    await measure('one endpoint, with subjects and idempotency keys', {
+      ...BATCHES,
+      deliveries,
+      isNamed: true,
+    });
+    return {
+      figures,
+      target: `at most ${count(STORED_TARGET_BYTES)} bytes with one endpoint, indexes included`,
+      isMet: bytes <= STORED_TARGET_BYTES,
+    };
+  });
+}
+
+function sizesOf({ database }: Rig): Promise<{ table: string; bytes: number }[]> {
+  return database.orm.query(
+    `SELECT relname AS table, pg_total_relation_size(oid)::float8 AS bytes FROM pg_class
+     WHERE relnamespace = 'ledger'::regnamespace AND relkind = 'r' AND relname <> 'queue'
+     UNION ALL SELECT 'write-ahead log', (pg_current_wal_lsn() - '0/0')::float8 ORDER BY 1`,
+  );
+}
+
+/** A hundred endpoints take a second over each answer, so their caps have to grow before the slots fill. */
+export function inFlight(setting: Setting): Promise<Finding> {
+  return Stage.run(setting, async (stage) => {
+    const load: Load = { way: 'batch', endpoints: 5, deliveries: 100_000 };
+    const { open, perSecond } = await stage.receiver.count(
+      { expected: load.deliveries, answerAfterMs: 1_000 },
+      () => stage.send(load),
+    );
+    const [typical, residentMb] = [percentile(open, 50), peakMb(stage.rig.process('dispatcher'))];
+    return {
+      figures: [
+        `requests open at the receiver: median ${count(typical)}, most ${count(percentile(open, 100))}; ${whole(perSecond)} deliveries a second`,
+        `the dispatcher's peak resident memory: ${whole(residentMb)} MB`,
+      ],
+      target: `a median of ${count(IN_FLIGHT)}, under ${RESIDENT_TARGET_MB} MB`,
+      isMet: typical >= IN_FLIGHT && residentMb < RESIDENT_TARGET_MB,
+    };
+  });
+}
+
+/** Random payloads, which PostgreSQL cannot compress, to receivers too slow to keep up. */
+export function largePayloads(setting: Setting): Promise<Finding> {
+  return Stage.run(setting, async (stage) => {
+    const data = `{"pdf":"${randomBytes(LIMITS.dataBytes)
+      .toString('base64')
+      .slice(0, LIMITS.dataBytes - '{"pdf":""}'.length)}"}`;
+    const peaks: number[][] = [];
+    for (const expected of LARGE_COUNTS) {
+      await stage.receiver.count({ expected, answerAfterMs: 1_000 }, () =>
+        inParallel(expected / 5, 64, (serial) => stage.publish(eventOf(serial, 'to.5', data))),
+      );
+      peaks.push([peakMb(stage.rig.process('fanout')), peakMb(stage.rig.process('dispatcher'))]);
+    }
+    const [few = [], many = []] = peaks;
+    return {
+      figures: peaks.map(
+        ([fanout, dispatcher], index) =>
+          `${whole(LARGE_COUNTS[index])} deliveries of 512 KiB: peak resident memory of fanout ${whole(fanout)} MB, dispatcher ${whole(dispatcher)} MB`,
+      ),
+      target: 'at most a quarter more memory for four times the work',
+      isMet: many.every((peak, index) => peak <= 1.25 * (few[index] ?? 0)),
+    };
+  });
+}

@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Finding, percentile } from '../measures/figures';
+import { pace } from '../rig';
+import { nowMs } from './receiver-process';
+import { type Setting, Stage } from './stage';
+import { median, SINGLE } from './throughput';
+import { dataOf, eventOf } from './workload';
+
+const PER_SECOND = 100;
+const EVENTS = 10 * PER_SECOND;
+/** Half of Outpost's. */
+const TARGET_MS = { p50: 14, p99: 27 };
+const IDLE_MS = 60_000;
+const IDLE_TARGET = 0.02;
+
+export function latency(setting: Setting): Promise<Finding> {
+  return Stage.run(setting, async (stage) => {
+    await stage.round(SINGLE);
+    const send = (): Promise<void> =>
+      pace({ count: EVENTS, perSecond: PER_SECOND }, (serial) =>
+        stage.publish(eventOf(serial, 'to.1', dataOf(serial, `"sentAtMs":${nowMs()},`))),
+      );
+    const rounds: number[][] = [];
+    // The first lets the compilers settle on this pace.
+    while (rounds.length <= setting.rounds)
+      rounds.push((await stage.receiver.count({ expected: EVENTS, timesArrivals: true }, send)).latenciesMs);
+
+    const [p50 = NaN, p99 = NaN] = [50, 99].map((rank) =>
+      median(rounds.slice(1).map((round) => percentile(round, rank))),
+    );
+    return {
+      figures: [
+        `from publishing to arrival at ${PER_SECOND} events a second: median ${p50.toFixed(1)} ms, p99 ${p99.toFixed(1)} ms`,
+      ],
+      target: `under ${TARGET_MS.p50} and ${TARGET_MS.p99} ms`,
+      isMet: p50 < TARGET_MS.p50 && p99 < TARGET_MS.p99,
+    };
+  });
+}
+
+export function idle(setting: Setting): Promise<Finding> {
+  return Stage.run(setting, async (stage) => {
+    await stage.round({ ...SINGLE, deliveries: 1_000 });
+    await sleep(IDLE_MS / 2);
+    const before = stage.cpuMs();
+    await sleep(IDLE_MS);
+    const shares = [...stage.cpuMs()].map(([name, ms]) => ({
+      name,
+      share: (ms - (before.get(name) ?? 0)) / IDLE_MS,
+    }));
+    const isService = (name: string): boolean =>
+      !['PostgreSQL', 'Kafka', 'publisher', 'receiver'].includes(name);
+    const total = shares.reduce((sum, { name, share }) => sum + (isService(name) ? share : 0), 0);
+    return {
+      figures: [
+        `the services together: ${(100 * total).toFixed(2)}% of a core`,
+        shares.map(({ name, share }) => `${name} ${(100 * share).toFixed(2)}%`).join(', '),
+      ],
+      target: `under ${100 * IDLE_TARGET}%`,
+      isMet: total < IDLE_TARGET,
+    };
+  });
+}

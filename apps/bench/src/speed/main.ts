@@ -1,0 +1,35 @@
+import { Command, Option } from 'commander';
+import { measurementArgument, report } from '../measures/report';
+import { crowding } from './crowding';
+import { inFlight, largePayloads, storage } from './footprint';
+import { idle, latency } from './latency';
+import { Receiver } from './receiver';
+import { throughput } from './throughput';
+
+const MEASUREMENTS = {
+  throughput,
+  latency,
+  storage,
+  'in-flight': inFlight,
+  'large-payloads': largePayloads,
+  idle,
+  crowding,
+};
+
+const command = new Command('npm run bench --')
+  .description(
+    'Measures speed and cost, each time on a private Aviso of its own. All of it takes about 20 minutes.',
+  )
+  .addArgument(measurementArgument(MEASUREMENTS))
+  .addOption(
+    new Option('--rounds <n>', 'how many to take the median of')
+      .choices(['1', '3', '5', '7', '9'])
+      .default('3'),
+  )
+  .option('--one-process', 'run all the services in one process, as npm start does')
+  .parse();
+const { rounds, oneProcess = false } = command.opts<{ rounds: string; oneProcess?: boolean }>();
+
+void Receiver.start().then((receiver) =>
+  report(MEASUREMENTS, command.args, { receiver, rounds: Number(rounds), isOneProcess: oneProcess }),
+);

@@ -1,0 +1,95 @@
+import { writeFileSync } from 'node:fs';
+import { count, type Finding, percentile, say } from '../measures/figures';
+import { peakMb } from '../rig';
+import { measureCeiling } from './ceiling';
+import { drawChart } from './chart';
+import { type Load, type Round, type Setting, Stage } from './stage';
+
+const CHART = 'docs/images/speed.svg';
+
+interface Workload {
+  readonly name: string;
+  readonly load: Load;
+  /** As a share of the ceiling. */
+  readonly target?: number;
+  /** The other senders' shares, from runs of their own with this workload on two cores. */
+  readonly peers?: Record<string, number>;
+}
+
+export const SINGLE: Load = { way: 'single', endpoints: 1, deliveries: 25_000 };
+export const BATCHES: Load = { way: 'batch', endpoints: 1, deliveries: 50_000 };
+
+const WORKLOADS: Workload[] = [
+  {
+    name: 'One event a request, one endpoint',
+    load: SINGLE,
+    target: 0.15,
+    peers: { Outpost: 0.06, Svix: 0.03, Convoy: 0.01 },
+  },
+  {
+    name: 'One event a request, five endpoints',
+    load: { way: 'single', endpoints: 5, deliveries: 50_000 },
+    target: 0.28,
+    peers: { Outpost: 0.09, Svix: 0.09, Convoy: 0.02 },
+  },
+  { name: 'Batches of 100', load: BATCHES, target: 0.3 },
+  { name: 'Records from Kafka', load: { ...BATCHES, way: 'kafka' }, target: 0.3 },
+  { name: 'Batches, with subjects and idempotency keys', load: { ...BATCHES, isNamed: true } },
+];
+
+export const median = (values: readonly number[]): number => percentile(values, 50);
+
+/** Each round times the ceiling, every workload and the ceiling again, and holds the rates against the faster ceiling. */
+export function throughput(setting: Setting): Promise<Finding> {
+  return Stage.run(setting, async (stage) => {
+    say('warming up');
+    for (const { load } of WORKLOADS) await stage.round({ ...load, deliveries: load.deliveries / 2 });
+    const ceilings = [await measureCeiling(setting.receiver)];
+    const results = WORKLOADS.map((workload) => ({ ...workload, rounds: [] as Round[] }));
+    while (ceilings.length <= setting.rounds) {
+      for (const { load, rounds } of results) rounds.push(await stage.round(load));
+      ceilings.push(await measureCeiling(setting.receiver));
+      say(
+        `round ${ceilings.length - 1}: ${results.map(({ rounds }) => whole(rounds.at(-1)?.perSecond)).join(', ')}; ceiling ${whole(ceilings.at(-1))}`,
+      );
+    }
+
+    const shared = results.map((result) => ({
+      ...result,
+      share: median(
+        result.rounds.map(
+          ({ perSecond }, index) => perSecond / Math.max(...ceilings.slice(index, index + 2)),
+        ),
+      ),
+    }));
+    writeFileSync(CHART, drawChart(shared));
+    const peaks = stage.rig.processes.map((each) => `${each.services.join(' ')} ${whole(peakMb(each))} MB`);
+    return {
+      figures: [
+        `the ceiling: ${ceilings.map(whole).join(', ')} a second`,
+        ...shared.flatMap(({ name, rounds, share }) => [
+          `${name}: ${whole(median(rounds.map(({ perSecond }) => perSecond)))} deliveries a second, ${share.toFixed(3)} of the ceiling`,
+          `  CPU per delivery, in µs: ${cpuOf(rounds)}`,
+        ]),
+        `peak resident memory: ${peaks.join(', ')}`,
+        `the chart is in ${CHART}`,
+      ],
+      target: `shares of ${WORKLOADS.flatMap(({ target }) => target ?? []).join(', ')}`,
+      isMet: shared.every(({ share, target = 0 }) => share >= target),
+    };
+  });
+}
+
+export function whole(value: number | undefined): string {
+  return count(Math.round(value ?? NaN));
+}
+
+function cpuOf(rounds: readonly Round[]): string {
+  const names = [...(rounds[0]?.cpuMicroseconds.keys() ?? [])].sort();
+  return names
+    .map(
+      (name) =>
+        `${name} ${whole(median(rounds.map(({ cpuMicroseconds }) => cpuMicroseconds.get(name) ?? 0)))}`,
+    )
+    .join(', ');
+}

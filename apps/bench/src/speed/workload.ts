@@ -1,0 +1,48 @@
+import { Pool } from 'undici';
+
+export const TENANTS = Array.from({ length: 20 }, (_, index) => `tenant_${index}`);
+export const CONNECTIONS = 64;
+
+/** About 500 bytes, shaped like a sealed invoice. */
+export function dataOf(serial: number, more = ''): string {
+  const number = String(serial).padStart(15, '0');
+  return (
+    `{${more}"id":"doc_${number}","object":"document","type":"01","status":"processed","environment":"01","emitter_id":"emi_1",` +
+    `"external_id":"pedido-${serial}","generation_code":"7C1D5E0A-3B52-4F86-9A47-${number.slice(3)}",` +
+    `"control_number":"DTE-01-M001P001-${number}","reception_stamp":"2026A41F07C95D3E48B2A6C01E7F93D5B8C2K7QM",` +
+    `"processed_at":"2026-10-12T16:15:04Z","total":"168.00","mh_response":{"code":"001","message":"RECIBIDO","observations":[]}}`
+  );
+}
+
+export function eventOf(serial: number, type: string, data = dataOf(serial), more = ''): string {
+  return `{"tenant_id":"${TENANTS[serial % TENANTS.length]}","environment":"live","type":"${type}",${more}"data":${data}}`;
+}
+
+/** Does `step` `count` times, `width` at once. */
+export async function inParallel(
+  count: number,
+  width: number,
+  step: (index: number) => Promise<unknown>,
+): Promise<void> {
+  let next = 0;
+  const work = async (): Promise<void> => {
+    while (next < count) await step(next++);
+  };
+  await Promise.all(Array.from({ length: width }, work));
+}
+
+/** Posts over kept-alive connections. The publisher and the ceiling both use it. */
+export class Poster {
+  private readonly pool: Pool;
+
+  constructor(origin: string) {
+    this.pool = new Pool(origin, { connections: CONNECTIONS });
+  }
+
+  async post(path: string, headers: Record<string, string>, body: string): Promise<void> {
+    const response = await this.pool.request({ method: 'POST', path, headers, body });
+    if (response.statusCode >= 300)
+      throw new Error(`${path} answered ${response.statusCode}: ${await response.body.text()}`);
+    await response.body.dump();
+  }
+}
