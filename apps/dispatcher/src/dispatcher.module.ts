@@ -1,4 +1,5 @@
 import { AddressGuard, Sender } from '@aviso/outbound';
+import { Settings } from '@aviso/settings';
 import { Module } from '@nestjs/common';
 import { AttemptLog } from './attempts/attempt-log';
 import { Courier } from './attempts/courier';
@@ -17,7 +18,11 @@ import { Watchdog } from './upkeep/watchdog';
 @Module({
   controllers: [DeliveriesConsumer, TimersConsumer, SubscriptionsConsumer],
   providers: [
-    { provide: Sender, useFactory: (guard: AddressGuard) => new Sender(guard), inject: [AddressGuard] },
+    {
+      provide: Sender,
+      useFactory: (guard: AddressGuard, { outbound }: Settings) => new Sender(guard, outbound),
+      inject: [AddressGuard, Settings],
+    },
     AttemptLog,
     Courier,
     Housekeeper,

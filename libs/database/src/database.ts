@@ -3,6 +3,7 @@ import { DataSource, type EntityManager } from 'typeorm';
 import { isOutage } from './errors';
 import { migrate, type Schema } from './schema';
 import { type Session, sessionOn, type Statement } from './statement';
+import { nameUntrustedServer, withLibpqTls } from './tls';
 
 /** One transaction, for entities and statements alike. */
 export interface UnitOfWork extends Session {
@@ -52,9 +53,9 @@ export class Database implements Session {
 
   static async connect(url: string, schemas: readonly Schema[]): Promise<Database> {
     const entities = schemas.flatMap((schema) => schema.entities ?? []);
-    const orm = await dataSource(url, { entities, extra: CONNECTION }).initialize();
+    const orm = await openDataSource(url, { entities, extra: CONNECTION });
     const options = INDEX_PROBES_ONLY.map((setting) => `-c ${setting}`).join(' ');
-    const pool = new Pool({ ...CONNECTION, connectionString: url, options });
+    const pool = new Pool({ ...CONNECTION, connectionString: withLibpqTls(url), options });
     // A broken connection fails its query, or is dropped if idle. Unheard, its event would end the process.
     pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
     return new Database(pool, orm);
@@ -63,7 +64,7 @@ export class Database implements Session {
   /** On connections of its own, free of time limits. */
   static async migrate(url: string, schemas: readonly Schema[]): Promise<void> {
     const migrations = schemas.flatMap((schema) => schema.migrations);
-    const source = await dataSource(url, { migrations }).initialize();
+    const source = await openDataSource(url, { migrations });
     await migrate(source).finally(() => source.destroy());
   }
 
@@ -110,10 +111,10 @@ export class Database implements Session {
   }
 }
 
-function dataSource(url: string, options: Partial<Schema> & { extra?: PoolConfig }): DataSource {
-  return new DataSource({
+function openDataSource(url: string, options: Partial<Schema> & { extra?: PoolConfig }): Promise<DataSource> {
+  const source = new DataSource({
     type: 'postgres',
-    url,
+    url: withLibpqTls(url),
     entities: [...(options.entities ?? [])],
     migrations: [...(options.migrations ?? [])],
     migrationsTableName: 'aviso_migrations',
@@ -122,4 +123,5 @@ function dataSource(url: string, options: Partial<Schema> & { extra?: PoolConfig
     poolErrorHandler: ignore,
     extra: options.extra,
   });
+  return source.initialize().catch(nameUntrustedServer);
 }

@@ -4,4 +4,5 @@ export type { GroupOptions, GroupState } from './consuming/subscription';
 export { ConsumeBatches, OnAssignment } from './transport/decorators';
 export { KafkaBatchServer } from './transport/kafka-batch-server';
 export { rejection } from './rejection';
+export type { TopicAudit } from './topics/audit';
 export type { TopicBrowser } from './topics/browser';

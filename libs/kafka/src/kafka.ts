@@ -9,10 +9,14 @@ import { OutageLog } from './outage-log';
 import { Producer } from './producing/producer';
 import { Sender } from './producing/sender';
 import type { OutgoingRecord } from './records';
+import type { TopicAudit } from './topics/audit';
+import { logAudit } from './topics/audit-log';
 import { TopicBrowser } from './topics/browser';
 import { TopicCreator } from './topics/topic-creator';
 
 const CREATE_RETRY_MS = 1_000;
+/** A new topic takes a moment to be known to every broker. */
+const AUDIT_GRACE_MS = 5_000;
 
 /** An installation's Kafka. Topics and groups are named here without its prefix. */
 export class Kafka implements OnModuleInit {
@@ -26,7 +30,7 @@ export class Kafka implements OnModuleInit {
     this.sender = new Sender(() => new Producer(settings, this.topics));
   }
 
-  /** Creates the missing topics in the background. Sending and consuming also do; `inspect` does not. */
+  /** Creates the missing topics and checks them all, in the background. Sending and consuming also create them. */
   onModuleInit(): void {
     this.creatingTopics ??= this.createTopics();
   }
@@ -49,6 +53,11 @@ export class Kafka implements OnModuleInit {
     return { missingTopics: await this.topics.findMissing() };
   }
 
+  /** What is wrong with the settings of the topics that exist. */
+  auditTopics(): Promise<TopicAudit> {
+    return this.topics.audit();
+  }
+
   browse<Result>(topic: Topic, work: (browser: TopicBrowser) => Promise<Result>): Promise<Result> {
     return TopicBrowser.use(this.settings, topic, work);
   }
@@ -65,12 +74,18 @@ export class Kafka implements OnModuleInit {
     this.topics.abort();
   }
 
-  /** Resolves once every topic exists, however long the broker is away. */
+  /** Resolves once every topic exists, however long the broker is away, and has been checked. */
   async createTopics(): Promise<void> {
-    const log = new OutageLog('Creating the topics');
+    await this.keepTrying(new OutageLog('Creating the topics'), () => this.topics.createMissing());
+    await this.keepTrying(new OutageLog('Checking the topics', AUDIT_GRACE_MS), () =>
+      this.topics.audit().then(logAudit),
+    );
+  }
+
+  private async keepTrying(log: OutageLog, work: () => Promise<void>): Promise<void> {
     while (!this.closed) {
       try {
-        await this.topics.createMissing();
+        await work();
         return log.succeeded();
       } catch (error) {
         if (!this.closed) log.failed(error);

@@ -1,7 +1,7 @@
 import type { IncomingRecord, OutgoingRecord, RecordBatch } from './records';
 
 /** Only compression lets a producer send more than this, and a copy that the broker refused would block its source. */
-const MOST_BYTES_KEPT = 8 * 2 ** 20;
+export const MOST_BYTES_KEPT = 8 * 2 ** 20;
 
 /** A record that cannot be used, as it goes to the rejected topic: its own bytes, where it came from, and why. */
 export function rejection(

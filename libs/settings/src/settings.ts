@@ -1,4 +1,5 @@
 import { type EncryptionKeys, encryptionKeysOf } from './encryption-keys';
+import { readDatabaseUrl } from './database-url';
 import * as format from './formats';
 import { type KafkaSettings, readKafkaSettings } from './kafka-settings';
 import { type OAuthSettings, readOAuthSettings } from './oauth-settings';
@@ -55,7 +56,7 @@ export function readSettings(
     host: variables.optional('AVISO_HOST', format.listenHost) ?? '127.0.0.1',
     httpPort: variables.optional('AVISO_HTTP_PORT', format.portOrAny) ?? 8080,
     grpcPort: variables.optional('AVISO_GRPC_PORT', format.portOrAny) ?? 50051,
-    databaseUrl: variables.required('AVISO_DATABASE_URL', format.postgresUrl),
+    databaseUrl: readDatabaseUrl(variables),
     adminKey: variables.required('AVISO_ADMIN_KEY', format.bearerKey),
     encryptionKeys: encryptionKeysOf(variables),
     defaultProfile: variables.optional('AVISO_DEFAULT_PROFILE', profile) ?? 'standard',

@@ -53,6 +53,12 @@ export class Variables {
     }
   }
 
+  /** Notes a problem that no format can see, such as two variables that contradict each other. */
+  refuse(problem: string): undefined {
+    this.problems.push(problem);
+    return undefined;
+  }
+
   checked<T>(settings: T): T {
     if (this.problems.length > 0) throw new SettingsError(this.problems);
     return settings;

@@ -12,6 +12,7 @@ import { fateOf, signalOf } from './judge';
 /** A deadline that is noticed this much too late passed while the process stood still. */
 const FROZEN_MS = 2_000;
 const AFTER_LOCAL_FAULT_MS = 2_000;
+const LOCAL_FAULT_REMINDER_MS = 60_000;
 const AFTER_DEFECT_MS = 60_000;
 
 export interface Report {
@@ -37,6 +38,7 @@ function unsent(claim: Claim, fate: Fate): Report {
 @Injectable()
 export class Courier implements OnApplicationShutdown {
   private readonly logger = new Logger('courier');
+  private warnedAtMs = -Infinity;
 
   constructor(
     private readonly profiles: Profiles,
@@ -64,6 +66,12 @@ export class Courier implements OnApplicationShutdown {
     await this.sender.close();
   }
 
+  private warnOfLocalFault(cause: string | null): void {
+    if (performance.now() - this.warnedAtMs < LOCAL_FAULT_REMINDER_MS) return;
+    this.warnedAtMs = performance.now();
+    this.logger.warn(`Deliveries are waiting, and spend no attempt: ${cause}`);
+  }
+
   private async attempt(delivery: ClaimedDelivery, endpoint: Destination): Promise<Report> {
     const profile = this.profiles.find(endpoint.profile);
     if (!profile)
@@ -74,6 +82,7 @@ export class Courier implements OnApplicationShutdown {
     const span = this.log.starting(delivery);
     const answer = await this.sender.post(request);
     const { statusCode, error, excerpt, durationMs } = answer;
+    if (answer.localFault) this.warnOfLocalFault(error);
     if (answer.localFault || (statusCode === null && durationMs > request.timeoutMs + FROZEN_MS)) {
       return unsent(delivery, { status: 'pending', waitMs: AFTER_LOCAL_FAULT_MS });
     }

@@ -1,8 +1,11 @@
-import { connect, type Socket } from 'node:net';
+import { connect, isIP, type Socket } from 'node:net';
+import { connect as connectTls } from 'node:tls';
 import type { KafkaSettings } from '@aviso/settings';
-import { type ISocketFactoryArgs, Kafka, logLevel, type RetryOptions } from 'kafkajs';
+import { type ISocketFactoryArgs, Kafka, logLevel, type RetryOptions, type SASLOptions } from 'kafkajs';
 import { registerCodecs } from './codecs';
+import { diagnose } from './diagnosis';
 import { patchKafkajs } from './patches';
+import { likeliestFirst, watchForAnswer } from './seeds';
 
 registerCodecs();
 patchKafkajs();
@@ -21,12 +24,16 @@ export class Client {
   readonly kafkajs: Kafka;
   private readonly sockets = new Set<Socket>();
   private heardAtMs = performance.now();
+  private socketFault: Error | undefined;
   private destroyed = false;
 
-  constructor({ brokers }: KafkaSettings) {
+  constructor(private readonly settings: KafkaSettings) {
     this.kafkajs = new Kafka({
       clientId: 'aviso',
-      brokers: [...brokers],
+      brokers: likeliestFirst(settings.brokers),
+      // A copy, because kafkajs writes to it.
+      sasl: settings.sasl && ({ ...settings.sasl } as SASLOptions),
+      authenticationTimeout: TIMEOUT_MS,
       connectionTimeout: TIMEOUT_MS,
       requestTimeout: TIMEOUT_MS,
       retry: RETRY,
@@ -41,6 +48,11 @@ export class Client {
     return performance.now() - this.heardAtMs;
   }
 
+  /** The error, reworded if it comes of TLS or SASL. */
+  explain(error: unknown): unknown {
+    return diagnose(error, this.socketFault, this.settings);
+  }
+
   /** Fails every request in flight, and every later one. */
   destroy(): void {
     this.destroyed = true;
@@ -49,10 +61,13 @@ export class Client {
 
   private openSocket({ host, port, onConnect }: ISocketFactoryArgs): Socket {
     if (this.destroyed) throw new Error('The client is closed.');
-    const socket = connect(
-      { host, port, noDelay: true, keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS },
-      onConnect,
-    );
+    const { tls } = this.settings;
+    const socket: Socket = tls
+      ? connectTls({ host, port, servername: isIP(host) ? undefined : host, ...tls }, onConnect)
+      : connect({ host, port }, onConnect);
+    socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE_MS);
+    watchForAnswer(`${host}:${port}`, socket);
+    socket.on('error', (error) => (this.socketFault = error));
     this.sockets.add(socket);
     socket.on('data', () => (this.heardAtMs = performance.now()));
     socket.on('close', () => this.sockets.delete(socket));

@@ -12,8 +12,16 @@ interface Broker {
   fetch(this: Broker, request: unknown): Promise<{ responses: { partitions: FetchedPartition[] }[] }>;
 }
 
+interface MetadataApi {
+  protocol(version: unknown): (request: { topics: readonly string[] }) => { response: object };
+}
+
+function load<Exports>(path: string): Exports {
+  return createRequire(__filename)(`kafkajs/src/${path}`) as Exports;
+}
+
 function prototypeOf<Instance>(path: string): Instance {
-  return (createRequire(__filename)(`kafkajs/src/${path}`) as { prototype: Instance }).prototype;
+  return load<{ prototype: Instance }>(path).prototype;
 }
 
 /** With nothing pending, the queue would arm a timer with a negative delay, again and again. */
@@ -35,7 +43,19 @@ function filterFetches(): void {
   };
 }
 
+/** A listing of all topics would fail for one partition without a leader, even in a topic of someone else's. */
+function listDespiteOfflinePartitions(): void {
+  const api = load<MetadataApi>('protocol/requests/metadata');
+  const { protocol } = api;
+  const parse = (decoded: unknown): Promise<unknown> => Promise.resolve(decoded);
+  api.protocol = (version) => (request) => {
+    const exchange = protocol(version)(request);
+    return request.topics.length > 0 ? exchange : { ...exchange, response: { ...exchange.response, parse } };
+  };
+}
+
 export function patchKafkajs(): void {
   letIdleQueuesRest();
   filterFetches();
+  listDespiteOfflinePartitions();
 }

@@ -16,6 +16,11 @@ export function prefixed({ topicPrefix }: Settings['kafka'], name: string): stri
   return `${topicPrefix}.${name}`;
 }
 
+/** With three copies, a write waits for two: it survives one broker's loss, and so does writing. */
+export function minInsyncReplicasFor({ minInsyncReplicas }: Settings['kafka'], replicas: number): number {
+  return minInsyncReplicas ?? (replicas >= 3 ? 2 : 1);
+}
+
 /** How each topic is created. An operator may create or alter any of them; Aviso leaves those as they are. */
 export function topicLayouts({ partitions, retryPartitions }: Settings['kafka']): TopicLayout[] {
   const quiet = Math.min(partitions, QUIET_TOPIC_PARTITIONS);

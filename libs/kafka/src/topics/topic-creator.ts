@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Settings } from '@aviso/settings';
+import { DEFAULT_REPLICAS, type Settings } from '@aviso/settings';
 import { type Admin, type ITopicConfig, KafkaJSAggregateError } from 'kafkajs';
 import { Client } from '../client/client';
 import { within } from '../client/deadline';
-import { prefixed, type TopicLayout, topicLayouts } from './layout';
+import { auditTopics, type TopicAudit } from './audit';
+import { minInsyncReplicasFor, prefixed, type TopicLayout, topicLayouts } from './layout';
 
 const LIST_TIMEOUT_MS = 5_000;
+const AUDIT_TIMEOUT_MS = 20_000;
 const CREATE_TIMEOUT_MS = 30_000;
 const METADATA_POLL_MS = 100;
-const DEFAULT_REPLICAS = 3;
 
 export class TopicCreator {
   private readonly clients = new Set<Client>();
@@ -20,6 +21,10 @@ export class TopicCreator {
   async findMissing(): Promise<string[]> {
     const missing = await this.withAdmin(LIST_TIMEOUT_MS, (admin) => this.missingLayouts(admin));
     return missing.map(({ topic }) => prefixed(this.settings, topic));
+  }
+
+  audit(): Promise<TopicAudit> {
+    return this.withAdmin(AUDIT_TIMEOUT_MS, (admin) => auditTopics(admin, this.settings));
   }
 
   /** Resolves once every topic exists. Callers that overlap share one attempt. */
@@ -48,19 +53,27 @@ export class TopicCreator {
   private async create(admin: Admin, layouts: TopicLayout[]): Promise<void> {
     const { brokers } = await admin.describeCluster();
     const replicas = this.settings.replicationFactor ?? Math.min(DEFAULT_REPLICAS, brokers.length);
+    if (minInsyncReplicasFor(this.settings, replicas) > replicas) {
+      throw new Error(
+        `AVISO_KAFKA_MIN_INSYNC_REPLICAS is more than the ${brokers.length} brokers that are up.`,
+      );
+    }
     const topics = layouts.map((layout) => this.describe(layout, replicas));
     try {
       await admin.createTopics({ topics, waitForLeaders: false });
     } catch (error) {
       if (!(error instanceof KafkaJSAggregateError)) throw error;
       const reasons = new Set(error.errors.map((each) => (typeof each === 'string' ? each : each.message)));
-      throw new Error(`Kafka refused to create topics: ${[...reasons].join('; ')}`, { cause: error });
+      const names = topics.map(({ topic }) => topic).join(', ');
+      throw new Error(`Kafka refused to create topics (${names}): ${[...reasons].join('; ')}`, {
+        cause: error,
+      });
     }
   }
 
   private describe({ topic, partitions, config }: TopicLayout, replicas: number): ITopicConfig {
-    // With three copies, a write waits for two: it survives one broker's loss, and so does writing.
-    const entries = Object.entries({ ...config, 'min.insync.replicas': replicas >= 3 ? 2 : 1 });
+    const inSync = minInsyncReplicasFor(this.settings, replicas);
+    const entries = Object.entries({ ...config, 'min.insync.replicas': inSync });
     return {
       topic: prefixed(this.settings, topic),
       numPartitions: partitions,
@@ -81,6 +94,8 @@ export class TopicCreator {
         timeoutMs,
         admin.connect().then(() => work(admin)),
       );
+    } catch (error) {
+      throw client.explain(error);
     } finally {
       client.destroy();
       this.clients.delete(client);

@@ -23,6 +23,15 @@ export interface LocalKafka extends Server {
   readonly brokers: string[];
 }
 
+/** For a broker with more listeners, or one of a cluster. A container takes none of these. */
+export interface BrokerTuning {
+  /** Laid over those of a lone plaintext broker. */
+  readonly properties?: Readonly<Record<string, string>>;
+  readonly clusterId?: string;
+  /** For the first start's `kafka-storage format`. */
+  readonly formatArgs?: readonly string[];
+}
+
 interface Placement {
   readonly listener: string;
   readonly advertisedPort: number;
@@ -30,13 +39,13 @@ interface Placement {
   readonly dataPath: string;
 }
 
-export function startKafka(options: ServerOptions): Promise<LocalKafka> {
+export function startKafka(options: ServerOptions, tuning: BrokerTuning = {}): Promise<LocalKafka> {
   return startInFolder(options, async (launch) => {
     await stopOrphan(KAFKA, launch);
     await assertPortFree(launch.port, 'AVISO_LOCAL_KAFKA_PORT');
     const programs = launch.mode === 'containers' ? undefined : await findKafka(launch);
     const server = programs
-      ? await startNativeKafka(programs, launch)
+      ? await startNativeKafka(programs, launch, tuning)
       : await startContainer(container(launch.port), 'Java or Maven', launch);
     return { ...server, brokers: [`${LOOPBACK}:${launch.port}`] };
   });
@@ -64,7 +73,11 @@ function properties({ listener, advertisedPort, controllerPort, dataPath }: Plac
   });
 }
 
-async function startNativeKafka({ java, classPath }: KafkaPrograms, launch: Launch): Promise<Server> {
+async function startNativeKafka(
+  { java, classPath }: KafkaPrograms,
+  launch: Launch,
+  tuning: BrokerTuning,
+): Promise<Server> {
   launch.onProgress(`Starting Kafka on port ${launch.port}`);
   const command = (...args: string[]): Command => ({
     program: java,
@@ -72,23 +85,23 @@ async function startNativeKafka({ java, classPath }: KafkaPrograms, launch: Laun
     cwd: launch.folder,
   });
   const configure = async (): Promise<void> => {
-    const lines = properties({
+    const usual = properties({
       listener: `${LOOPBACK}:${launch.port}`,
       advertisedPort: launch.port,
       controllerPort: await freePort(),
       // Relative, because a comma or a backslash in the folder's name would mean something here.
       dataPath: 'data',
-    }).map(([name, value]) => `${name}=${value}\n`);
+    });
+    const chosen = new Map([...usual, ...Object.entries(tuning.properties ?? {})]);
+    const lines = [...chosen].map(([name, value]) => `${name}=${value}\n`);
     writeFileSync(join(launch.folder, 'server.properties'), lines.join(''));
   };
 
   if (!existsSync(join(launch.folder, 'data/meta.properties'))) {
     await configure();
-    const clusterId = `--cluster-id=${randomBytes(16).toString('base64url')}`;
-    await run(
-      command('kafka.tools.StorageTool', 'format', clusterId, '--config=server.properties'),
-      launch.signal,
-    );
+    const { clusterId = randomBytes(16).toString('base64url'), formatArgs = [] } = tuning;
+    const args = [`--cluster-id=${clusterId}`, '--config=server.properties', ...formatArgs];
+    await run(command('kafka.tools.StorageTool', 'format', ...args), launch.signal);
   }
   // The controller's port is chosen at the last moment, so that it is still free.
   await configure();

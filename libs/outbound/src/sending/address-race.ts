@@ -1,7 +1,8 @@
-import { connect, isIPv6, type Socket } from 'node:net';
+import { isIPv6, type Socket } from 'node:net';
 import type { ScreenedLookup } from '../guard/address-guard';
 import type { Deadline } from './deadline';
 import { Failure, failureOf, lookupFailure, timeoutFailure } from './failures';
+import type { Opening, Route } from './route';
 
 const HEAD_START_MS = 250;
 /** Whoever controls a DNS record must not be able to make one attempt open hundreds of sockets. */
@@ -12,6 +13,7 @@ interface Course {
   readonly port: number;
   readonly lookups: readonly Promise<ScreenedLookup>[];
   readonly deadline: Deadline;
+  readonly route: Route;
 }
 
 /**
@@ -24,7 +26,7 @@ export class AddressRace {
   readonly winner: Promise<Socket>;
 
   private readonly waiting: string[] = [];
-  private readonly connecting = new Set<Socket>();
+  private readonly connecting = new Set<Opening>();
   private readonly failures: Failure[] = [];
   private readonly lookupCodes: string[] = [];
   private lookupsLeft: number;
@@ -38,11 +40,7 @@ export class AddressRace {
     this.winner = new Promise((resolve, reject) => (this.outcome = { resolve, reject }));
     this.lookupsLeft = course.lookups.length;
     for (const lookup of course.lookups) void lookup.then((answer) => this.enter(answer));
-    course.deadline.onExpiry(() => {
-      const phase =
-        this.connecting.size > 0 ? 'while connecting' : `waiting for DNS to resolve ${course.host}`;
-      this.finish(timeoutFailure(course.deadline, phase));
-    });
+    course.deadline.onExpiry(() => this.finish(this.whyTimeRanOut()));
   }
 
   private enter({ allowed, forbidden, errorCode }: ScreenedLookup): void {
@@ -65,21 +63,31 @@ export class AddressRace {
   }
 
   private start(address: string): void {
-    const socket = connect({ host: address, port: this.course.port, noDelay: true });
-    this.connecting.add(socket);
+    const opening = this.course.route(address, this.course.port);
+    this.connecting.add(opening);
     this.lastWasIPv6 = isIPv6(address);
     this.headStart = setTimeout(() => this.advance(), HEAD_START_MS);
 
-    const onError = (error: Error): void => {
-      const { message, isLocal } = failureOf(error);
-      this.failures.push(new Failure(`${message} at ${address} port ${this.course.port}`, isLocal));
-      this.connecting.delete(socket);
-      this.advance();
-    };
-    socket.once('error', onError).once('connect', () => {
-      this.connecting.delete(socket.off('error', onError));
-      this.finish(socket);
-    });
+    opening.opened.then(
+      () => {
+        this.connecting.delete(opening);
+        this.finish(opening.socket);
+      },
+      (error: unknown) => {
+        this.failures.push(failureOf(error));
+        this.connecting.delete(opening);
+        this.advance();
+      },
+    );
+  }
+
+  private whyTimeRanOut(): Failure {
+    const { deadline, host } = this.course;
+    if (this.connecting.size === 0) return timeoutFailure(deadline, `waiting for DNS to resolve ${host}`);
+    if ([...this.connecting].some(({ waitsForProxy }) => !waitsForProxy)) {
+      return timeoutFailure(deadline, 'while connecting');
+    }
+    return new Failure(timeoutFailure(deadline, 'connecting to the outbound proxy').message, true);
   }
 
   private whyAllLost(): Failure {
@@ -93,7 +101,7 @@ export class AddressRace {
 
   private finish(result: Socket | Failure): void {
     clearTimeout(this.headStart);
-    for (const loser of this.connecting) loser.destroy();
+    for (const loser of this.connecting) loser.socket.destroy();
     if (result instanceof Failure) this.outcome?.reject(result);
     else this.outcome?.resolve(result);
     this.outcome = undefined;

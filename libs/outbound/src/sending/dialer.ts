@@ -1,27 +1,43 @@
 import { isIP, type Socket } from 'node:net';
-import { connect, createSecureContext, type SecureContext } from 'node:tls';
+import { connect, createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import type { AddressGuard } from '../guard/address-guard';
 import { hostOf } from '../guard/endpoint-url';
 import { AddressRace } from './address-race';
 import type { Deadline } from './deadline';
 import { Failure, failureOf, handshakeFailure, timeoutFailure } from './failures';
+import { type ProxyOptions, proxyRoute } from './proxy-route';
+import { directRoute, type Route } from './route';
+
+export interface DialerOptions {
+  /** PEM certificates to trust besides the public authorities. */
+  readonly ca?: string | undefined;
+  readonly proxy?: ProxyOptions | undefined;
+}
 
 /** Opens sockets, and only to addresses that the guard has just judged: no name is resolved a second time. */
 export class Dialer {
   private readonly secureContext: SecureContext;
+  private readonly route: Route;
 
   constructor(
     private readonly guard: AddressGuard,
-    ca: string | undefined,
+    { ca, proxy }: DialerOptions,
   ) {
-    this.secureContext = createSecureContext({ ca });
+    this.secureContext = createSecureContext({ ca: ca && [...rootCertificates, ca] });
+    this.route = proxy ? proxyRoute(proxy, this.secureContext) : directRoute;
   }
 
   async dial(url: URL, deadline: Deadline): Promise<Socket> {
     const host = hostOf(url);
     const isSecure = url.protocol === 'https:';
     const port = Number(url.port || (isSecure ? 443 : 80));
-    const race = new AddressRace({ host, port, deadline, lookups: this.guard.screen(host) });
+    const race = new AddressRace({
+      host,
+      port,
+      deadline,
+      route: this.route,
+      lookups: this.guard.screen(host),
+    });
     try {
       const socket = await race.winner;
       return isSecure ? await this.secure(socket, host, deadline) : socket;

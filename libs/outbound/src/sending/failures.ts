@@ -5,7 +5,7 @@ import type { Deadline } from './deadline';
 export class Failure extends Error {
   constructor(
     message: string,
-    /** The trouble is this machine's, not the receiver's. */
+    /** The trouble is this machine's or its proxy's, not the receiver's. */
     readonly isLocal = false,
   ) {
     super(message);

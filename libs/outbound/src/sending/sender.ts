@@ -4,15 +4,13 @@ import { requestTargetOf } from '../guard/endpoint-url';
 import type { Connection, Message } from './connection';
 import { ConnectionPool } from './connection-pool';
 import { Deadline } from './deadline';
-import { Dialer } from './dialer';
+import { Dialer, type DialerOptions } from './dialer';
 import { Failure, failureOf } from './failures';
 import type { Reply } from './response-reader';
 
 const NO_EXCERPT = Buffer.alloc(0);
 
-export interface SenderOptions {
-  /** PEM certificates to trust in place of Node's own. */
-  readonly ca?: string;
+export interface SenderOptions extends DialerOptions {
   /** Over all origins. */
   readonly maxIdleConnections?: number;
 }
@@ -36,7 +34,7 @@ export interface Answer {
   readonly durationMs: number;
   /** The deadline passed before there was a status. */
   readonly timedOut: boolean;
-  /** This machine ran short of something, so the receiver should not be charged an attempt. */
+  /** This machine ran short of something or its proxy failed, so the receiver should not be charged an attempt. */
   readonly localFault: boolean;
 }
 
@@ -47,9 +45,9 @@ export class Sender {
 
   constructor(
     private readonly guard: AddressGuard,
-    { ca, maxIdleConnections = 2048 }: SenderOptions = {},
+    { maxIdleConnections = 2048, ...dialing }: SenderOptions = {},
   ) {
-    this.dialer = new Dialer(guard, ca);
+    this.dialer = new Dialer(guard, dialing);
     this.pool = new ConnectionPool(maxIdleConnections);
   }
 

@@ -1,0 +1,28 @@
+import * as format from './formats';
+import { certificates, privateKey, readPemFile } from './pem-files';
+import type { Variables } from './variables';
+
+const NAME = 'AVISO_DATABASE_URL';
+/** The driver cannot fall back from one kind of connection to the other, as `allow` and `prefer` ask. */
+const SSL_MODES = ['disable', 'require', 'verify-ca', 'verify-full'];
+const FILES = { sslrootcert: certificates, sslcert: certificates, sslkey: privateKey };
+
+export function readDatabaseUrl(variables: Variables): string {
+  const url = variables.required(NAME, format.postgresUrl);
+  const query = new URLSearchParams(/\?.*/.exec(url)?.[0]);
+  const mode = query.get('sslmode');
+  if (mode !== null && !SSL_MODES.includes(mode)) {
+    variables.refuse(`The sslmode in ${NAME} must be one of ${SSL_MODES.join(', ')}.`);
+  }
+  if (query.get('sslrootcert') === 'system') {
+    if (mode !== 'verify-full') variables.refuse(`sslrootcert=system in ${NAME} needs sslmode=verify-full.`);
+    query.delete('sslrootcert');
+  } else if (mode === 'verify-ca' && !query.get('sslrootcert')) {
+    variables.refuse(`sslmode=verify-ca in ${NAME} needs sslrootcert, the file of the authority to trust.`);
+  }
+  for (const [parameter, kind] of Object.entries(FILES)) {
+    const file = query.get(parameter);
+    if (file) readPemFile(variables, { name: `The ${parameter} in ${NAME}`, file, kind });
+  }
+  return url;
+}

@@ -1,0 +1,68 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import * as format from './formats';
+import { certificates, privateKey, readPemVariable } from './pem-files';
+import type { Variables } from './variables';
+
+const MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'] as const;
+const CA_FILE = 'AVISO_KAFKA_CA_FILE';
+const CERT_FILE = 'AVISO_KAFKA_CERT_FILE';
+const KEY_FILE = 'AVISO_KAFKA_KEY_FILE';
+
+/** In PEM. */
+export interface KafkaTls {
+  /** Undefined means the public authorities. */
+  readonly ca: string | undefined;
+  readonly cert: string | undefined;
+  readonly key: string | undefined;
+}
+
+export interface KafkaSasl {
+  readonly mechanism: (typeof MECHANISMS)[number];
+  readonly username: string;
+  readonly password: string;
+}
+
+export interface KafkaSecurity {
+  readonly tls?: KafkaTls | undefined;
+  readonly sasl?: KafkaSasl | undefined;
+}
+
+export function readKafkaSecurity(variables: Variables): KafkaSecurity {
+  const tls = readTls(variables);
+  const sasl = readSasl(variables);
+  if (sasl?.mechanism === 'plain' && !tls && !variables.hasAny('AVISO_KAFKA_TLS')) {
+    variables.refuse(
+      'AVISO_KAFKA_SASL_MECHANISM=plain would send the password unencrypted. Set AVISO_KAFKA_TLS to true, or to false if that is meant.',
+    );
+  }
+  return { tls, sasl };
+}
+
+/** Any of the files turns TLS on, so that none is ignored. */
+function readTls(variables: Variables): KafkaTls | undefined {
+  const files = [CA_FILE, CERT_FILE, KEY_FILE].filter((name) => variables.hasAny(name));
+  const enabled = variables.optional('AVISO_KAFKA_TLS', format.oneOf(true, false)) ?? files.length > 0;
+  if (!enabled && files.length > 0) {
+    variables.refuse(`AVISO_KAFKA_TLS is false, which contradicts ${files.join(' and ')}.`);
+  }
+  if (files.includes(CERT_FILE) !== files.includes(KEY_FILE)) {
+    variables.refuse(`${CERT_FILE} and ${KEY_FILE} must be set together.`);
+  }
+  const ca = readPemVariable(variables, CA_FILE, certificates);
+  const cert = readPemVariable(variables, CERT_FILE, certificates);
+  const key = readPemVariable(variables, KEY_FILE, privateKey);
+  if (cert && key && !new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))) {
+    variables.refuse(`${KEY_FILE} does not hold the key of the first certificate in ${CERT_FILE}.`);
+  }
+  return enabled ? { ca, cert, key } : undefined;
+}
+
+function readSasl(variables: Variables): KafkaSasl | undefined {
+  if (!variables.hasAny('AVISO_KAFKA_SASL_')) return undefined;
+  const text = (expected: string): format.Format<string> => ({ ...format.anyText, expected, secret: true });
+  return {
+    mechanism: variables.required('AVISO_KAFKA_SASL_MECHANISM', format.oneOf(...MECHANISMS)),
+    username: variables.required('AVISO_KAFKA_SASL_USERNAME', text("the name of Aviso's Kafka user")),
+    password: variables.required('AVISO_KAFKA_SASL_PASSWORD', text("that user's password")),
+  };
+}
