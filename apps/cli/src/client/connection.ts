@@ -15,6 +15,10 @@ export interface ClientOptions {
   readonly json?: boolean;
 }
 
+type Caller =
+  | { readonly kind: 'admin' }
+  | { readonly kind: 'tenant'; readonly tenant_id: string; readonly environment: Environment };
+
 /** The kind of key that a command needs. The admin key serves for all. */
 export type Role = 'admin' | 'publisher' | 'tenant';
 
@@ -46,24 +50,32 @@ export function givenKey(options: ClientOptions): string | undefined {
   return (options.key ?? variable('AVISO_KEY'))?.trim().replace(/^Bearer +/i, '');
 }
 
-export function connect(options: ClientOptions, role: Role): Api {
+export async function connect(options: ClientOptions, role: Role): Promise<Api> {
   const url = readHttpUrl(
     options.url ?? variable('AVISO_URL') ?? `127.0.0.1:${variable('AVISO_HTTP_PORT') ?? 8080}`,
     '--url',
   );
   const given = givenKey(options);
   const actsFor = role === 'tenant' && (options.tenant ?? options.environment) !== undefined;
-  // Aviso ignores the headers from a tenant's key, so the command would act on another realm than was asked.
-  if (actsFor && /^sk_(test|live)_/.test(given ?? ''))
-    throw new UsageError("--tenant and --environment are for the admin key. A tenant's key has its own.");
-
   const key = given ?? keptKey(url, actsFor ? 'admin' : role);
   if (!/^[ -~]+$/.test(key))
     throw new UsageError('The key holds a character that no key has. Copy it again.');
   const tenant = options.tenant ?? (given === undefined ? DEMO_TENANT : undefined);
   const headers: Record<string, string> =
     actsFor && tenant ? { 'aviso-tenant': tenant, 'aviso-environment': options.environment ?? 'test' } : {};
-  return new Api(url.origin + url.pathname.replace(/(\/v1)?\/*$/, ''), key, headers);
+  const base = url.origin + url.pathname.replace(/(\/v1)?\/*$/, '');
+  if (actsFor && given !== undefined) await checkRealm(new Api(base, key, {}), options);
+  return new Api(base, key, headers);
+}
+
+/** Aviso ignores the headers from a tenant's credential, so the command would act on another realm than was asked. */
+async function checkRealm(api: Api, { tenant, environment }: ClientOptions): Promise<void> {
+  const own = await api.json<Caller>('GET', '/v1/me');
+  if (own.kind === 'admin') return;
+  if ((tenant ?? own.tenant_id) !== own.tenant_id || (environment ?? own.environment) !== own.environment)
+    throw new UsageError(
+      `This key is of ${own.tenant_id} (${own.environment}). Only the admin key can act for another --tenant or --environment.`,
+    );
 }
 
 export function isLoopback({ hostname }: URL): boolean {

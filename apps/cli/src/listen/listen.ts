@@ -44,7 +44,7 @@ export function register(program: Command): void {
 }
 
 async function listen(options: ListenOptions, signal: AbortSignal): Promise<void> {
-  const api = connect(options, 'tenant');
+  const api = await connect(options, 'tenant');
   const target = targetOf(options, api.key);
   const feed = new Feed(api, options.events?.join(','), signal);
   const forwarder = new Forwarder(target, signal);

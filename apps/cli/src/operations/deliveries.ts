@@ -50,8 +50,8 @@ export function register(program: Command): void {
     .option('--since <time>', TIME_HELP, parseTime)
     .option('--until <time>', 'likewise', parseTime)
     .option('--limit <count>', 'at most so many', parseCount, 25)
-    .action(({ limit, endpoint, event, ...filters }: Filters & { limit: number }) =>
-      list<Delivery>(connect(options, 'tenant'), options, {
+    .action(async ({ limit, endpoint, event, ...filters }: Filters & { limit: number }) =>
+      list<Delivery>(await connect(options, 'tenant'), options, {
         path: '/v1/deliveries',
         query: { ...filters, endpoint_id: endpoint, event_id: event },
         limit,
@@ -70,17 +70,15 @@ export function register(program: Command): void {
   deliveries
     .command('show <id>')
     .description('show one, with its data and attempts')
-    .action((id: string) => showDelivery(connect(options, 'tenant'), id, options));
+    .action(async (id: string) => showDelivery(await connect(options, 'tenant'), id, options));
 
   deliveries
     .command('resend <id>')
     .description('send one again')
-    .action(async (id: string) =>
-      sayResource(
-        await connect(options, 'tenant').json<object>('POST', route`/v1/deliveries/${id}/resend`),
-        options,
-      ),
-    );
+    .action(async (id: string) => {
+      const api = await connect(options, 'tenant');
+      sayResource(await api.json<object>('POST', route`/v1/deliveries/${id}/resend`), options);
+    });
 }
 
 export async function showDelivery(api: Api, id: string, options: ClientOptions): Promise<void> {

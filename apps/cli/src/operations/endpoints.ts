@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { type Method, route } from '../client/api';
-import { parseCount, parseList, parseSeconds } from '../client/arguments';
+import { parseSeconds } from '../client/arguments';
 import { clientCommand, type ClientOptions, connect } from '../client/connection';
 import { note, sayResource } from '../client/terminal';
 import { UsageError } from '../failure';
+import { fieldsOf, withSettings } from './endpoint-settings';
 import { list } from './listing';
 import { testEndpoint } from './test-endpoint';
 
@@ -23,9 +24,8 @@ export function register(program: Command): void {
   const subcommand = (usage: string, description: string): Command =>
     endpoints.command(usage).description(description);
   const show = async (method: Method, path: string, body?: object): Promise<void> => {
-    const answer = await connect(options, 'tenant').json<{ warnings?: { message: string }[] }>(method, path, {
-      body,
-    });
+    const api = await connect(options, 'tenant');
+    const answer = await api.json<{ warnings?: { message: string }[] }>(method, path, { body });
     sayResource(options.json ? answer : { ...answer, warnings: undefined }, options);
     for (const { message } of answer.warnings ?? []) note(`Warning: ${message}`);
   };
@@ -33,8 +33,8 @@ export function register(program: Command): void {
   endpoints
     .command('list', { isDefault: true })
     .description('list them')
-    .action(() =>
-      list<Endpoint>(connect(options, 'tenant'), options, {
+    .action(async () =>
+      list<Endpoint>(await connect(options, 'tenant'), options, {
         path: '/v1/endpoints',
         columns: {
           ID: ({ id }) => id,
@@ -66,7 +66,8 @@ export function register(program: Command): void {
     show('PATCH', route`/v1/endpoints/${id}`, { status: 'disabled' }),
   );
   subcommand('delete <id>', 'delete it').action(async (id: string) => {
-    await connect(options, 'tenant').bytes('DELETE', route`/v1/endpoints/${id}`);
+    const api = await connect(options, 'tenant');
+    await api.bytes('DELETE', route`/v1/endpoints/${id}`);
     sayResource({ id, deleted: true }, options);
   });
 
@@ -80,25 +81,5 @@ export function register(program: Command): void {
     );
   subcommand('test <id>', 'send a test event, and show how its first attempt went').action((id: string) =>
     testEndpoint(id, options),
-  );
-}
-
-function withSettings(command: Command): Command {
-  return command
-    .option('--events <patterns>', "such as 'invoice.*,document.rejected'", parseList)
-    .option('--description <text>', 'a note for people')
-    .option('--profile <name>', 'its wire format')
-    .option('--retry-schedule <waits>', 'such as 2s,1m,1h', parseList)
-    .option('--timeout-seconds <seconds>', 'for one attempt', parseCount)
-    .option('--rate-limit <count>', 'requests a second', parseCount)
-    .option('--max-concurrency <count>', 'requests at once', parseCount)
-    .option('--ordered', "send each subject's events in order")
-    .option('--no-ordered', 'send them in any order');
-}
-
-/** Each setting's option is named for its field. */
-function fieldsOf(settings: object): object {
-  return Object.fromEntries(
-    Object.entries(settings).map(([name, value]) => [name.replace(/[A-Z]/g, '_$&').toLowerCase(), value]),
   );
 }

@@ -25,10 +25,10 @@ export function register(program: Command): void {
   keys
     .command('list', { isDefault: true })
     .description("list every key, or a tenant's")
-    .action(() => {
+    .action(async () => {
       if (options.environment)
         throw new UsageError('Keys are listed for both environments: leave out --environment.');
-      return list<Key>(connect(options, 'admin'), options, {
+      return list<Key>(await connect(options, 'admin'), options, {
         path: '/v1/keys',
         query: { tenant_id: options.tenant },
         columns: {
@@ -54,7 +54,8 @@ export function register(program: Command): void {
         environment: options.environment ?? (publisher ? undefined : 'test'),
         scopes: scopes ?? (publisher ? ['events:publish'] : TENANT_SCOPES),
       };
-      sayResource(await connect(options, 'admin').json<Key>('POST', '/v1/keys', { body }), options);
+      const api = await connect(options, 'admin');
+      sayResource(await api.json<Key>('POST', '/v1/keys', { body }), options);
       note('Keep the key: it is never shown again.');
     });
 
@@ -62,7 +63,8 @@ export function register(program: Command): void {
     .command('revoke <id>')
     .description('revoke a key, by its id')
     .action(async (id: string) => {
-      await connect(options, 'admin').bytes('DELETE', route`/v1/keys/${id}`);
+      const api = await connect(options, 'admin');
+      await api.bytes('DELETE', route`/v1/keys/${id}`);
       sayResource({ id, revoked: true }, options);
     });
 }

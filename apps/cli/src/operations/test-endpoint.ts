@@ -9,7 +9,7 @@ const POLL_MS = 250;
 const PATIENCE_MS = 90_000;
 
 export async function testEndpoint(endpointId: string, options: ClientOptions): Promise<void> {
-  const api = connect(options, 'tenant');
+  const api = await connect(options, 'tenant');
   const { id } = await api.json<{ id: string }>('POST', route`/v1/endpoints/${endpointId}/test`);
   const deadlineMs = Date.now() + PATIENCE_MS;
 

@@ -31,7 +31,7 @@ function parseRun(text: string): string {
 }
 
 async function publish(file: string | undefined, options: PublishOptions): Promise<void> {
-  const api = connect(options, 'publisher');
+  const api = await connect(options, 'publisher');
   const input = await openInput(file);
   const run = options.run ?? `run_${randomBytes(8).toString('hex')}`;
   const asked = { tenant_id: options.tenant, environment: options.environment };

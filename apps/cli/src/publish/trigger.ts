@@ -26,8 +26,8 @@ export function register(program: Command): void {
     );
 }
 
-function listTypes(options: ClientOptions): Promise<void> {
-  return list<EventType>(connect(options, 'tenant'), options, {
+async function listTypes(options: ClientOptions): Promise<void> {
+  return list<EventType>(await connect(options, 'tenant'), options, {
     path: '/v1/event-types',
     columns: { TYPE: ({ type }) => type, DESCRIPTION: ({ description }) => description },
   });
@@ -37,7 +37,7 @@ async function trigger(wanted: string, options: TriggerOptions): Promise<void> {
   const { tenant = givenKey(options) ? undefined : DEMO_TENANT, environment = 'test', subject } = options;
   if (tenant === undefined)
     throw new UsageError('Give --tenant. A trigger needs the admin key, to read and to publish.');
-  const entry = await readType(connect(options, 'tenant'), wanted);
+  const entry = await readType(await connect(options, 'tenant'), wanted);
   const { type, sample } = JSON.parse(entry.toString()) as EventType & { sample: object | null };
   const data = cutMembers(entry).find(({ name }) => name === 'sample');
   if (!sample || !data)
@@ -45,7 +45,8 @@ async function trigger(wanted: string, options: TriggerOptions): Promise<void> {
 
   const event = { tenant_id: tenant, environment, type, subject };
   const body = Buffer.from(writeJson({ ...event, data: new RawJson(data.bytes) }));
-  const { id } = await connect(options, 'publisher').json<{ id: string }>('POST', '/v1/events', { body });
+  const api = await connect(options, 'publisher');
+  const { id } = await api.json<{ id: string }>('POST', '/v1/events', { body });
   if (options.json) sayJson({ id, ...event });
   else say(`Published ${id}: ${type} for ${tenant} (${environment}).`);
 }

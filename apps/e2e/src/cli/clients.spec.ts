@@ -125,6 +125,28 @@ it('finds why an endpoint fails, and gets back what it missed', async () => {
   });
 });
 
+it("sets and removes an endpoint's filter and headers", async () => {
+  const { tenant, receiver, endpoint } = await aviso.subscriber();
+  const update = (...args) => as(tenant.key, ['endpoints', 'update', endpoint.id, '--json', ...args]);
+
+  const set = await update('--filter', '{"n": 1}', '-H', 'Authorization: Basic a:b', '-H', 'X-Shop:7');
+  expect(set.json).toMatchObject([{ filter: { n: 1 } }]);
+  const { headers } = await receiver.requestFor(await tenant.publish(tenant.eventWithData('{"n":1}')));
+  expect(headers).toMatchObject({ authorization: 'Basic a:b', 'x-shop': '7' });
+  expect((await update('--no-filter')).json).toMatchObject([{ filter: null, headers: set.json[0].headers }]);
+  expect((await update('--no-headers')).json).toMatchObject([{ headers: null }]);
+});
+
+it("refuses to act for another tenant or environment than a token's own", async () => {
+  const tenant = await aviso.tenant();
+  const [, token] = bodyOf(await tenant.api.post('/v1/panel-links', {}), 201).url.split('#token=');
+  const refusal = { code: 2, output: expect.stringContaining(`This key is of ${tenant.id} (live)`) };
+
+  expect(await as(token, ['endpoints', '--tenant', 'another'])).toMatchObject(refusal);
+  expect(await as(token, ['deliveries', '--environment', 'test'])).toMatchObject(refusal);
+  expect((await as(token, ['endpoints', '--tenant', tenant.id])).code).toBe(0);
+});
+
 it('verifies a real delivery, and explains one that was saved badly', async () => {
   const { tenant, receiver, endpoint } = await aviso.subscriber({ profile: 'sudte' });
   const { headers, text } = await receiver.requestFor(await tenant.publish());
