@@ -34,7 +34,7 @@ export function register(program: Command): void {
 
 async function recover(endpointId: string, options: RecoverOptions): Promise<void> {
   const api = await connect(options, 'tenant');
-  const body = { endpoint_id: endpointId, since: options.since, until: options.until };
+  const body = { endpoint_id: endpointId, since: options.since, until: options.until, include_pending: true };
   let recovery = await api.json<Recovery>('POST', '/v1/recoveries', { body });
   note(`Recovery ${recovery.id} has started. It goes on even if this command stops.`);
 

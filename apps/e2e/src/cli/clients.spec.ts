@@ -125,6 +125,17 @@ it('finds why an endpoint fails, and gets back what it missed', async () => {
   });
 });
 
+it('recovers what is waiting for a retry', async () => {
+  const { tenant, receiver, endpoint } = await aviso.subscriber({ retry_schedule: ['1h'] }, 500);
+  const id = await tenant.publish();
+  await tenant.delivery(id, { attempt_count: 1 });
+
+  receiver.behaviour = 200;
+  const { json } = await as(tenant.key, ['recover', endpoint.id, '--since', '1h', '--json']);
+  expect(json).toMatchObject([{ queued: 1 }]);
+  await tenant.delivery(id, { status: 'delivered' });
+});
+
 it("sets and removes an endpoint's filter and headers", async () => {
   const { tenant, receiver, endpoint } = await aviso.subscriber();
   const update = (...args) => as(tenant.key, ['endpoints', 'update', endpoint.id, '--json', ...args]);

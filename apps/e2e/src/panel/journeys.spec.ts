@@ -45,6 +45,20 @@ browserTest('an integrator finds out why an endpoint fails, mends it, and gets t
   await sees(page, 'In the panel, by a link from the key');
 });
 
+browserTest('the cause is shown even when the newest deliveries wait untried in a backlog', async () => {
+  const { tenant, receiver } = await aviso.subscriber(
+    { description: 'ERP', retry_schedule: ['1h'], max_concurrency: 1 },
+    404,
+  );
+  await tenant.delivery(await tenant.publish(), { attempt_count: 1 });
+  receiver.behaviour = 'silence';
+  await publishMany(tenant, 20);
+
+  const page = await open(await linkFor(tenant));
+  await press(page, 'ERP');
+  await sees(page, 'HTTP 404');
+});
+
 browserTest("an endpoint's life", async () => {
   const [tenant, receiver] = await Promise.all([aviso.tenant(), aviso.receiver()]);
   const page = await open(await linkFor(tenant));

@@ -48,7 +48,7 @@ export function FailingPage(): ReactNode {
       title={say('Failing endpoints', 'Endpoints con fallos')}
       lead={say(
         'Those of every tenant whose last attempt failed.',
-        'Los de cualquier cliente cuyo último intento falló.',
+        'Endpoints cuyo último intento falló, de todos los clientes.',
       )}
     >
       <div className="card stack">

@@ -30,7 +30,7 @@ const ERRORS: [RegExp, Words][] = [
     /refused/,
     [
       'Nothing is listening at that address. Check that the server is running, and the port.',
-      'Nadie escucha en esa dirección. Comprueba que el servidor esté en marcha y revisa el puerto.',
+      'Ningún servicio escucha en esa dirección. Comprueba que el servidor esté en marcha y revisa el puerto.',
     ],
   ],
   [
@@ -41,7 +41,7 @@ const ERRORS: [RegExp, Words][] = [
     /another host name/,
     [
       "Your server's certificate is for another name than the URL's.",
-      'El certificado de tu servidor es de un nombre distinto al de la URL.',
+      'El certificado de tu servidor se emitió para un dominio distinto al de la URL.',
     ],
   ],
   [
@@ -69,7 +69,7 @@ const ERRORS: [RegExp, Words][] = [
     /reset|closed/,
     [
       'Your server hung up without answering. Look for a crash in its log.',
-      'Tu servidor cortó la conexión sin responder. Busca una caída en su registro.',
+      'Tu servidor cortó la conexión sin responder. Revisa en sus registros si se cayó.',
     ],
   ],
   [/./, ["Your server's answer could not be read.", 'No se pudo leer la respuesta de tu servidor.']],
@@ -139,7 +139,7 @@ const STATUSES: [RegExp, Words][] = [
     /./,
     [
       'Your server failed while handling the event. Its log should have the cause.',
-      'Tu servidor falló al procesar el evento. La causa debería estar en su registro.',
+      'Tu servidor falló al procesar el evento. La causa debería estar en sus registros.',
     ],
   ],
 ];

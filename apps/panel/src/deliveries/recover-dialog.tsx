@@ -48,8 +48,8 @@ export function RecoverDialog({ endpoints, chosenId, onClose }: Props): ReactNod
         <form className="stack" onSubmit={onSubmit(start.mutate)}>
           <p>
             {say(
-              'Sends every event that the endpoint has not accepted: those that failed, those waiting for a retry, and those from while it was disabled.',
-              'Envía todos los eventos que el endpoint no ha aceptado: los fallidos, los que esperan un reintento y los de cuando estuvo desactivado.',
+              'Sends every event that the endpoint has not accepted: those that failed, those waiting for a retry, and those from while it was disabled or before it existed.',
+              'Envía todos los eventos que el endpoint no ha aceptado: los fallidos, los que esperan un reintento y los de cuando estaba desactivado o aún no existía.',
             )}
           </p>
           <Field label="Endpoint">

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Delivery, Endpoint } from '../api/client';
+import { type Delivery, type Endpoint, type Schemas, withParams } from '../api/client';
+import { useRead } from '../api/queries';
 import { explainAttempt, succeeded } from '../deliveries/explanations';
 import { useDelivery } from '../deliveries/use-delivery';
 import { dateTime } from '../language/format';
@@ -42,11 +43,25 @@ function headlineOf({ endpoint, failingSince }: Props): string | undefined {
   }
 }
 
+function hasFailed({ status, attempt_count }: Delivery): boolean {
+  return attempt_count > 0 && status !== 'delivered';
+}
+
+/** Behind a backlog no recent delivery has been tried yet, so those from when the failures began are read too. */
+function useFailingDelivery({ endpoint, failingSince, recent }: Props): Delivery | undefined {
+  const latest = recent.find(hasFailed);
+  const until = failingSince && new Date(Date.parse(failingSince) + 1).toISOString();
+  const earlier = useRead<Schemas['DeliveryPage']>(
+    !!until && !latest && withParams('/v1/deliveries', { endpoint_id: endpoint.id, until, limit: 250 }),
+  );
+  return failingSince ? (latest ?? earlier.data?.data.find(hasFailed)) : undefined;
+}
+
 /** What is wrong with an endpoint, why, and the way back. */
 export function Trouble(props: Props): ReactNode {
-  const { endpoint, failingSince, recent } = props;
+  const { endpoint } = props;
   const mayWrite = useSession().may('webhooks:write');
-  const latest = failingSince ? recent.find(({ attempt_count }) => attempt_count > 0) : undefined;
+  const latest = useFailingDelivery(props);
   const attempt = useDelivery(latest?.id).data?.attempts.at(-1);
   const headline = headlineOf(props);
   if (!headline) return null;
