@@ -1,5 +1,3 @@
-import { DateTime } from 'luxon';
-
 const RFC_3339 =
   /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d):(\d\d(?:\.\d{1,30})?)(Z|[+-](?:[01]\d|2[0-3]):?[0-5]\d)$/i;
 const EARLIEST_MS = Date.parse('0001-01-02T00:00:00Z');
@@ -10,8 +8,8 @@ export function parseTimeMs(text: string): number | undefined {
   const [, date, minute, second = '', offset = ''] = RFC_3339.exec(text.trim()) ?? [];
   if (date === undefined) return undefined;
   const withoutLeap = second.startsWith('60') ? '59.999' : second.slice(0, 6);
-  const timeMs = DateTime.fromISO(`${date}T${minute}:${withoutLeap}${offset.toUpperCase()}`, {
-    zone: 'utc',
-  }).toMillis();
+  // Date.parse would take 30 February for a day in March.
+  if (new Date(date).getUTCDate() !== Number(date.slice(-2))) return undefined;
+  const timeMs = Date.parse(`${date}T${minute}:${withoutLeap}${offset.toUpperCase()}`);
   return timeMs >= EARLIEST_MS && timeMs <= LATEST_MS ? timeMs : undefined;
 }
