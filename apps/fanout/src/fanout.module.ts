@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { EventsGrpc } from './grpc/events.grpc';
+import { Announcer } from './intake/announcer';
 import { Intake } from './intake/intake';
 import { Publisher } from './intake/publisher';
 import { EventsConsumer } from './kafka/events.consumer';
@@ -10,6 +11,6 @@ import { EventsController } from './rest/events.controller';
 
 @Module({
   controllers: [EventsController, EventsGrpc, EventsConsumer, RejectedRecordsController],
-  providers: [Intake, Matcher, Publisher, RejectedRecords],
+  providers: [Announcer, Intake, Matcher, Publisher, RejectedRecords],
 })
 export class FanoutModule {}

@@ -2,7 +2,7 @@ import { Pool, type PoolClient, type PoolConfig } from 'pg';
 import { DataSource, type EntityManager } from 'typeorm';
 import { isOutage } from './errors';
 import { migrate, type Schema } from './schema';
-import { type Session, sessionOn, type Statement } from './statement';
+import { pipelineOn, type Session, sessionOn, type Statement, statement } from './statement';
 import { nameUntrustedServer, withLibpqTls } from './tls';
 
 /** One transaction, for entities and statements alike. */
@@ -35,6 +35,9 @@ const INDEX_PROBES_ONLY = [
   'jit=off',
 ];
 
+const BEGIN = statement('begin', 'BEGIN');
+const COMMIT = statement('commit', 'COMMIT');
+
 const ignore = (): void => undefined;
 
 /** PostgreSQL through two pools: one for prepared statements, and TypeORM's for entities and ordinary reads. */
@@ -55,7 +58,7 @@ export class Database implements Session {
     const entities = schemas.flatMap((schema) => schema.entities ?? []);
     const orm = await openDataSource(url, { entities, extra: CONNECTION });
     const options = INDEX_PROBES_ONLY.map((setting) => `-c ${setting}`).join(' ');
-    const pool = new Pool({ ...CONNECTION, connectionString: withLibpqTls(url), options });
+    const pool = new Pool({ ...CONNECTION, connectionString: withLibpqTls(url), options, pipeline: true });
     // A broken connection fails its query, or is dropped if idle. Unheard, its event would end the process.
     pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
     return new Database(pool, orm);
@@ -72,13 +75,13 @@ export class Database implements Session {
     return this.session.run(statement, values);
   }
 
-  /** A transaction of prepared statements. */
+  /** A transaction of prepared statements. Those that are started together share one round trip. */
   async transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
     const client = await this.pool.connect();
     try {
-      await client.query('BEGIN');
-      const result = await work(sessionOn(client));
-      await client.query('COMMIT');
+      const session = pipelineOn(client);
+      const [, result] = await Promise.all([session.run(BEGIN), work(session)]);
+      await session.run(COMMIT);
       client.release();
       return result;
     } catch (error) {

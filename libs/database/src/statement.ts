@@ -1,4 +1,4 @@
-import type { ClientBase, Pool } from 'pg';
+import type { ClientBase, Pool, PoolClient } from 'pg';
 
 /** SQL that each connection prepares once. `Row` is the shape that it returns. */
 export interface Statement<Row> {
@@ -26,6 +26,19 @@ export function sessionOn(client: ClientBase | Pool): Session {
     async run<Row>({ name, text }: Statement<Row>, values: readonly unknown[] = []): Promise<Row[]> {
       const { rows } = await client.query({ name, text, values: values as unknown[] });
       return rows as Row[];
+    },
+  };
+}
+
+/** Sends the statements that are started together in one write. They still run one after another. */
+export function pipelineOn(client: PoolClient): Session {
+  const session = sessionOn(client);
+  const { stream } = client.connection;
+  return {
+    run(statement, values) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+      return session.run(statement, values);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { groupBy } from '@aviso/batching';
 import { type Session, statement } from '@aviso/database';
+import { sameKey } from './schema/same-key';
 
 /**
  * The deliveries of one subject to one ordered endpoint. Of those pending, only the head has a due time.
@@ -31,7 +32,7 @@ const PROMOTE_HEADS = statement(
      WHERE line = given.subject AND endpoint_id = given."endpointId"
      ORDER BY due_at IS NULL, sequence LIMIT 1
    ) head
-   WHERE head.due_at IS NULL AND queue.feed_id = head.feed_id AND queue.delivery_id = head.delivery_id`,
+   WHERE head.due_at IS NULL AND ${sameKey('queue', 'delivery_id', 'head.feed_id', 'head.delivery_id')}`,
 );
 
 function keyOf({ feedId, endpointId, subject }: Line): string {

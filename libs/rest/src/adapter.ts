@@ -8,6 +8,7 @@ import { refuseConnection, sendProblem } from './problem.filter';
 export function createAdapter(): FastifyAdapter {
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.requestBytes,
+    skipMiddie: true,
     requestTimeout: 60_000,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 4096 },
     clientErrorHandler: refuseConnection,

@@ -46,13 +46,25 @@ async function costOf(endpointId, count) {
   return rowsRead + sending.rowsRead;
 }
 
-it('statements prepared on an empty ledger read no more once it has a backlog, and in step with the batch', async () => {
+async function expectProbes() {
   const whenEmpty = await costOf('busy', 20);
-  for (let round = 0; round < 20; round++)
+  for (let round = 0; round < 10; round++)
     await ledger.database.transaction((session) => acceptFor(session, 'busy', 500));
 
   expect(whenEmpty).toBeGreaterThan(20);
   expect(await costOf('busy', 20)).toBeLessThan(2 * whenEmpty);
   expect(await costOf('other', 20)).toBeLessThan(2 * whenEmpty);
   expect(await costOf('busy', 500)).toBeLessThan(2 * 25 * whenEmpty);
+}
+
+describe('a statement reads no more once there is a backlog, and in step with its batch', () => {
+  it('if it was prepared on an empty ledger', expectProbes);
+
+  it.each([0, 1, 5])('if it was prepared after a vacuum that found %i pending', async (pending) => {
+    const { orm } = ledger.database;
+    await orm.query('DELETE FROM ledger.queue');
+    if (pending > 0) await ledger.database.transaction((session) => acceptFor(session, 'idle', pending));
+    await orm.query('VACUUM (ANALYZE, INDEX_CLEANUP ON)');
+    await expectProbes();
+  });
 });

@@ -1,11 +1,12 @@
 import { Batcher } from '@aviso/batching';
 import { Refusal } from '@aviso/contracts';
 import { Database, isRefusedValue } from '@aviso/database';
-import { accept, type NewEvent, type Submission, type Verdict, Waker } from '@aviso/ledger';
+import { accept, type NewEvent, type Submission, type Verdict } from '@aviso/ledger';
 import { Tracing } from '@aviso/tracing';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { Matcher } from '../matching/matcher';
+import { Announcer } from './announcer';
 import type { Naming } from './event-fields';
 import { type Parents, traced } from './traced';
 
@@ -55,7 +56,7 @@ export class Intake {
   constructor(
     private readonly database: Database,
     private readonly matcher: Matcher,
-    private readonly waker: Waker,
+    private readonly announcer: Announcer,
     private readonly tracing: Tracing,
     registry: Registry,
   ) {
@@ -114,7 +115,7 @@ export class Intake {
     const { verdicts, wakes } = await this.database.transaction((session) =>
       accept(session, submissions, (realms) => this.matcher.current(session, realms)),
     );
-    this.waker.wake(wakes);
+    this.announcer.announce(wakes);
     this.accepted.inc(
       verdicts.reduce((sum, verdict) => sum + (verdict.accepted ? verdict.ids.length : 0), 0),
     );

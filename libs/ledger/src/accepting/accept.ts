@@ -31,7 +31,7 @@ export interface Routing {
   readonly faultsOf?: (event: NewEvent) => readonly FieldFault[];
 }
 
-/** Called once the realms' feeds are locked. Gives the routing as of that moment. */
+/** Its statements run once the realms' feeds are locked. Gives the routing as of that moment. */
 export type Router = (realms: readonly Realm[]) => Promise<Routing>;
 
 export interface Acceptance {
@@ -49,14 +49,16 @@ export async function accept(
 ): Promise<Acceptance> {
   const events = submissions.flat();
   const realms = [...new Map<string, Realm>(events.map((event) => [realmKey(event), event])).values()];
-  const feeds = await lockFeeds(session, realms);
+  const [feeds, { recipientsOf, faultsOf }] = await Promise.all([lockFeeds(session, realms), router(realms)]);
   const precedents = await Precedents.read(session, events, feeds);
-  const { recipientsOf, faultsOf } = await router(realms);
 
   const { verdicts, placed } = place(submissions, feeds, precedents, faultsOf);
-  await addEvents(session, placed, feeds.nowMs);
   const deliveries = placed.flatMap((one) => deliveriesOf(one, recipientsOf));
-  return { verdicts, wakes: await addDeliveries(session, deliveries, feeds.nowMs) };
+  const [, wakes] = await Promise.all([
+    addEvents(session, placed, feeds.nowMs),
+    addDeliveries(session, deliveries, feeds.nowMs),
+  ]);
+  return { verdicts, wakes };
 }
 
 /** Gives each event that is not a repeat an id and the next position of its feed. */

@@ -1,7 +1,7 @@
 import { type Session, statement } from '@aviso/database';
 import type { PlacedEvent } from './event';
 
-/** Payloads travel end to end in one binary parameter, which needs no escaping. */
+/** Payloads travel end to end in one binary parameter, which needs no escaping. For the `ANY`, see `sameKey`. */
 const ADD_EVENTS = statement(
   'add-events',
   `WITH given AS (
@@ -26,7 +26,7 @@ const ADD_EVENTS = statement(
    )
    UPDATE ledger.feeds SET position = last.position
    FROM (SELECT feed_id, max(position) AS position FROM given GROUP BY feed_id) last
-   WHERE feeds.id = last.feed_id`,
+   WHERE feeds.id = ANY (ARRAY[last.feed_id])`,
 );
 
 export async function addEvents(

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Environment } from '@aviso/contracts';
 import { type Session, statement } from '@aviso/database';
 import { type Destination, DESTINATIONS } from '@aviso/directory';
+import { sameKey } from '../schema/same-key';
 
 /** The most that a lane can send now. */
 export interface Grant {
@@ -90,7 +91,7 @@ export const CLAIM = statement<{
      WHERE bytes_so_far <= lane.bytes
    ), claimed AS (
      UPDATE ledger.queue SET claim = $2, due_at = picked.lapses_at, resend = false FROM picked
-     WHERE queue.feed_id = picked.feed_id AND queue.delivery_id = picked.delivery_id
+     WHERE ${sameKey('queue', 'delivery_id', 'picked.feed_id', 'picked.delivery_id')}
      RETURNING queue.*
    )
    SELECT json_build_object('endpointId', endpoint_id, 'destination', destination, 'nextDueInMs', (

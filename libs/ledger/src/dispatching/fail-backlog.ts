@@ -3,6 +3,7 @@ import type { FailureReason } from '@aviso/contracts';
 import { type Database, type Session, type Statement, statement } from '@aviso/database';
 import { DESTINATIONS } from '@aviso/directory';
 import { lineOf, lockLines } from '../lines';
+import { sameKey } from '../schema/same-key';
 import type { Claim } from './claim';
 import { settleIn } from './settle';
 
@@ -32,7 +33,7 @@ const SEIZE = statement(
   'seize',
   `UPDATE ledger.queue SET claim = $2, resend = false
    FROM json_to_recordset($1) AS given ("feedId" bigint, "deliveryUuid" uuid)
-   WHERE feed_id = "feedId" AND delivery_id = "deliveryUuid" AND ${NOT_IN_FLIGHT}`,
+   WHERE ${sameKey('queue', 'delivery_id', '"feedId"', '"deliveryUuid"')} AND ${NOT_IN_FLIGHT}`,
 );
 
 /** Fails some of what is pending for an endpoint, if it is disabled or deleted. Says whether there may be more. */

@@ -1,6 +1,7 @@
 import type { Environment, FailureReason } from '@aviso/contracts';
 import { statement } from '@aviso/database';
 import { DESTINATIONS } from '@aviso/directory';
+import { sameKey } from '../schema/same-key';
 import { addToTallies } from '../tallies';
 
 /** A delivery that an outcome did not deliver. */
@@ -18,6 +19,8 @@ export interface Undelivered {
   readonly waitMs: number;
   readonly nowMs: number;
 }
+
+const JUDGED_ROW = sameKey('queue', 'delivery_id', 'judged.feed_id', 'judged.delivery_id');
 
 /**
  * Writes outcomes whose claim still holds, so that writing one twice, or after another dispatcher has taken over,
@@ -55,20 +58,20 @@ export const SETTLE = statement<Undelivered>(
      FROM held WHERE spent = 1
    ), closed AS (
      DELETE FROM ledger.queue USING judged
-     WHERE (delivered OR reason IS NOT NULL) AND queue.feed_id = judged.feed_id AND queue.delivery_id = judged.delivery_id
+     WHERE (delivered OR reason IS NOT NULL) AND ${JUDGED_ROW}
    ), released AS (
      UPDATE ledger.queue
      SET claim = NULL, resend = false, attempt_count = attempts,
          step = CASE WHEN judged.resend THEN 0 ELSE step + spent END,
          due_at = statement_timestamp() + wait_ms * interval '1 ms'
      FROM judged
-     WHERE NOT delivered AND reason IS NULL AND queue.feed_id = judged.feed_id AND queue.delivery_id = judged.delivery_id
+     WHERE NOT delivered AND reason IS NULL AND ${JUDGED_ROW}
    ), listed AS (
      UPDATE ledger.deliveries
      SET attempt_count = attempts, reason = judged.reason,
          status = CASE WHEN delivered THEN 'delivered' WHEN judged.reason IS NULL THEN 'pending' ELSE 'failed' END,
          closed_at = CASE WHEN delivered OR judged.reason IS NOT NULL THEN statement_timestamp() END
-     FROM judged WHERE deliveries.feed_id = judged.feed_id AND deliveries.id = judged.delivery_id
+     FROM judged WHERE ${sameKey('deliveries', 'id', 'judged.feed_id', 'judged.delivery_id')}
    ), tallied AS (
      ${addToTallies(`
        SELECT feed_id, delivery_id, endpoint_id, delivered::integer, (reason IS NOT NULL)::integer, spent,
