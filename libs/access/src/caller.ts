@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { type Environment, environmentRule, type Realm, Refusal, tenantIdRule } from '@aviso/contracts';
 
 export const TENANT_SCOPES = ['webhooks:read', 'webhooks:write', 'events:read'] as const;
@@ -31,7 +31,7 @@ export interface Actor extends Realm {
 
 /** Keys are long and random, so a fast hash keeps them safe. */
 export function hashKey(key: string): string {
-  return createHash('sha256').update(key).digest('hex');
+  return hash('sha256', key);
 }
 
 export function may(caller: Caller, permission: Permission): boolean {

@@ -30,13 +30,18 @@ export function cutMembers(object: Buffer): Member[] {
   const members: Member[] = [];
   for (let index = 0; index < cuts.length; index += 2) {
     const { bytes, depth } = cuts[index + 1] as Cut;
-    members.push({ name: JSON.parse((cuts[index] as Cut).bytes.toString()) as string, bytes, depth });
+    members.push({ name: nameOf(cuts[index] as Cut), bytes, depth });
   }
   return members;
 }
 
 export function cutItems(array: Buffer): Cut[] {
   return cutChildren(array, array.indexOf(OPEN_ARRAY));
+}
+
+function nameOf({ bytes }: Cut): string {
+  const quoted = bytes.toString();
+  return quoted.includes('\\') ? (JSON.parse(quoted) as string) : quoted.slice(1, -1);
 }
 
 /** Whatever stands between the commas and colons of the container that opens at `opening`. */

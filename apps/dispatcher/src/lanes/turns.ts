@@ -18,7 +18,9 @@ export const CAPS: Caps = {
 /** Sizes are not known before a claim, so each grant sets aside room for the largest payload. */
 const GRANT_BYTES = LIMITS.dataBytes;
 /** Bounds how long one turn keeps the others waiting. */
-const TURN_SLOTS = 1_000;
+const TURN_SLOTS = 500;
+/** A turn is divided evenly between the waiting lanes, but no finer than this. */
+const LEAST_SHARE = 8;
 /**
  * Slow attempts land in waves of thousands. Replacing a wave in small turns costs their endpoints little, and lets
  * quick lanes in between. Slow lanes also get as many as the others last used, so a busy dispatcher starves none.
@@ -69,13 +71,14 @@ export class Turns {
   next(nowMs: number): LaneGrant[] {
     const grants: LaneGrant[] = [];
     let slotsLeft = TURN_SLOTS;
+    const share = Math.max(LEAST_SHARE, Math.floor(TURN_SLOTS / this.waits.lanes));
     this.slowSlotsLeft = SLOW_TURN_SLOTS + this.usedByOthers;
     this.usedByOthers = 0;
     const rounds = new Map([...this.waiting].map(([tenantId, lanes]) => [tenantId, lanes.values()]));
 
     while (rounds.size > 0 && slotsLeft > 0 && this.total.room('quick', 'bytes') >= GRANT_BYTES) {
       for (const [tenantId, lanes] of rounds) {
-        const grant = slotsLeft > 0 ? this.grantFirst(lanes, slotsLeft, nowMs) : undefined;
+        const grant = slotsLeft > 0 ? this.grantFirst(lanes, Math.min(share, slotsLeft), nowMs) : undefined;
         if (!grant) {
           rounds.delete(tenantId);
           continue;

@@ -41,10 +41,16 @@ export async function addDeliveries(
   if (deliveries.length === 0) return [];
   const lines = deliveries.flatMap(lineOf);
   const sequences = (await extendLines(session, lines)).values();
-  const rows = deliveries.map((delivery) => ({
-    ...delivery,
-    id: newDeliveryUuid(nowMs, delivery.position),
-    sequence: delivery.line === null ? undefined : sequences.next().value,
+  const rows = deliveries.map(({ feedId, position, tenantId, endpointId, type, size, line }) => ({
+    id: newDeliveryUuid(nowMs, position),
+    feedId,
+    position,
+    tenantId,
+    endpointId,
+    type,
+    size,
+    line: line ?? undefined,
+    sequence: line === null ? undefined : sequences.next().value,
   }));
   await session.run(ADD_DELIVERIES, [JSON.stringify(rows)]);
   await promoteHeads(session, lines);

@@ -6,6 +6,12 @@ import type { NewEvent } from './event';
 
 type Field = 'id' | 'idempotency_key';
 
+interface Handle {
+  readonly handle: string;
+  readonly field: Field;
+  readonly value: string;
+}
+
 /** An earlier event: its id, and whether another says the same. */
 interface Precedent {
   readonly id: string;
@@ -35,10 +41,14 @@ const READ_PRECEDENTS = statement<{
 );
 
 /** The names by which an event can be recognised when it comes again. */
-function handlesOf(event: NewEvent): { handle: string; field: Field; value: string }[] {
-  const handle = (field: Field, value: string | undefined): ReturnType<typeof handlesOf> =>
-    value === undefined ? [] : [{ handle: `${realmKey(event)}/${field}/${value}`, field, value }];
-  return [...handle('idempotency_key', event.idempotencyKey), ...handle('id', event.id)];
+function handlesOf(event: NewEvent): Handle[] {
+  const handles: Handle[] = [];
+  const add = (field: Field, value: string | undefined): void => {
+    if (value !== undefined) handles.push({ handle: `${realmKey(event)}/${field}/${value}`, field, value });
+  };
+  add('idempotency_key', event.idempotencyKey);
+  add('id', event.id);
+  return handles;
 }
 
 const digestOf = (data: Buffer): Buffer => createHash('sha256').update(data).digest();
@@ -61,7 +71,12 @@ export class Precedents {
 
   static async read(session: Session, events: readonly NewEvent[], feeds: LockedFeeds): Promise<Precedents> {
     const wanted = events.flatMap((event) =>
-      handlesOf(event).map((one) => ({ ...one, feedId: feeds.of(event).id })),
+      handlesOf(event).map(({ handle, field, value }) => ({
+        handle,
+        field,
+        value,
+        feedId: feeds.of(event).id,
+      })),
     );
     const rows = wanted.length > 0 ? await session.run(READ_PRECEDENTS, [JSON.stringify(wanted)]) : [];
     return new Precedents(new Map(rows.map((row) => [row.handle, { ...row, digest: () => row.digest }])));
