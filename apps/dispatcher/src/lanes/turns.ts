@@ -20,7 +20,7 @@ const GRANT_BYTES = LIMITS.dataBytes;
 /** Bounds how long one turn keeps the others waiting. */
 const TURN_SLOTS = 500;
 /** A turn is divided evenly between the waiting lanes, but no finer than this. */
-const LEAST_SHARE = 8;
+const LEAST_SHARE = 16;
 /**
  * Slow attempts land in waves of thousands. Replacing a wave in small turns costs their endpoints little, and lets
  * quick lanes in between. Slow lanes also get as many as the others last used, so a busy dispatcher starves none.

@@ -1,0 +1,46 @@
+import { Announcer } from './announcer';
+
+const wake = (endpointId, ...deliveryIds) => ({ endpointId, tenantId: 'acme', deliveryIds, dueAtMs: 0 });
+const ids = (length) => Array.from({ length }, (_, index) => `dlv_${index}`);
+
+let sent;
+let announcer;
+
+beforeEach(() => {
+  jest.useFakeTimers();
+  sent = [];
+  announcer = new Announcer({ wake: (wakes) => sent.push(...wakes) } as never);
+});
+afterEach(() => jest.useRealTimers());
+
+it('makes lone deliveries wait for nothing', () => {
+  announcer.announce([wake('a', '1')]);
+  announcer.announce([wake('a', '2')]);
+
+  expect(sent).toEqual([wake('a', '1'), wake('a', '2')]);
+});
+
+it.each([
+  [11, 10],
+  [1_000, 40],
+])('after %i deliveries rests %i ms, then sends one wake per endpoint', (count, restMs) => {
+  announcer.announce([wake('a', ...ids(count))]);
+  announcer.announce([wake('a', '1'), wake('b', '2')]);
+  announcer.announce([wake('a', '3')]);
+
+  jest.advanceTimersByTime(restMs - 1);
+  expect(sent).toHaveLength(1);
+  jest.advanceTimersByTime(1);
+  expect(sent.slice(1)).toEqual([wake('a', '1', '3'), wake('b', '2')]);
+  jest.runAllTimers();
+  expect(sent).toHaveLength(3);
+});
+
+it('sends what waits when the service stops', () => {
+  announcer.announce([wake('a', ...ids(50))]);
+  announcer.announce([wake('b', '1')]);
+
+  announcer.onApplicationShutdown();
+
+  expect([sent.at(-1), jest.getTimerCount()]).toEqual([wake('b', '1'), 0]);
+});
