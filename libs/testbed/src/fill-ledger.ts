@@ -30,11 +30,16 @@ const FILL = `
   ), subjects AS (
     INSERT INTO ledger.subjects (feed_id, position, occurred_at, subject, estado)
     SELECT feed_id, n, at, subject, 'SELLADO' FROM made WHERE n % 2 = 1
+  ), routed AS (
+    SELECT *, hashtextextended(type, hashtextextended(endpoint_id, feed_id)) AS route FROM made WHERE endpoint_id IS NOT NULL
+  ), routes AS (
+    INSERT INTO ledger.routes (feed_id, id, endpoint_id, type)
+    SELECT DISTINCT feed_id, route, endpoint_id, type FROM routed ON CONFLICT DO NOTHING
   ), deliveries AS (
-    INSERT INTO ledger.deliveries (feed_id, id, position, closed_at, attempt_count, endpoint_id, type, status, reason)
-    SELECT feed_id, id, n, CASE WHEN status <> 'pending' THEN at END, 1, endpoint_id, type, status,
+    INSERT INTO ledger.deliveries (feed_id, id, position, closed_at, attempt_count, endpoint_id, route, status, reason)
+    SELECT feed_id, id, n, CASE WHEN status <> 'pending' THEN at END, 1, endpoint_id, route, status,
            CASE WHEN status = 'failed' THEN 'exhausted' END
-    FROM made WHERE endpoint_id IS NOT NULL
+    FROM routed
   ), attempts AS (
     INSERT INTO ledger.attempts (delivery_id, started_at, number, duration_ms, status_code, response_excerpt, profile, signature)
     SELECT id, at, 1, 80, CASE WHEN status = 'delivered' THEN 200 ELSE 500 END, '', 'standard', 'v1,' || repeat('x', 44)

@@ -4,7 +4,7 @@ import { count, type Finding, percentile } from '../measures/figures';
 import { peakMb, type Rig } from '../rig';
 import { type Load, type Setting, Stage } from './stage';
 import { BATCHES, whole } from './throughput';
-import { eventOf, inParallel } from './workload';
+import { eventOf, inParallel, TYPES } from './workload';
 
 const STORED_TARGET_BYTES = 1_500;
 const IN_FLIGHT = 5_000;
@@ -81,7 +81,7 @@ export function largePayloads(setting: Setting): Promise<Finding> {
     const peaks: number[][] = [];
     for (const expected of LARGE_COUNTS) {
       await stage.receiver.count({ expected, answerAfterMs: 1_000 }, () =>
-        inParallel(expected / 5, 64, (serial) => stage.publish(eventOf(serial, 'to.5', data))),
+        inParallel(expected / 5, 64, (serial) => stage.publish(eventOf(serial, TYPES[5], data))),
       );
       peaks.push([peakMb(stage.rig.process('fanout')), peakMb(stage.rig.process('dispatcher'))]);
     }

@@ -4,7 +4,7 @@ import { pace } from '../rig';
 import { nowMs } from './receiver-process';
 import { type Setting, Stage } from './stage';
 import { median, SINGLE } from './throughput';
-import { dataOf, eventOf } from './workload';
+import { dataOf, eventOf, Poster, TYPES } from './workload';
 
 const PER_SECOND = 100;
 const EVENTS = 10 * PER_SECOND;
@@ -16,14 +16,18 @@ const IDLE_TARGET = 0.02;
 export function latency(setting: Setting): Promise<Finding> {
   return Stage.run(setting, async (stage) => {
     await stage.round(SINGLE);
-    const send = (): Promise<void> =>
-      pace({ count: EVENTS, perSecond: PER_SECOND }, (serial) =>
-        stage.publish(eventOf(serial, 'to.1', dataOf(serial, `"sentAtMs":${nowMs()},`))),
-      );
+    const bare = new Poster(stage.receiver.origin);
+    const time = async (send: (event: string, serial: number) => Promise<void>): Promise<number[]> => {
+      const step = (serial: number): Promise<void> =>
+        send(eventOf(serial, TYPES[1], dataOf(serial, `"sentAtMs":${nowMs()},`)), serial);
+      const order = { expected: EVENTS, timesArrivals: true };
+      return (await stage.receiver.count(order, () => pace({ count: EVENTS, perSecond: PER_SECOND }, step)))
+        .latenciesMs;
+    };
     const rounds: number[][] = [];
     // The first lets the compilers settle on this pace.
-    while (rounds.length <= setting.rounds)
-      rounds.push((await stage.receiver.count({ expected: EVENTS, timesArrivals: true }, send)).latenciesMs);
+    while (rounds.length <= setting.rounds) rounds.push(await time((event) => stage.publish(event)));
+    const floor = await time((event, serial) => bare.post('/0', { 'webhook-id': String(serial) }, event));
 
     const [p50 = NaN, p99 = NaN] = [50, 99].map((rank) =>
       median(rounds.slice(1).map((round) => percentile(round, rank))),
@@ -31,6 +35,7 @@ export function latency(setting: Setting): Promise<Finding> {
     return {
       figures: [
         `from publishing to arrival at ${PER_SECOND} events a second: median ${p50.toFixed(1)} ms, p99 ${p99.toFixed(1)} ms`,
+        `posted straight to the receiver: median ${median(floor).toFixed(1)} ms, p99 ${percentile(floor, 99).toFixed(1)} ms`,
       ],
       target: `under ${TARGET_MS.p50} and ${TARGET_MS.p99} ms`,
       isMet: p50 < TARGET_MS.p50 && p99 < TARGET_MS.p99,

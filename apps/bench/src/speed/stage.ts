@@ -1,7 +1,7 @@
 import { bodyOf, type Service, SERVICES } from '@aviso/testbed';
 import { cpuMsByName, Rig } from '../rig';
 import type { Receiver } from './receiver';
-import { CONNECTIONS, dataOf, eventOf, inParallel, Poster, TENANTS } from './workload';
+import { CONNECTIONS, dataOf, eventOf, inParallel, Poster, TENANTS, TYPES } from './workload';
 
 const BATCH = 100;
 
@@ -19,7 +19,7 @@ export interface Round {
   readonly cpuMicroseconds: ReadonlyMap<string, number>;
 }
 
-/** An installation whose tenants have one endpoint for the type `to.1`, and five for `to.5`. */
+/** An installation whose tenants have one endpoint for one of `TYPES`, and five for the other. */
 export class Stage {
   private serial = 0;
   private readonly poster: Poster;
@@ -28,7 +28,7 @@ export class Stage {
     readonly rig: Rig,
     readonly receiver: Receiver,
     private readonly headers: Record<string, string>,
-    /** Each tenant's endpoint for `to.1`. */
+    /** Each tenant's endpoint for both types. */
     readonly endpointIds: readonly string[],
   ) {
     this.poster = new Poster(rig.process('fanout').url);
@@ -47,10 +47,10 @@ export class Stage {
       const endpointIds: string[] = [];
       for (const tenantId of TENANTS) {
         endpointIds.push(
-          await rig.createEndpoint(tenantId, { url: `${receiver.origin}/0`, events: ['to.*'] }),
+          await rig.createEndpoint(tenantId, { url: `${receiver.origin}/0`, events: ['document.*'] }),
         );
         for (const path of [1, 2, 3, 4])
-          await rig.createEndpoint(tenantId, { url: `${receiver.origin}/${path}`, events: ['to.5'] });
+          await rig.createEndpoint(tenantId, { url: `${receiver.origin}/${path}`, events: [TYPES[5]] });
       }
       return work(
         new Stage(
@@ -83,7 +83,7 @@ export class Stage {
       const serial = this.serial++;
       return eventOf(
         serial,
-        `to.${endpoints}`,
+        TYPES[endpoints],
         dataOf(serial),
         isNamed ? `"subject":"doc_${serial}","idempotency_key":"doc_${serial}/processed",` : '',
       );

@@ -2,6 +2,8 @@ import { Pool } from 'undici';
 
 export const TENANTS = Array.from({ length: 20 }, (_, index) => `tenant_${index}`);
 export const CONNECTIONS = 64;
+/** By how many of a tenant's endpoints take them. */
+export const TYPES = { 1: 'document.processed', 5: 'document.rejected' };
 
 /** About 500 bytes, shaped like a sealed invoice. */
 export function dataOf(serial: number, more = ''): string {
@@ -10,7 +12,9 @@ export function dataOf(serial: number, more = ''): string {
     `{${more}"id":"doc_${number}","object":"document","type":"01","status":"processed","environment":"01","emitter_id":"emi_1",` +
     `"external_id":"pedido-${serial}","generation_code":"7C1D5E0A-3B52-4F86-9A47-${number.slice(3)}",` +
     `"control_number":"DTE-01-M001P001-${number}","reception_stamp":"2026A41F07C95D3E48B2A6C01E7F93D5B8C2K7QM",` +
-    `"processed_at":"2026-10-12T16:15:04Z","total":"168.00","mh_response":{"code":"001","message":"RECIBIDO","observations":[]}}`
+    `"processed_at":"2026-10-12T16:15:04Z","total":"168.00",` +
+    `"receiver":{"name":"Comercial La Ceiba","nit":"06140101901012"},` +
+    `"mh_response":{"code":"001","message":"RECIBIDO","observations":[]}}`
   );
 }
 

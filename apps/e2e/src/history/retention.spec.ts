@@ -50,6 +50,24 @@ test("a tenant's own setting holds; a cursor from before gets an error, and docu
   expect(bodyOf(await tenant.api.get('/v1/subjects/doc_7'))).toEqual(state);
 });
 
+test("a deleted endpoint's routes go with its last delivery, and until then its deliveries are listed", async () => {
+  const tenant = await aviso.tenant();
+  await fillLedger(query, {
+    tenantId: tenant.id,
+    endpointIds: ['ep_even', 'ep_odd'],
+    count: 1_000,
+    sinceDaysAgo: 92,
+    untilDaysAgo: 91,
+  });
+  const routes = () =>
+    query(`SELECT endpoint_id, type FROM ledger.routes WHERE endpoint_id IN ('ep_even', 'ep_odd')`);
+
+  await eventually(async () =>
+    expect(await routes()).toEqual([{ endpoint_id: 'ep_odd', type: 'invoice.issued' }]),
+  );
+  expect(bodyOf(await tenant.api.get('/v1/deliveries?type=invoice.issued')).data).toHaveLength(1);
+});
+
 test('deleting a tenant leaves nothing of it in any table, and its neighbour as it was', async () => {
   const neighbour = await aviso.subscriber();
   const { tenant, endpoint } = await aviso.subscriber(

@@ -48,6 +48,8 @@ test.each([
   { endpointId: 'ep_1', status: 'pending' },
   { endpointId: 'ep_1', status: 'failed' },
   { type: 'invoice.cancelled', status: 'failed' },
+  { type: 'invoice.cancelled', status: 'pending' },
+  { type: 'invoice.issued', status: 'delivered', untilMs: PAST_MS },
   { endpointId: 'ep_0', type: 'invoice.updated' },
   { endpointId: 'ep_1', type: 'invoice.updated' },
   { endpointId: 'ep_1', type: 'invoice.updated', status: 'failed' },

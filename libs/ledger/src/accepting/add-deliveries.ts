@@ -2,6 +2,7 @@ import { groupBy } from '@aviso/batching';
 import { type Session, statement } from '@aviso/database';
 import { newDeliveryUuid, toDeliveryId } from '../delivery-id';
 import { extendLines, lineOf, promoteHeads } from '../lines';
+import { routeOf } from '../routes';
 import type { Wake } from '../waker';
 
 export interface NewDelivery {
@@ -19,12 +20,17 @@ export interface NewDelivery {
 const ADD_DELIVERIES = statement(
   'add-deliveries',
   `WITH given AS (
-     SELECT * FROM json_to_recordset($1) AS given (
+     SELECT *, ${routeOf('"feedId"', '"endpointId"', 'type')} AS route
+     FROM json_to_recordset($1) AS given (
        id uuid, "feedId" bigint, position bigint, "endpointId" text, type text, size integer, line text, sequence integer
      )
+   ), routed AS (
+     INSERT INTO ledger.routes (feed_id, id, endpoint_id, type)
+     SELECT DISTINCT ON (route) "feedId", route, "endpointId", type FROM given ORDER BY route
+     ON CONFLICT DO NOTHING
    ), listed AS (
-     INSERT INTO ledger.deliveries (feed_id, id, position, endpoint_id, type, sequence)
-     SELECT "feedId", id, position, "endpointId", type, sequence FROM given
+     INSERT INTO ledger.deliveries (feed_id, id, position, endpoint_id, route, sequence)
+     SELECT "feedId", id, position, "endpointId", route, sequence FROM given
    )
    INSERT INTO ledger.queue (feed_id, delivery_id, position, endpoint_id, size, line, sequence, due_at)
    SELECT "feedId", id, position, "endpointId", size, line, sequence,

@@ -13,18 +13,30 @@ export function deliveriesQuery(feedId: number, filter: DeliveryFilter, limit: n
   const bind = (value: unknown): string => `$${values.push(value)}`;
   const { id, endpointId, type, eventId, subject, status } = filter;
 
-  // The index by type is by endpoint too, so a type alone is a merge of each endpoint's newest.
-  const merges = type !== undefined && !(id ?? endpointId ?? eventId ?? subject) && status !== 'pending';
+  const routes = (): string =>
+    `SELECT id FROM ledger.routes WHERE ${all('feed_id = $1', endpointId && `endpoint_id = ${bind(endpointId)}`, type && `type = ${bind(type)}`)}`;
+
+  // An endpoint or a type alone is a merge of the newest of each route. Told the feed there, the planner might walk it.
+  const merges = (endpointId ?? type) !== undefined && !(id ?? eventId ?? subject) && status !== 'pending';
   const page = merges
-    ? `WITH RECURSIVE ${endpointsWith(bind(type))}
-       SELECT own.* FROM endpoint, LATERAL (${newest(filter, limit, bind, 'endpoint.id')}) own ORDER BY own.id DESC LIMIT ${limit}`
-    : newest(filter, limit, bind, endpointId && bind(endpointId));
+    ? `SELECT own.* FROM (${routes()}) chosen, LATERAL (${newest(filter, limit, bind, 'route = chosen.id')}) own
+       WHERE own.feed_id = $1 ORDER BY own.id DESC LIMIT ${limit}`
+    : newest(
+        filter,
+        limit,
+        bind,
+        all(
+          'delivery.feed_id = $1',
+          endpointId && `delivery.endpoint_id = ${bind(endpointId)}`,
+          type && `route = ANY (ARRAY(${routes()}))`,
+        ),
+      );
 
   const sql = `
     SELECT page.id, event.id AS event_id, endpoint_id, type, subject, status, reason, attempt_count,
            (SELECT due_at FROM ledger.queue WHERE feed_id = $1 AND delivery_id = page.id AND claim IS NULL) AS next_attempt_at
     FROM (${page}) page,
-      LATERAL (SELECT id, subject FROM ledger.events WHERE feed_id = $1 AND position = page.position LIMIT 1) event
+      LATERAL (SELECT id, type, subject FROM ledger.events WHERE feed_id = $1 AND position = page.position LIMIT 1) event
     ORDER BY page.id DESC`;
   return [sql, values];
 }
@@ -33,9 +45,9 @@ function newest(
   filter: DeliveryFilter,
   limit: number,
   bind: (value: unknown) => string,
-  endpoint: string | undefined,
+  scope: string,
 ): string {
-  const { id, type, eventId, subject, status, sinceMs, untilMs, beforeId } = filter;
+  const { id, eventId, subject, status, sinceMs, untilMs, beforeId } = filter;
   // Pending deliveries are read in the queue's order, which spares walking through closed ones.
   const [join, order] =
     status === 'pending'
@@ -46,28 +58,22 @@ function newest(
       : ['', 'delivery.id'];
   const ofEvents = (condition: string): string =>
     `delivery.position = ANY (ARRAY(SELECT position FROM ledger.events WHERE feed_id = $1 AND ${condition}))`;
-  const conditions = [
-    'delivery.feed_id = $1',
+  const conditions = all(
+    scope,
     id && `delivery.id = ${bind(toDeliveryUuid(id))}`,
-    endpoint && `delivery.endpoint_id = ${endpoint}`,
-    type && `delivery.type = ${bind(type)}`,
     eventId && ofEvents(`id = ${bind(eventId)}`),
     subject && ofEvents(`subject = ${bind(subject)}`),
     status && STATUS_CONDITIONS[status],
     sinceMs !== undefined && `${order} >= ${bind(firstUuidAt(sinceMs))}`,
     untilMs !== undefined && `${order} < ${bind(firstUuidAt(untilMs))}`,
     beforeId && `${order} < ${bind(toDeliveryUuid(beforeId))}`,
-  ];
+  );
   // An event has few deliveries, so they are sorted: walking an index in order could pass all of the others.
   const key = eventId || subject ? `${order}::text COLLATE "C"` : order;
   return `SELECT delivery.* FROM ledger.deliveries delivery ${join}
-          WHERE ${conditions.filter(Boolean).join(' AND ')} ORDER BY ${key} DESC LIMIT ${limit}`;
+          WHERE ${conditions} ORDER BY ${key} DESC LIMIT ${limit}`;
 }
 
-/** Hops from one endpoint that has had the type to the next. */
-function endpointsWith(type: string): string {
-  const after = (id: string): string =>
-    `(SELECT endpoint_id FROM ledger.deliveries WHERE type = ${type} AND feed_id = $1 AND endpoint_id > ${id}
-      ORDER BY endpoint_id LIMIT 1)`;
-  return `endpoint (id) AS (SELECT ${after(`''`)} UNION ALL SELECT ${after('endpoint.id')} FROM endpoint WHERE id IS NOT NULL)`;
+function all(...conditions: (string | false | undefined)[]): string {
+  return conditions.filter(Boolean).join(' AND ');
 }

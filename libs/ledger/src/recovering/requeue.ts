@@ -6,6 +6,7 @@ import type { Feed } from '../feeds';
 import type { StoredEvent } from '../history/events';
 import { resend } from '../history/resend';
 import { lineOf, lockLines } from '../lines';
+import { routeOf } from '../routes';
 
 /** An event that an endpoint lacks, with its failed or waiting delivery if it has one. */
 export interface Missed {
@@ -14,11 +15,11 @@ export interface Missed {
 }
 
 const READ_DELIVERIES = unprepared<{ position: number; uuid: string; isMissed: boolean }>(
-  `SELECT wanted::float8 AS position, found.* FROM unnest($3::bigint[]) wanted, LATERAL (
+  `SELECT wanted::float8 AS position, found.* FROM unnest($3::bigint[], $5::text[]) given (wanted, type), LATERAL (
      SELECT id AS uuid, status = 'failed' OR $4 AND EXISTS (
               SELECT FROM ledger.queue WHERE feed_id = $1 AND delivery_id = id AND claim IS NULL AND due_at > now()
             ) AS "isMissed"
-     FROM ledger.deliveries WHERE position = wanted AND feed_id = $1 AND endpoint_id = $2 LIMIT 1
+     FROM ledger.deliveries WHERE position = wanted AND feed_id = $1 AND route = ${routeOf('$1', '$2', 'type')} LIMIT 1
    ) found`,
 );
 
@@ -33,6 +34,7 @@ export async function findMissed(
     endpointId,
     events.map(({ position }) => position),
     includePending,
+    events.map(({ type }) => type),
   ]);
   const deliveries = new Map(rows.map((row) => [row.position, row]));
   return events.flatMap((event) => {

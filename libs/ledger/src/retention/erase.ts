@@ -9,6 +9,7 @@ const TABLES = [
   'queue',
   'subjects',
   'lines',
+  'routes',
   'tallies',
   'recoveries',
   'purges',

@@ -1,6 +1,7 @@
 import { type Database, onlyRow, type Session, unprepared } from '@aviso/database';
 import { TENANTS } from '@aviso/directory';
 import { lockHistory } from '../feeds';
+import { FORGET_ROUTES } from '../routes';
 
 /** Events per transaction: few enough that its locks last some milliseconds. */
 const CHUNK = 250;
@@ -60,7 +61,8 @@ const PURGE_EVENTS = unprepared<{ reached: number | null }>(
 );
 
 const PURGE_SUMMARIES = unprepared(
-  `WITH recoveries AS (DELETE FROM ledger.recoveries WHERE feed_id = $1 AND finished_at < $2)
+  `WITH recoveries AS (DELETE FROM ledger.recoveries WHERE feed_id = $1 AND finished_at < $2),
+     forgotten AS (${FORGET_ROUTES})
    DELETE FROM ledger.tallies WHERE ctid = ANY (ARRAY(
      SELECT ctid FROM ledger.tallies WHERE feed_id = $1 AND hour < $2 - interval '1 hour' FOR UPDATE SKIP LOCKED
    ))`,

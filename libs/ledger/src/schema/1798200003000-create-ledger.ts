@@ -51,26 +51,33 @@ export class CreateLedger1798200003000 implements MigrationInterface {
       CREATE INDEX subjects_by_time ON ledger.subjects (feed_id, occurred_at, subject);
       CREATE INDEX subjects_by_estado ON ledger.subjects (estado, feed_id, occurred_at, subject) WHERE estado IS NOT NULL;
 
+      -- One per endpoint and event type. Deliveries are indexed by this number, which saves a sixth of their disk.
+      CREATE TABLE ledger.routes (
+        feed_id bigint NOT NULL,
+        id bigint NOT NULL, -- a hash of the other three
+        endpoint_id text COLLATE "C" NOT NULL,
+        type text COLLATE "C" NOT NULL,
+        PRIMARY KEY (feed_id, id)
+      );
+
       -- Delivering changes no indexed column, and half of each page is kept free, so that it writes to no index.
       CREATE TABLE ledger.deliveries (
         feed_id bigint NOT NULL,
         id uuid NOT NULL, -- version 7: it holds the time of creation
         position bigint NOT NULL,
+        route bigint NOT NULL,
         closed_at timestamptz,
         attempt_count integer NOT NULL DEFAULT 0,
         sequence integer,
         endpoint_id text COLLATE "C" NOT NULL,
-        type text COLLATE "C" NOT NULL,
         status text NOT NULL DEFAULT 'pending',
         reason text,
         PRIMARY KEY (feed_id, id)
       ) WITH (fillfactor = 50);
-      CREATE UNIQUE INDEX deliveries_by_event ON ledger.deliveries (position, feed_id, endpoint_id);
-      CREATE INDEX deliveries_by_endpoint ON ledger.deliveries (endpoint_id, id);
-      CREATE INDEX deliveries_by_type ON ledger.deliveries (type, feed_id, endpoint_id, id);
+      CREATE UNIQUE INDEX deliveries_by_event ON ledger.deliveries (position, feed_id, route);
+      CREATE INDEX deliveries_by_route ON ledger.deliveries (route, id);
       CREATE INDEX deliveries_failed ON ledger.deliveries (feed_id, id) WHERE reason IS NOT NULL;
-      CREATE INDEX deliveries_failed_by_endpoint ON ledger.deliveries (endpoint_id, id) WHERE reason IS NOT NULL;
-      CREATE INDEX deliveries_failed_by_type ON ledger.deliveries (type, feed_id, endpoint_id, id) WHERE reason IS NOT NULL;
+      CREATE INDEX deliveries_failed_by_route ON ledger.deliveries (route, id) WHERE reason IS NOT NULL;
 
       CREATE TABLE ledger.attempts (
         delivery_id uuid NOT NULL,
