@@ -16,7 +16,16 @@ spec:
       containers:
         - name: aviso
           image: aviso
+          # The Job checks the same variables and files as the services do.
+          envFrom:
+            - configMapRef: { name: aviso }
+            - secretRef: { name: aviso }
+          volumeMounts: [{ name: files, mountPath: /etc/aviso/files, readOnly: true }]
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
             capabilities: { drop: [ALL] }
+      # Whatever a variable names: authorities, client certificates, profiles, a logo.
+      volumes:
+        - name: files
+          secret: { secretName: aviso-files, optional: true }

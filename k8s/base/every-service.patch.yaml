@@ -22,9 +22,6 @@ spec:
           matchLabelKeys: [pod-template-hash]
       containers:
         - name: aviso
-          envFrom:
-            - configMapRef: { name: aviso }
-            - secretRef: { name: aviso }
           # Requests still arrive until every proxy has learnt that the pod is going.
           lifecycle:
             preStop:

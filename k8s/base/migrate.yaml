@@ -17,12 +17,6 @@ spec:
       containers:
         - name: aviso
           args: [migrate]
-          envFrom:
-            - configMapRef: { name: aviso }
-          env:
-            - name: AVISO_DATABASE_URL
-              valueFrom:
-                secretKeyRef: { name: aviso, key: AVISO_DATABASE_URL }
           resources:
             requests: { cpu: 100m, memory: 256Mi }
             limits: { memory: 512Mi }

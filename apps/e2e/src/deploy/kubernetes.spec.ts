@@ -75,6 +75,24 @@ withServer("the manual's upgrade replaces the Job first, and leaves the Deployme
   expect(upgraded()).toHaveLength(5);
 });
 
+testWith('kubectl')("every pod, the Job's too, gets the operator's variables and files", () => {
+  const pods = podsOf(render('overlays/keda'));
+
+  expect(pods).toHaveLength(5);
+  for (const { spec } of pods) {
+    const [{ envFrom, volumeMounts }] = spec.containers;
+    const secretAt = ({ name, mountPath }) => [
+      mountPath,
+      spec.volumes.find((volume) => volume.name === name).secret.secretName,
+    ];
+    expect(envFrom).toEqual([{ configMapRef: expect.anything() }, { secretRef: { name: 'aviso' } }]);
+    expect(Object.fromEntries(volumeMounts.map(secretAt))).toEqual({
+      '/etc/aviso/files': 'aviso-files',
+      '/etc/aviso/kafka': 'aviso-kafka',
+    });
+  }
+});
+
 testWith('kubectl').each(['hpa', 'keda'])('the %s overlay is read-only and holds no secret', (overlay) => {
   const objects = render(`overlays/${overlay}`);
 
