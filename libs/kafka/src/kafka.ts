@@ -22,8 +22,8 @@ const AUDIT_GRACE_MS = 5_000;
 export class Kafka implements OnModuleInit {
   private readonly topics: TopicCreator;
   private readonly sender: Sender;
+  private readonly closing = new AbortController();
   private creatingTopics: Promise<void> | undefined;
-  private closed = false;
 
   constructor(private readonly settings: Settings['kafka']) {
     this.topics = new TopicCreator(settings);
@@ -69,7 +69,7 @@ export class Kafka implements OnModuleInit {
 
   /** Sends what is waiting, then disconnects. */
   async close(): Promise<void> {
-    this.closed = true;
+    this.closing.abort();
     await this.sender.close();
     this.topics.abort();
   }
@@ -83,13 +83,15 @@ export class Kafka implements OnModuleInit {
   }
 
   private async keepTrying(log: OutageLog, work: () => Promise<void>): Promise<void> {
-    while (!this.closed) {
+    const { signal } = this.closing;
+    while (!signal.aborted) {
       try {
         await work();
         return log.succeeded();
       } catch (error) {
-        if (!this.closed) log.failed(error);
-        await sleep(CREATE_RETRY_MS, undefined, { ref: false });
+        if (!signal.aborted) log.failed(error);
+        // In `aviso migrate` this timer is all that keeps the process alive.
+        await sleep(CREATE_RETRY_MS, undefined, { signal }).catch(() => undefined);
       }
     }
   }

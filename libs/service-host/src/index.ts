@@ -1,4 +1,5 @@
 export { HostModule } from './host.module';
+export { JsonLogger } from './logging';
 export { Readiness } from './readiness';
 export * from './start-services';
 export { SCHEMAS, type Storage, whenReachable } from './storage';

@@ -2,6 +2,7 @@ import { Database, type Schema } from '@aviso/database';
 import { Kafka } from '@aviso/kafka';
 import { readEncryptionKeys } from '@aviso/settings';
 import { NOTICE_SECONDS, rotateDataKeys } from '@aviso/vault';
+import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
 import { readAddresses } from '../doctor/doctor';
 
@@ -22,7 +23,8 @@ export function register(program: Command): void {
 
 async function migrate(): Promise<void> {
   const { databaseUrl, kafka } = readAddresses();
-  const { SCHEMAS, whenReachable } = await import('@aviso/service-host');
+  const { JsonLogger, SCHEMAS, whenReachable } = await import('@aviso/service-host');
+  Logger.overrideLogger(new JsonLogger('info'));
   await whenReachable(() => Database.migrate(databaseUrl, SCHEMAS));
   console.log('The database is up to date.');
   await new Kafka(kafka).createTopics();

@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { startPostgres } from '@aviso/local-infra';
 import { Command } from '../cli/command';
 import { OwnServer } from '../faults/own-server';
@@ -11,6 +13,7 @@ import {
   bodyOf,
   eventually,
   expectInvalid,
+  freePort,
   Installation,
   SERVICES,
   Tenant,
@@ -34,6 +37,19 @@ describe('migrate', () => {
     for (let round = 0; round < 2; round++) await run(['migrate'], env);
     expect(await aviso.topics.names()).toHaveLength(18);
     expect(await aviso.database.query('SELECT FROM ledger.queue')).toEqual([]);
+  });
+
+  test('waits for a broker that is not up yet', async () => {
+    const port = await freePort();
+    const command = new Command(['migrate'], { ...aviso.env, AVISO_KAFKA_BROKERS: `127.0.0.1:${port}` });
+    await command.prints('Creating the topics is failing');
+    const { hostname, port: brokerPort } = new URL(`tcp://${aviso.topics.brokers}`);
+    const relay = createServer((socket) => {
+      pipeline(socket, connect(Number(brokerPort), hostname), socket, () => undefined);
+    }).listen(port, '127.0.0.1');
+
+    const exitCode = await command.exitCode.finally(() => relay.close());
+    expect([exitCode, command.output]).toEqual([0, expect.stringContaining('Every topic exists.')]);
   });
 });
 
