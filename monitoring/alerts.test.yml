@@ -11,9 +11,9 @@ tests:
       - { series: 'aviso_service{service="dispatcher"}', values: 1x40 }
       - { series: 'aviso_service{service="history"}', values: 1x40 }
       - { series: 'aviso_dependency_up{dependency="database"}', values: 1x28 0 1x11 }
-      - { series: 'aviso_oldest_ready_seconds{endpoint="failing"}', values: 9000+60x40 }
-      - { series: 'aviso_oldest_ready_seconds{endpoint="idle"}', values: 1x40 }
-      - { series: 'aviso_endpoints_with_work{endpoint="failing"}', values: 1x40 }
+      - { series: 'aviso_oldest_ready_seconds{endpoint_state="failing"}', values: 9000+60x40 }
+      - { series: 'aviso_oldest_ready_seconds{endpoint_state="idle"}', values: 1x40 }
+      - { series: 'aviso_endpoints_with_work{endpoint_state="failing"}', values: 1x40 }
       - { series: 'aviso_attempts_total{status="pending"}', values: 0+900x40 }
       - { series: 'aviso_attempts_total{status="delivered"}', values: 0+100x40 }
       - { series: 'aviso_requests_refused_total{code="invalid_input"}', values: 0+600x40 }
@@ -35,8 +35,8 @@ tests:
       - { series: 'aviso_service{service="dispatcher"}', values: 1x10 }
       - { series: 'aviso_service{service="history"}', values: 1x40 }
       - { series: 'aviso_dependency_up{dependency="database", instance="a"}', values: 0x40 }
-      - { series: 'aviso_oldest_ready_seconds{endpoint="idle"}', values: 0+60x40 }
-      - { series: 'aviso_endpoints_with_work{endpoint="failing"}', values: 50x40 }
+      - { series: 'aviso_oldest_ready_seconds{endpoint_state="idle"}', values: 0+60x40 }
+      - { series: 'aviso_endpoints_with_work{endpoint_state="failing"}', values: 50x40 }
       - { series: 'aviso_attempts_total{status="pending"}', values: 0+900x40 }
       - { series: 'aviso_attempts_total{status="delivered"}', values: 0+100x40 }
       - { series: 'aviso_requests_refused_total{code="unavailable"}', values: 0+60x40 }

@@ -19,7 +19,7 @@ groups:
           summary: '{{ $labels.instance }} has lost {{ $labels.dependency }}.'
 
       - alert: AvisoDeliveriesStalled
-        expr: max(aviso_oldest_ready_seconds{endpoint="idle"}) > 120
+        expr: max(aviso_oldest_ready_seconds{endpoint_state="idle"}) > 120
         for: 3m
         labels: { severity: critical }
         annotations:
@@ -55,7 +55,7 @@ groups:
       - alert: AvisoMostAttemptsFailing
         expr: |
           sum(rate(aviso_attempts_total{status!="delivered"}[10m])) / sum(rate(aviso_attempts_total[10m])) > 0.5
-          and max(aviso_endpoints_with_work{endpoint="failing"}) >= 10
+          and max(aviso_endpoints_with_work{endpoint_state="failing"}) >= 10
         for: 10m
         labels: { severity: warning }
         annotations:

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { metric } from '../faults/observing';
 import { eventually, Grpc, inTurn, Receiver, SERVICES, useInstallation } from '../harness';
 import { publishMany } from '../isolation/traffic';
-import { testWith } from '../manual/pages';
+import { blocksOf, testWith } from '../manual/pages';
 
 const env = { AVISO_LOG_LEVEL: 'trace', OTEL_BSP_SCHEDULE_DELAY: '100' };
 let collector;
@@ -104,29 +104,41 @@ test("a stalled endpoint's backlog shows as its own, and asks for no more dispat
   const waited = await value('aviso_lane_wait_seconds_total');
 
   await eventually(async () =>
-    expect(await value('aviso_oldest_ready_seconds{endpoint="busy"}')).toBeGreaterThan(1),
+    expect(await value('aviso_oldest_ready_seconds{endpoint_state="busy"}')).toBeGreaterThan(1),
   );
-  expect(await value('aviso_deliveries_pending{endpoint="busy"}')).toBe(500);
-  expect(await value('aviso_oldest_ready_seconds{endpoint="idle"}')).toBe(0);
+  expect(await value('aviso_deliveries_pending{endpoint_state="busy"}')).toBe(500);
+  expect(await value('aviso_oldest_ready_seconds{endpoint_state="idle"}')).toBe(0);
   expect([await value('aviso_slots_in_use'), await value('aviso_endpoints_throttled')]).toEqual([16, 1]);
   expect(waited).toBeGreaterThan(0);
   expect(await value('aviso_lane_wait_seconds_total')).toBe(waited);
 });
 
-test('alerts, dashboard and manual name only metrics that exist, and each alert has its runbook entry', async () => {
+test("no label is one that Prometheus or its Operator gives a pod's target", async () => {
+  const labels = new Set((await scrape()).match(/(?<=[{,])\w+(?==")/g));
+  const taken = ['job', 'instance', 'namespace', 'pod', 'container', 'endpoint'];
+
+  expect(labels).toContain('endpoint_state');
+  expect(taken.filter((label) => labels.has(label))).toEqual([]);
+});
+
+test('alerts, scaler, dashboard and manual name only metrics that exist, and each alert has its runbook entry', async () => {
   const namesIn = (text) =>
     new Set(text.match(/\baviso_[a-z_]+/g).map((name) => name.replace(/_(bucket|sum|count)$/, '')));
   const served = namesIn(await scrape());
   expect(namesIn(read('docs/monitoring.md'))).toEqual(served);
   expect(
-    [...namesIn(read('monitoring/alerts.yml') + QUERIES.join())].filter((name) => !served.has(name)),
+    [
+      ...namesIn(
+        read('monitoring/alerts.yml') + read('k8s/components/keda/dispatcher.yaml') + QUERIES.join(),
+      ),
+    ].filter((name) => !served.has(name)),
   ).toEqual([]);
   expect(read('docs/runbook.md').match(/(?<=^## )\w+/gm)).toEqual(
     read('monitoring/alerts.yml').match(/(?<=alert: )\w+/g),
   );
 });
 
-testWith('promtool')("promtool passes the rules' tests, and reads the dashboard's queries", () => {
+testWith('promtool')("promtool passes the rules' tests, and reads the queries and a scrape job", () => {
   const promtool = (...args) => execFileSync('promtool', args, { encoding: 'utf8' });
   expect(promtool('test', 'rules', 'monitoring/alerts.test.yml')).toContain('SUCCESS');
 
@@ -137,5 +149,11 @@ testWith('promtool')("promtool passes the rules' tests, and reads the dashboard'
   }));
   writeFileSync(join(folder, 'rules.json'), JSON.stringify({ groups: [{ name: 'dashboard', rules }] }));
   expect(promtool('check', 'rules', join(folder, 'rules.json'))).toContain(`${QUERIES.length} rules found`);
+
+  copyFileSync('monitoring/alerts.yml', join(folder, 'alerts.yml'));
+  // Debian's promtool is built without discovery on Kubernetes, so it cannot read the other job.
+  const composeJob = blocksOf('monitoring', 'yaml').find((config) => config.includes('dns_sd_configs'));
+  writeFileSync(join(folder, 'prometheus.yml'), composeJob);
+  expect(promtool('check', 'config', join(folder, 'prometheus.yml'))).toContain('is valid prometheus config');
   rmSync(folder, { recursive: true });
 });

@@ -37,13 +37,16 @@ export class BacklogMetrics {
       new Gauge({
         name,
         help,
-        labelNames: ['endpoint'],
+        // Not `endpoint`: the Prometheus Operator gives every target that label, and would rename ours.
+        labelNames: ['endpoint_state'],
         registers,
         async collect() {
           const reading = await read();
           if (!reading) return this.reset();
-          for (const endpoint of ENDPOINT_STATES)
-            this.set({ endpoint }, reading.backlogs.find(({ state }) => state === endpoint)?.[figure] ?? 0);
+          for (const state of ENDPOINT_STATES) {
+            const backlog = reading.backlogs.find((each) => each.state === state);
+            this.set({ endpoint_state: state }, backlog?.[figure] ?? 0);
+          }
         },
       });
     }
