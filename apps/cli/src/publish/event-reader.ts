@@ -20,7 +20,7 @@ export class EventReader {
   private unfinished: Buffer[] = [];
   private held: Line[] = [];
   private lineCount = 0;
-  private afterClosingBrace = false;
+  private previousText = '';
 
   push(chunk: Buffer): Entry[] {
     const entries: Entry[][] = [];
@@ -33,7 +33,10 @@ export class EventReader {
   }
 
   end(): Entry[] {
-    return [...this.take(Buffer.concat(this.unfinished)), ...this.release()];
+    const entries = this.take(Buffer.concat(this.unfinished));
+    const texts = this.held.map(({ bytes }) => bytes.toString());
+    if (!this.layout && texts.some(isObjectLine) && !isJson(texts.join(''))) this.layout = 'lines';
+    return [...entries, ...this.release()];
   }
 
   private take(bytes: Buffer): Entry[] {
@@ -45,15 +48,16 @@ export class EventReader {
     }
     this.layout ??= this.layoutShownBy(text);
     // No document has `}` and then `{` with no comma: these are objects one after another, as jq prints them.
-    const finished = this.afterClosingBrace && text.startsWith('{') ? this.release() : [];
-    this.afterClosingBrace = text.trimEnd() === '}';
+    const finished = this.previousText === '}' && text.startsWith('{') ? this.release() : [];
+    this.previousText = text.trimEnd();
     this.held.push(line);
     return this.layout === 'lines' ? [...finished, ...this.release()] : finished;
   }
 
   private layoutShownBy(text: string): typeof this.layout {
     const isFirst = this.held.length === 0;
-    if ((isFirst || text.startsWith('{')) && isJson(text)) return 'lines';
+    const mayBeNested = /[:,[]$/.test(this.previousText);
+    if (isFirst ? isJson(text) : !mayBeNested && isObjectLine(text)) return 'lines';
     const opensDocument = isFirst && /^(\[\s*(\{|$)|\{$|\{\s*"events")/.test(text.trim());
     return opensDocument || this.held.length >= LOOKAHEAD_LINES ? 'documents' : undefined;
   }
@@ -67,6 +71,10 @@ export class EventReader {
     }
     return lines[0] ? entriesOf(Buffer.concat(lines.map(({ bytes }) => bytes)), lines[0].number) : [];
   }
+}
+
+function isObjectLine(text: string): boolean {
+  return text.startsWith('{') && isJson(text);
 }
 
 function isJson(text: string): boolean {
