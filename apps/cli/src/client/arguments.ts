@@ -32,6 +32,12 @@ export function parseTime(text: string): string {
   );
 }
 
+/** An unset shell variable must not turn a filter off. */
+export function parseFilled(text: string): string {
+  if (text.trim() !== '') return text;
+  throw new InvalidArgumentError('It is empty.');
+}
+
 export function parseCount(text: string): number {
   if (/^\d{1,9}$/.test(text.trim()) && Number(text) > 0) return Number(text);
   throw new InvalidArgumentError('It must be a whole number, from 1.');

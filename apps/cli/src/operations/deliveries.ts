@@ -1,7 +1,7 @@
 import { cutMembers } from '@aviso/raw-json';
 import { type Command, Option } from 'commander';
 import { type Api, route } from '../client/api';
-import { parseCount, parseTime, TIME_HELP } from '../client/arguments';
+import { parseCount, parseFilled, parseTime, TIME_HELP } from '../client/arguments';
 import { clientCommand, type ClientOptions, connect } from '../client/connection';
 import { say, sayJsonText, sayResource, sayTable } from '../client/terminal';
 import { list } from './listing';
@@ -41,12 +41,12 @@ export function register(program: Command): void {
 
   deliveries
     .command('list', { isDefault: true })
-    .description('list them, newest first (the default; it takes filters)')
+    .description('list them, newest first (the default; "list --help" shows its filters)')
     .addOption(new Option('--status <status>', 'in this state').choices(['pending', 'delivered', 'failed']))
-    .option('--endpoint <id>', 'to this endpoint')
-    .option('--event <id>', 'of this event')
-    .option('--subject <subject>', 'about this document')
-    .option('--type <type>', 'of this exact event type')
+    .option('--endpoint <id>', 'to this endpoint', parseFilled)
+    .option('--event <id>', 'of this event', parseFilled)
+    .option('--subject <subject>', 'about this document', parseFilled)
+    .option('--type <type>', 'of this exact event type', parseFilled)
     .option('--since <time>', TIME_HELP, parseTime)
     .option('--until <time>', 'likewise', parseTime)
     .option('--limit <count>', 'at most so many', parseCount, 25)

@@ -35,6 +35,7 @@ it.each([
   [['recover', 'ep_1', '--since', '2026-10-12T10:00'], 'with its offset'],
   [['endpoints'], 'has left no tenant key'],
   [['endpoints', 'show', '', '--key', 'a-key'], 'id is empty'],
+  [['deliveries', '--endpoint', '', '--key', 'a-key'], 'It is empty'],
   [['endpoints', '--key', ''], '--key is empty'],
   [['publish', join(folder, 'absent.json'), '--key', 'a-key'], 'absent.json'],
 ])('exits with 2 for %j', async (args, message) => {
