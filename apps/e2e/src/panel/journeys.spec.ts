@@ -28,6 +28,7 @@ browserTest('an integrator finds out why an endpoint fails, mends it, and gets t
   await tenant.delivery(ids.at(-1), { attempt_count: 1 });
 
   const page = await open(await linkFor(tenant));
+  await sees(page, 'Not counting those pending');
   await press(page, 'ERP');
   await sees(page, "HTTP 404: Your server has nothing at that path. Check the endpoint's URL.");
   await press(page, 'Edit');
@@ -57,6 +58,39 @@ browserTest('the cause is shown even when the newest deliveries wait untried in 
   const page = await open(await linkFor(tenant));
   await press(page, 'ERP');
   await sees(page, 'HTTP 404');
+});
+
+browserTest('a recovery warns when its start would leave older failures behind', async () => {
+  const { tenant, receiver } = await aviso.subscriber({ description: 'ERP', retry_schedule: [] }, 404);
+  const id = await tenant.publish();
+  await tenant.delivery(id, { status: 'failed' });
+  receiver.behaviour = 200;
+
+  const page = await open(await linkFor(tenant));
+  await press(page, 'ERP');
+  await page.clock.setSystemTime(Date.now() + 3 * 86_400_000);
+  await press(page, 'Recover missed events');
+  await sees(page, 'Some older deliveries did not arrive either');
+  await press(page, '7 days');
+  await page.getByText('Some older deliveries').waitFor({ state: 'detached' });
+  await press(page, 'Recover');
+  await tenant.delivery(id, { status: 'delivered' });
+});
+
+browserTest('a refusal comes into sight when a long form is sent from its first field', async () => {
+  const { tenant } = await aviso.subscriber({ description: 'ERP', events: ['invoice.*'] });
+  const page = await open(await linkFor(tenant), { viewport: { width: 375, height: 700 } });
+  await press(page, 'Endpoints');
+  await press(page, 'ERP');
+  await press(page, 'Edit');
+  await page.getByRole('checkbox', { name: 'invoice.*' }).waitFor();
+  await page.getByLabel('URL').fill('erp.test/hooks');
+  await page.keyboard.press('Enter');
+  await eventually(async () => {
+    const { y, height } = await page.getByRole('alert').boundingBox();
+    expect(y).toBeGreaterThan(0);
+    expect(y + height).toBeLessThan(700);
+  });
 });
 
 browserTest("an endpoint's life", async () => {

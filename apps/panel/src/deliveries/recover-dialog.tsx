@@ -8,6 +8,7 @@ import { say } from '../language/language';
 import { CloseButton, Dialog } from '../parts/dialog';
 import { Field, onSubmit } from '../parts/form';
 import { Failure, Loaded, Notice } from '../parts/states';
+import { LeftBehind } from './left-behind';
 
 type Recovery = Schemas['RecoveryView'];
 const HOUR_MS = 3_600_000;
@@ -20,10 +21,13 @@ interface Props {
 
 export function RecoverDialog({ endpoints, chosenId, onClose }: Props): ReactNode {
   const [since, setSince] = useState(toLocalInput(Date.now() - 24 * HOUR_MS));
+  const [endpointId, setEndpointId] = useState(
+    (endpoints.find(({ id }) => id === chosenId) ?? endpoints[0])?.id,
+  );
   const start = useMutation({
-    mutationFn: (form: FormData) =>
+    mutationFn: () =>
       call<Recovery>('POST', '/v1/recoveries', {
-        endpoint_id: form.get('endpoint'),
+        endpoint_id: endpointId,
         since: fromLocalInput(since),
         include_pending: true,
       }),
@@ -45,7 +49,7 @@ export function RecoverDialog({ endpoints, chosenId, onClose }: Props): ReactNod
       {start.data ? (
         <Progress id={start.data.id} />
       ) : (
-        <form className="stack" onSubmit={onSubmit(start.mutate)}>
+        <form className="stack" onSubmit={onSubmit(() => start.mutate())}>
           <p>
             {say(
               'Sends every event that the endpoint has not accepted: those that failed, those waiting for a retry, and those from while it was disabled or before it existed.',
@@ -54,7 +58,7 @@ export function RecoverDialog({ endpoints, chosenId, onClose }: Props): ReactNod
           </p>
           <Field label="Endpoint">
             {(props) => (
-              <select {...props} name="endpoint" defaultValue={chosenId ?? undefined}>
+              <select {...props} value={endpointId} onChange={({ target }) => setEndpointId(target.value)}>
                 {endpoints.map((endpoint) => (
                   <option key={endpoint.id} value={endpoint.id}>
                     {nameOf(endpoint)}
@@ -86,6 +90,7 @@ export function RecoverDialog({ endpoints, chosenId, onClose }: Props): ReactNod
               </button>
             ))}
           </div>
+          <LeftBehind endpointId={endpointId} since={fromLocalInput(since)} />
           <Failure error={start.error} />
           <div className="row end">
             <CloseButton />

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import type { InputHTMLAttributes, ReactNode } from 'react';
+import { type InputHTMLAttributes, type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'react-router';
 import { ApiError, call, type Endpoint, path, type Schemas } from '../api/client';
 import { useEventTypes, useProfiles } from '../api/queries';
@@ -35,6 +35,11 @@ export function EndpointForm({
     },
     onSuccess: onSaved,
   });
+  // Enter sends the form from any field, which may be screens above the refusal.
+  const buttons = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (save.error) buttons.current?.scrollIntoView({ block: 'center' });
+  }, [save.error]);
 
   const isInvalid = (name: string): boolean | undefined =>
     save.error?.problem.errors?.some(({ field }) => field === name);
@@ -144,7 +149,7 @@ export function EndpointForm({
       </details>
 
       <Failure error={save.error} />
-      <div className="row end">
+      <div className="row end" ref={buttons}>
         <Link className="button" to={endpoint ? `/endpoints/${endpoint.id}` : '/endpoints'}>
           {say('Cancel', 'Cancelar')}
         </Link>

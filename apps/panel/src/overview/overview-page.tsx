@@ -81,16 +81,22 @@ function Figures({ stats: { totals, series: points, interval, data } }: { stats:
     [delivered, count(totals.delivered), 'delivered'],
     [pending, count(totals.pending), 'pending'],
     [failed, count(totals.failed), 'failed'],
-    [say('Success rate', 'Tasa de éxito'), percent(totals.success_rate), ''],
+    [
+      say('Success rate', 'Tasa de éxito'),
+      percent(totals.success_rate),
+      '',
+      totals.pending > 0 ? say('Not counting those pending', 'Sin contar las pendientes') : '',
+    ],
   ];
 
   return (
     <>
       <div className="tiles">
-        {tiles.map(([label, value, status]) => (
+        {tiles.map(([label, value, status, caveat]) => (
           <Link key={label} className="card" to={status ? `/deliveries?status=${status}` : '/deliveries'}>
             <span className="muted">{label}</span>
             <strong>{value}</strong>
+            {caveat && <small>{caveat}</small>}
           </Link>
         ))}
       </div>
