@@ -16,7 +16,7 @@ spec:
       containers:
         - name: aviso
           image: aviso
-          # The Job checks the same variables and files as the services do.
+          # The Job too, which exits if Kafka's password is missing, or a file that a variable names.
           envFrom:
             - configMapRef: { name: aviso }
             - secretRef: { name: aviso }
