@@ -52,18 +52,21 @@ function sizesOf({ database }: Rig): Promise<{ table: string; bytes: number }[]>
   );
 }
 
-/** A hundred endpoints take a second over each answer, so their caps have to grow before the slots fill. */
+/** A dispatcher starts on a backlog for a hundred endpoints, which take a second over each answer. */
 export function inFlight(setting: Setting): Promise<Finding> {
-  return Stage.run(setting, async (stage) => {
-    const load: Load = { way: 'batch', endpoints: 5, deliveries: 100_000 };
-    const { open, perSecond } = await stage.receiver.count(
+  return Stage.run({ ...setting, isOneProcess: false }, async (stage) => {
+    const load: Load = { way: 'batch', endpoints: 5, deliveries: 150_000 };
+    const dispatcher = stage.rig.process('dispatcher');
+    await dispatcher.stop();
+    await stage.send(load);
+    const { open } = await stage.receiver.count(
       { expected: load.deliveries, answerAfterMs: 1_000 },
-      () => stage.send(load),
+      () => dispatcher.start(),
     );
-    const [typical, residentMb] = [percentile(open, 50), peakMb(stage.rig.process('dispatcher'))];
+    const [typical, residentMb] = [percentile(open, 50), peakMb(dispatcher)];
     return {
       figures: [
-        `requests open at the receiver: median ${count(typical)}, most ${count(percentile(open, 100))}; ${whole(perSecond)} deliveries a second`,
+        `requests open at the receiver: median ${count(typical)}, most ${count(percentile(open, 100))}`,
         `the dispatcher's peak resident memory: ${whole(residentMb)} MB`,
       ],
       target: `a median of ${count(IN_FLIGHT)}, under ${RESIDENT_TARGET_MB} MB`,
