@@ -18,7 +18,7 @@ tests:
       - { series: 'aviso_attempts_total{status="delivered"}', values: 0+100x40 }
       - { series: 'aviso_requests_refused_total{code="invalid_input"}', values: 0+600x40 }
       - { series: aviso_slots_in_use, values: 256x40 }
-      - { series: aviso_slots_limit, values: 7500x40 }
+      - { series: aviso_slots_limit, values: 8000x40 }
       - { series: aviso_lane_wait_seconds_total, values: 0+6x40 }
       - { series: aviso_record_age_seconds_sum, values: 0+1x40 }
       - { series: aviso_record_age_seconds_count, values: 0+60x40 }
@@ -40,8 +40,8 @@ tests:
       - { series: 'aviso_attempts_total{status="pending"}', values: 0+900x40 }
       - { series: 'aviso_attempts_total{status="delivered"}', values: 0+100x40 }
       - { series: 'aviso_requests_refused_total{code="unavailable"}', values: 0+60x40 }
-      - { series: 'aviso_slots_in_use{instance="a"}', values: 5250x40 }
-      - { series: 'aviso_slots_limit{instance="a"}', values: 7500x40 }
+      - { series: 'aviso_slots_in_use{instance="a"}', values: 5600x40 }
+      - { series: 'aviso_slots_limit{instance="a"}', values: 8000x40 }
       - { series: 'aviso_lane_wait_seconds_total{instance="b"}', values: 0+3000x40 }
       - { series: aviso_record_age_seconds_sum, values: 0+6000x40 }
       - { series: aviso_record_age_seconds_count, values: 0+60x40 }

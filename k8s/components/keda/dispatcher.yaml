@@ -29,7 +29,7 @@ spec:
         threshold: '4'
         # Missing metrics are an error, which holds the size, and not a zero, which would shrink it.
         ignoreNullValues: 'false'
-    # Attempts in flight, of which a dispatcher holds 7,500.
+    # Attempts in flight, of which a dispatcher holds 8,000.
     - type: prometheus
       name: slots-in-use
       metadata:

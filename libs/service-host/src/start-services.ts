@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { AccessGuard } from '@aviso/access';
 import type { Schema } from '@aviso/database';
 import { GrpcServer } from '@aviso/grpc';
@@ -34,6 +35,8 @@ export interface RunningServices {
 
 /** Runs any of the services in this process, behind one port. */
 export async function startServices({ settings, modules, signal }: HostOptions): Promise<RunningServices> {
+  // Left alone on a large machine, V8 lets the heap grow to four times what is live before it collects.
+  setFlagsFromString('--heap-growing-percent=70');
   const logger = new JsonLogger(settings.logLevel);
   Logger.overrideLogger(logger);
   const entities = modules.flatMap((service) => service.entities ?? []);

@@ -3,7 +3,7 @@ import { LIMITS } from '@aviso/contracts';
 import { count, type Finding, percentile } from '../measures/figures';
 import { peakMb, type Rig } from '../rig';
 import { type Load, type Setting, Stage } from './stage';
-import { BATCHES, whole } from './throughput';
+import { BATCHES, median, whole } from './throughput';
 import { eventOf, inParallel, TYPES } from './workload';
 
 const STORED_TARGET_BYTES = 1_500;
@@ -52,25 +52,32 @@ function sizesOf({ database }: Rig): Promise<{ table: string; bytes: number }[]>
   );
 }
 
-/** A dispatcher starts on a backlog for a hundred endpoints, which take a second over each answer. */
+/** A dispatcher starts on a backlog for a hundred slow endpoints. The slower run fills its slots with half the CPU. */
 export function inFlight(setting: Setting): Promise<Finding> {
   return Stage.run({ ...setting, isOneProcess: false }, async (stage) => {
-    const load: Load = { way: 'batch', endpoints: 5, deliveries: 150_000 };
     const dispatcher = stage.rig.process('dispatcher');
-    await dispatcher.stop();
-    await stage.send(load);
-    const { open } = await stage.receiver.count(
-      { expected: load.deliveries, answerAfterMs: 1_000 },
-      () => dispatcher.start(),
-    );
-    const [typical, residentMb] = [percentile(open, 50), peakMb(dispatcher)];
+    const runs = [];
+    for (const seconds of [1, 2]) {
+      const expected = 200_000 / seconds;
+      await dispatcher.stop();
+      await stage.send({ way: 'batch', endpoints: 5, deliveries: expected });
+      const { open } = await stage.receiver.count({ expected, answerAfterMs: 1_000 * seconds }, () =>
+        dispatcher.start(),
+      );
+      runs.push({
+        seconds,
+        typical: median(open),
+        most: percentile(open, 100),
+        residentMb: peakMb(dispatcher),
+      });
+    }
     return {
-      figures: [
-        `requests open at the receiver: median ${count(typical)}, most ${count(percentile(open, 100))}`,
-        `the dispatcher's peak resident memory: ${whole(residentMb)} MB`,
-      ],
+      figures: runs.map(
+        ({ seconds, typical, most, residentMb }) =>
+          `answers after ${seconds} s: a median of ${count(typical)} requests open at the receiver, at most ${count(most)}; the dispatcher's peak resident memory ${whole(residentMb)} MB`,
+      ),
       target: `a median of ${count(IN_FLIGHT)}, under ${RESIDENT_TARGET_MB} MB`,
-      isMet: typical >= IN_FLIGHT && residentMb < RESIDENT_TARGET_MB,
+      isMet: runs.every(({ typical, residentMb }) => typical >= IN_FLIGHT && residentMb < RESIDENT_TARGET_MB),
     };
   });
 }

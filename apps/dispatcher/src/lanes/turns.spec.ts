@@ -80,13 +80,13 @@ describe('the order of turns', () => {
 });
 
 describe('slow lanes', () => {
-  it('start 32 attempts a turn between them, and quick lanes behind them do not wait', () => {
+  it('start 128 attempts a turn between them, and quick lanes behind them do not wait', () => {
     const turns = turnsWith();
     join(turns, several('a', 100), 'slow');
     join(turns, ['a-quick', 'b-quick']);
 
-    expect(slotsOf(turns.next(0))).toEqual({ a0: 16, a1: 16, 'a-quick': 16, 'b-quick': 16 });
-    expect(slotsOf(turns.next(0))).toEqual({ a2: 16, a3: 16 });
+    expect(namesOf(turns.next(0)).sort()).toEqual(['a-quick', ...several('a', 8), 'b-quick']);
+    expect(sum(turns.next(0), 'slots')).toBe(128);
   });
 
   it('start as many more as the others did in the turn before', () => {
@@ -95,7 +95,7 @@ describe('slow lanes', () => {
     for (const grant of turns.next(0)) turns.used(grant, 10);
     join(turns, several('a', 100), 'slow');
 
-    expect([sum(turns.next(0), 'slots'), sum(turns.next(0), 'slots')]).toEqual([232, 32]);
+    expect([sum(turns.next(0), 'slots'), sum(turns.next(0), 'slots')]).toEqual([328, 128]);
   });
 
   it('are granted more only as they fill their grants', () => {

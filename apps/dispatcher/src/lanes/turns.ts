@@ -11,7 +11,7 @@ export interface Caps {
 }
 
 export const CAPS: Caps = {
-  total: { slots: 7_500, bytes: 96 * MIB },
+  total: { slots: 8_000, bytes: 96 * MIB },
   perTenant: { slots: 3_000, bytes: 48 * MIB },
 };
 
@@ -25,7 +25,7 @@ const LEAST_SHARE = 16;
  * Slow attempts land in waves of thousands. Replacing a wave in small turns costs their endpoints little, and lets
  * quick lanes in between. Slow lanes also get as many as the others last used, so a busy dispatcher starves none.
  */
-const SLOW_TURN_SLOTS = 32;
+const SLOW_TURN_SLOTS = 128;
 
 /** Room held in the shared caps until `release`. */
 export interface Hold {
