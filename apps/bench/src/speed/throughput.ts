@@ -43,7 +43,7 @@ export const median = (values: readonly number[]): number => percentile(values, 
 export function throughput(setting: Setting): Promise<Finding> {
   return Stage.run(setting, async (stage) => {
     say('warming up');
-    for (const { load } of WORKLOADS) await stage.round({ ...load, deliveries: load.deliveries / 2 });
+    for (const { load } of WORKLOADS) await stage.round(load);
     const ceilings = [await measureCeiling(setting.receiver)];
     const results = WORKLOADS.map((workload) => ({ ...workload, rounds: [] as Round[] }));
     while (ceilings.length <= setting.rounds) {

@@ -22,7 +22,7 @@ it('makes lone deliveries wait for nothing', () => {
 
 it.each([
   [11, 10],
-  [1_000, 40],
+  [1_000, 100],
 ])('after %i deliveries rests %i ms, then sends one wake per endpoint', (count, restMs) => {
   announcer.announce([wake('a', ...ids(count))]);
   announcer.announce([wake('a', '1'), wake('b', '2')]);

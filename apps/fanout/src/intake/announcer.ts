@@ -2,7 +2,7 @@ import { groupBy } from '@aviso/batching';
 import { type Wake, Waker } from '@aviso/ledger';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 
-const LONGEST_REST_MS = 40;
+const LONGEST_REST_MS = 100;
 
 /**
  * Wakes endpoints for newly accepted work, and then rests a millisecond for each delivery but the first. A quiet

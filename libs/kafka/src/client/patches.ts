@@ -33,12 +33,16 @@ function letIdleQueuesRest(): void {
   };
 }
 
+/** Also drops the partitions that brought nothing, each of which would go through the workers as a batch. */
 function filterFetches(): void {
   const broker = prototypeOf<Broker>('broker');
   const fetch = broker.fetch;
   broker.fetch = async function (request) {
     const response = await fetch.call(this, request);
-    for (const { partitions } of response.responses) partitions.forEach(hideAbortedRecords);
+    for (const topic of response.responses) {
+      topic.partitions = topic.partitions.filter(({ messages }) => messages.length > 0);
+      topic.partitions.forEach(hideAbortedRecords);
+    }
     return response;
   };
 }
