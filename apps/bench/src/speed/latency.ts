@@ -46,7 +46,8 @@ export function latency(setting: Setting): Promise<Finding> {
 export function idle(setting: Setting): Promise<Finding> {
   return Stage.run(setting, async (stage) => {
     await stage.round({ ...SINGLE, deliveries: 1_000 });
-    await sleep(IDLE_MS / 2);
+    // V8 compacts each heap once when the work ends, which is no cost of being idle.
+    await sleep(2 * IDLE_MS);
     const before = stage.cpuMs();
     await sleep(IDLE_MS);
     const shares = [...stage.cpuMs()].map(([name, ms]) => ({

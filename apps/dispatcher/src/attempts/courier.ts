@@ -26,8 +26,8 @@ function claimOf({ token, feedId, deliveryUuid, endpointId, line }: Claim): Clai
 }
 
 /** Gives a claim up without spending an attempt. */
-export function putBack(claim: Claim, waitMs: number): Outcome {
-  return { claim: claimOf(claim), fate: { status: 'pending', waitMs } };
+export function putBack(claim: Claim, waitMs: number): Report {
+  return unsent(claim, { status: 'pending', waitMs });
 }
 
 function unsent(claim: Claim, fate: Fate): Report {
@@ -58,7 +58,7 @@ export class Courier implements OnApplicationShutdown {
       return await this.attempt(delivery, endpoint);
     } catch (error) {
       this.logger.error(error);
-      return unsent(delivery, { status: 'pending', waitMs: AFTER_DEFECT_MS });
+      return putBack(delivery, AFTER_DEFECT_MS);
     }
   }
 
@@ -84,7 +84,7 @@ export class Courier implements OnApplicationShutdown {
     const { statusCode, error, excerpt, durationMs } = answer;
     if (answer.localFault) this.warnOfLocalFault(error);
     if (answer.localFault || (statusCode === null && durationMs > request.timeoutMs + FROZEN_MS)) {
-      return unsent(delivery, { status: 'pending', waitMs: AFTER_LOCAL_FAULT_MS });
+      return putBack(delivery, AFTER_LOCAL_FAULT_MS);
     }
 
     const waitsMs =

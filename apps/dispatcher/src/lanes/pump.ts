@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextLoop, setTimeout as sleep } from 'node:timers/promises';
 import { Chore } from '@aviso/batching';
 import { Database } from '@aviso/database';
 import { claim, CLAIM_MARGIN_MS, type ClaimedDelivery, type LaneLoad } from '@aviso/ledger';
@@ -10,11 +10,22 @@ import {
 } from '@nestjs/common';
 import { Courier, putBack } from '../attempts/courier';
 import { Recorder } from '../attempts/recorder';
+import type { Lane } from './lane';
 import { Lanes } from './lanes';
-import type { LaneGrant } from './turns';
+import type { Hold, LaneGrant } from './turns';
 
 const TIDY_EVERY_MS = 60_000;
 const RETRY_MS = 250;
+/** Attempts start this many at a time. Answers are read in between, so their connections and memory are used again. */
+const SLICE = 64;
+
+interface Flight extends Pick<LaneLoad, 'destination'> {
+  readonly lane: Lane;
+  readonly hold: Hold;
+  readonly delivery: ClaimedDelivery;
+  readonly bytes: number;
+  readonly startedAtMs: number;
+}
 
 /**
  * The dispatcher's loop: write the outcomes that have come in, claim for the lanes whose turn it is, start those
@@ -30,6 +41,8 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
     onError: (error) => this.logger.warn(`Deliveries wait for the ledger: ${String(error)}`),
   });
   private tidiedAtMs = 0;
+  /** Whether the last turn wrote outcomes without a stall, which spares this one doing so first. */
+  private isWritten = false;
 
   constructor(
     private readonly database: Database,
@@ -63,24 +76,22 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
   }
 
   private async turn(): Promise<boolean> {
-    await this.recorder.flush();
+    const wasWritten = this.isWritten;
+    this.isWritten = false;
+    if (!wasWritten) await this.recorder.flush();
     this.tidy();
     const grants = this.lanes.nextGrants();
-    if (grants.length === 0) return false;
+    if (grants.length === 0) return wasWritten;
 
-    const askedAtMs = performance.now();
-    const loads = await this.claimFor(grants);
     // After a long stall the claims could lapse in mid-attempt, and another dispatcher would send the same.
-    const isStale = performance.now() - askedAtMs > CLAIM_MARGIN_MS / 2;
-    for (const grant of grants) {
-      const load = loads.get(grant.endpointId) as LaneLoad;
-      for (const delivery of load.deliveries) {
-        if (isStale) this.recorder.add(putBack(delivery, 0), grant.lane);
-        else void this.attempt(grant, load, delivery);
-      }
-      this.lanes.turns.used(grant, load.deliveries.length);
-      this.lanes.claimed(grant.lane, load);
-    }
+    const staleAtMs = performance.now() + CLAIM_MARGIN_MS / 2;
+    const loads = await this.claimFor(grants);
+    const flights = grants.flatMap((grant) => this.board(grant, loads.get(grant.endpointId) as LaneLoad));
+    // PostgreSQL writes the earlier outcomes while these attempts start.
+    const writing = this.recorder.flush();
+    await Promise.allSettled([writing, this.launch(flights, staleAtMs)]);
+    await writing;
+    this.isWritten = performance.now() < staleAtMs;
     return true;
   }
 
@@ -98,17 +109,34 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
     }
   }
 
-  private async attempt(
-    { lane, pace }: LaneGrant,
-    { destination }: LaneLoad,
-    delivery: ClaimedDelivery,
-  ): Promise<void> {
-    const flight = { bytes: delivery.data.length, startedAtMs: performance.now() };
-    const hold = this.lanes.turns.hold(lane.tenantId, pace, { slots: 1, bytes: flight.bytes });
-    lane.started(flight.bytes, flight.startedAtMs);
+  /** Counts a lane's claimed deliveries as in flight. */
+  private board(grant: LaneGrant, load: LaneLoad): Flight[] {
+    const { lane, pace } = grant;
+    const startedAtMs = performance.now();
+    const flights = load.deliveries.map((delivery) => {
+      const bytes = delivery.data.length;
+      lane.started(bytes, startedAtMs);
+      const hold = this.lanes.turns.hold(lane.tenantId, pace, { slots: 1, bytes });
+      return { lane, hold, delivery, destination: load.destination, bytes, startedAtMs };
+    });
+    this.lanes.turns.used(grant, flights.length);
+    this.lanes.claimed(lane, load);
+    return flights;
+  }
 
-    const { outcome, signal } = await this.courier.deliver(delivery, destination);
+  private async launch(flights: Flight[], staleAtMs: number): Promise<void> {
+    while (flights.length > 0) {
+      const isStale = performance.now() > staleAtMs;
+      for (const flight of flights.splice(0, SLICE)) void this.fly(flight, isStale);
+      if (flights.length > 0) await nextLoop();
+    }
+  }
 
+  private async fly(flight: Flight, isStale: boolean): Promise<void> {
+    const { lane, hold, delivery, destination } = flight;
+    const { outcome, signal } = isStale
+      ? putBack(delivery, 0)
+      : await this.courier.deliver(delivery, destination);
     lane.finished(flight, signal, performance.now());
     hold.release();
     this.recorder.add(outcome, lane);

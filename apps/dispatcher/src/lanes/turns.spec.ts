@@ -58,24 +58,24 @@ describe('the order of turns', () => {
     expect(namesOf(turns.next(0))).toEqual(['a1']);
   });
 
-  it('ends a turn at 500 attempts, and goes on from there', () => {
+  it('ends a turn at 1,000 attempts, and goes on from there', () => {
     const turns = turnsWith();
-    join(turns, several('a', 50));
+    join(turns, several('a', 100));
 
     const [first, second] = [turns.next(0), turns.next(0)];
 
-    expect(sum(first, 'slots')).toBe(500);
-    expect(namesOf([...first, ...second])).toEqual(several('a', 50));
+    expect(sum(first, 'slots')).toBe(1_000);
+    expect(namesOf([...first, ...second])).toEqual(several('a', 100));
   });
 
-  it('divides a turn evenly between lanes that could each take half of it', () => {
+  it('divides a turn evenly between lanes that could each take a quarter of it', () => {
     const turns = turnsWith();
     for (const grown of several('a', 10).map((name) => lane(name))) {
       Object.defineProperty(grown, 'freeSlots', { value: 256 });
       turns.join(grown);
     }
 
-    expect(turns.next(0).map(({ slots }) => slots)).toEqual(Array(10).fill(50));
+    expect(turns.next(0).map(({ slots }) => slots)).toEqual(Array(10).fill(100));
   });
 });
 

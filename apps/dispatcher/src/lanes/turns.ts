@@ -18,7 +18,7 @@ export const CAPS: Caps = {
 /** Sizes are not known before a claim, so each grant sets aside room for the largest payload. */
 const GRANT_BYTES = LIMITS.dataBytes;
 /** Bounds how long one turn keeps the others waiting. */
-const TURN_SLOTS = 500;
+const TURN_SLOTS = 1_000;
 /** A turn is divided evenly between the waiting lanes, but no finer than this. */
 const LEAST_SHARE = 16;
 /**

@@ -16,7 +16,12 @@ export class SubscriptionsConsumer {
     private readonly housekeeper: Housekeeper,
   ) {}
 
-  @ConsumeBatches({ group: 'dispatcher.subscriptions', topics: ['subscriptions'], commit: 'periodically' })
+  @ConsumeBatches({
+    group: 'dispatcher.subscriptions',
+    topics: ['subscriptions'],
+    commit: 'periodically',
+    isUnhurried: true,
+  })
   async handle({ records }: RecordBatch): Promise<Hold | undefined> {
     const endMs = performance.now() + SLICE_MS;
     for (const [index, { key, value }] of records.entries()) {

@@ -18,7 +18,12 @@ export class DisableConsumer {
     private readonly relay: Relay,
   ) {}
 
-  @ConsumeBatches({ group: 'subscriptions', topics: ['subscriptions.commands'], commit: 'each-batch' })
+  @ConsumeBatches({
+    group: 'subscriptions',
+    topics: ['subscriptions.commands'],
+    commit: 'each-batch',
+    isUnhurried: true,
+  })
   async handle({ topic, partition, records }: RecordBatch): Promise<void> {
     for (const { value, offset } of records) {
       const command = readCommand(value);

@@ -20,6 +20,8 @@ import type { Subscription } from './subscription';
 const LONGEST_FETCH_WAIT_MS = 1_000;
 /** Just under the fetch wait, so that every idle fetch is followed by a heartbeat. */
 const HEARTBEAT_MS = 900;
+/** A fetch still ends within the time for leaving, and three heartbeats must fit in a session. */
+const UNHURRIED = { maxWaitTimeInMs: 2_000, heartbeatInterval: 3_900 };
 const REBALANCE_TIMEOUT_MS = 30_000;
 const UNRESPONSIVE_MS = 8_000;
 /** Longer than a join may keep a member waiting. */
@@ -57,6 +59,9 @@ export class Session {
       rebalanceTimeout: REBALANCE_TIMEOUT_MS,
       heartbeatInterval: HEARTBEAT_MS,
       maxWaitTimeInMs: Math.min(subscription.maxWaitMs ?? Infinity, LONGEST_FETCH_WAIT_MS),
+      ...(subscription.isUnhurried &&
+        settings.sessionTimeoutMs > 3 * UNHURRIED.heartbeatInterval &&
+        UNHURRIED),
       allowAutoTopicCreation: false,
       partitionAssigners: [
         // An assigner is the only thing to which kafkajs shows the consumer's cluster.

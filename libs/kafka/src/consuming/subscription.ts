@@ -11,6 +11,8 @@ export interface GroupOptions {
   readonly from?: 'earliest' | 'latest';
   /** How long an idle fetch waits. The default, a second, is also the most. */
   readonly maxWaitMs?: number;
+  /** Rebalances and stops may take a few seconds more, and the consumer costs less while idle. */
+  readonly isUnhurried?: boolean;
 }
 
 export interface Subscription extends GroupOptions {
