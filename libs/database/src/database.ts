@@ -75,17 +75,25 @@ export class Database implements Session {
     return this.session.run(statement, values);
   }
 
-  /** A transaction of prepared statements. Those that are started together share one round trip. */
-  async transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+  /**
+   * A transaction of prepared statements. Those that are started together share one round trip. With `opensSafely` the
+   * first ones go with `BEGIN`, so they must do no harm outside a transaction should it fail.
+   */
+  async transaction<Result>(
+    work: (session: Session) => Promise<Result>,
+    { opensSafely = false } = {},
+  ): Promise<Result> {
     const client = await this.pool.connect();
     try {
       const session = pipelineOn(client);
-      const [, result] = await Promise.all([session.run(BEGIN), work(session)]);
+      const begun = session.run(BEGIN);
+      if (!opensSafely) await begun;
+      const [, result] = await Promise.all([begun, work(session)]);
       await session.run(COMMIT);
       client.release();
       return result;
     } catch (error) {
-      // Closing the connection rolls back too, and needs no answer from the server.
+      // Closing the connection rolls back too, and does not keep the caller waiting.
       client.release(true);
       throw error;
     }

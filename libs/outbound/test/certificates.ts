@@ -28,7 +28,7 @@ export function makeCertificates(host: string) {
       ca: root.cert,
       valid: { key: leaf.key, cert: leaf.cert + intermediate.cert },
       missingIntermediate: leaf,
-      expired: issue('expired', { issuer: 'root', days: -1 }),
+      expired: issue('expired', { issuer: 'root', days: 0 }),
       wrongName: issue('other', { issuer: 'root', extension: 'subjectAltName=DNS:other.test' }),
       selfSigned: issue('self'),
     };

@@ -27,7 +27,9 @@ export function latency(setting: Setting): Promise<Finding> {
     const rounds: number[][] = [];
     // The first lets the compilers settle on this pace.
     while (rounds.length <= setting.rounds) rounds.push(await time((event) => stage.publish(event)));
-    const floor = await time((event, serial) => bare.post('/0', { 'webhook-id': String(serial) }, event));
+    const floor = await time((event, serial) =>
+      bare.post('/0', { 'webhook-id': String(serial), 'webhook-signature': 'none' }, event),
+    );
 
     const [p50 = NaN, p99 = NaN] = [50, 99].map((rank) =>
       median(rounds.slice(1).map((round) => percentile(round, rank))),

@@ -36,6 +36,7 @@ function serve(): void {
         setTimeout(() => (open--, response.end()), order.answerAfterMs);
       } else response.end();
 
+      if (!request.headers['webhook-signature']) return;
       const before = seen.size;
       seen.add(`${request.url}/${String(request.headers['webhook-id'])}`);
       if (seen.size === before) count.duplicates += 1;

@@ -5,7 +5,7 @@ import { type Count, nowMs, type Order } from './receiver-process';
 
 const PATIENCE_MS = 300_000;
 
-/** A customer's server in a process of its own, which counts distinct deliveries. */
+/** A customer's server in a process of its own, which counts distinct, signed deliveries. */
 export class Receiver {
   private constructor(
     private readonly child: ChildProcess,

@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { count, type Finding, percentile, say } from '../measures/figures';
 import { peakMb } from '../rig';
 import { measureCeiling } from './ceiling';
@@ -62,7 +63,8 @@ export function throughput(setting: Setting): Promise<Finding> {
         ),
       ),
     }));
-    writeFileSync(CHART, drawChart(shared));
+    const isComparable = availableParallelism() === 2 && setting.rounds > 1;
+    if (isComparable) writeFileSync(CHART, drawChart(shared));
     const peaks = stage.rig.processes.map((each) => `${each.services.join(' ')} ${whole(peakMb(each))} MB`);
     return {
       figures: [
@@ -72,7 +74,9 @@ export function throughput(setting: Setting): Promise<Finding> {
           `  CPU per delivery, in µs: ${cpuOf(rounds)}`,
         ]),
         `peak resident memory: ${peaks.join(', ')}`,
-        `the chart is in ${CHART}`,
+        isComparable
+          ? `the chart is in ${CHART}`
+          : 'no chart: the peers compare only with several rounds on two cores',
       ],
       target: `shares of ${WORKLOADS.flatMap(({ target }) => target ?? []).join(', ')}`,
       isMet: shared.every(({ share, target = 0 }) => share >= target),

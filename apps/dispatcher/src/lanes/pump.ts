@@ -29,7 +29,8 @@ interface Flight extends Pick<LaneLoad, 'destination'> {
 
 /**
  * The dispatcher's loop: write the outcomes that have come in, claim for the lanes whose turn it is, start those
- * attempts, and go round again. Writing comes first, so after an outage nothing that was sent here is claimed anew.
+ * attempts, and go round again. Under load the next write overlaps those starts. After any failure or stall it comes
+ * first, so that what was sent here is not claimed anew.
  */
 @Injectable()
 export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {

@@ -68,14 +68,14 @@ describe('the order of turns', () => {
     expect(namesOf([...first, ...second])).toEqual(several('a', 100));
   });
 
-  it('divides a turn evenly between lanes that could each take a quarter of it', () => {
+  it('divides a turn between tenants, and then between their lanes', () => {
     const turns = turnsWith();
-    for (const grown of several('a', 10).map((name) => lane(name))) {
+    for (const grown of ['b0', 'c0', 'd0', 'e0', ...several('a', 10)].map((name) => lane(name))) {
       Object.defineProperty(grown, 'freeSlots', { value: 256 });
       turns.join(grown);
     }
 
-    expect(turns.next(0).map(({ slots }) => slots)).toEqual(Array(10).fill(100));
+    expect(turns.next(0).map(({ slots }) => slots)).toEqual([200, 200, 200, 200, ...Array(10).fill(20)]);
   });
 });
 

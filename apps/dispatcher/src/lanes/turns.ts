@@ -19,7 +19,7 @@ export const CAPS: Caps = {
 const GRANT_BYTES = LIMITS.dataBytes;
 /** Bounds how long one turn keeps the others waiting. */
 const TURN_SLOTS = 1_000;
-/** A turn is divided evenly between the waiting lanes, but no finer than this. */
+/** A turn is divided evenly between tenants and then between their lanes, but no finer than this. */
 const LEAST_SHARE = 16;
 /**
  * Slow attempts land in waves of thousands. Replacing a wave in small turns costs their endpoints little, and lets
@@ -71,13 +71,17 @@ export class Turns {
   next(nowMs: number): LaneGrant[] {
     const grants: LaneGrant[] = [];
     let slotsLeft = TURN_SLOTS;
-    const share = Math.max(LEAST_SHARE, Math.floor(TURN_SLOTS / this.waits.lanes));
     this.slowSlotsLeft = SLOW_TURN_SLOTS + this.usedByOthers;
     this.usedByOthers = 0;
-    const rounds = new Map([...this.waiting].map(([tenantId, lanes]) => [tenantId, lanes.values()]));
+    const rounds = new Map(
+      [...this.waiting].map(([tenantId, lanes]) => [
+        tenantId,
+        { lanes: lanes.values(), share: this.shareOf(lanes) },
+      ]),
+    );
 
     while (rounds.size > 0 && slotsLeft > 0 && this.total.room('quick', 'bytes') >= GRANT_BYTES) {
-      for (const [tenantId, lanes] of rounds) {
+      for (const [tenantId, { lanes, share }] of rounds) {
         const grant = slotsLeft > 0 ? this.grantFirst(lanes, Math.min(share, slotsLeft), nowMs) : undefined;
         if (!grant) {
           rounds.delete(tenantId);
@@ -116,6 +120,10 @@ export class Turns {
         if (budget.inUse.slots === 0) this.tenantBudgets.delete(tenantId);
       },
     };
+  }
+
+  private shareOf(siblings: ReadonlySet<Lane>): number {
+    return Math.max(LEAST_SHARE, Math.floor(TURN_SLOTS / this.waiting.size / siblings.size));
   }
 
   /** A lane that the shared caps have no room for keeps its place. */

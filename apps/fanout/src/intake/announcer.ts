@@ -5,8 +5,8 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 const LONGEST_REST_MS = 100;
 
 /**
- * Wakes endpoints for newly accepted work, and then rests a millisecond for each delivery but the first. A quiet
- * system therefore never waits, while a busy one sends few wakes, and its dispatchers claim many deliveries at a time.
+ * Wakes endpoints for newly accepted work, and then rests a millisecond for each delivery but the first. Lone
+ * events therefore never wait, while a busy system sends few wakes, and its dispatchers claim many deliveries at a time.
  */
 @Injectable()
 export class Announcer implements OnApplicationShutdown {

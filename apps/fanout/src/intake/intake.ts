@@ -112,8 +112,9 @@ export class Intake {
   }
 
   private async store(submissions: readonly Submission[]): Promise<Verdict[]> {
-    const { verdicts, wakes } = await this.database.transaction((session) =>
-      accept(session, submissions, (realms) => this.matcher.current(session, realms)),
+    const { verdicts, wakes } = await this.database.transaction(
+      (session) => accept(session, submissions, (realms) => this.matcher.current(session, realms)),
+      { opensSafely: true },
     );
     this.announcer.announce(wakes);
     this.accepted.inc(

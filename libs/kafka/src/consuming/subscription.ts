@@ -9,7 +9,7 @@ export interface GroupOptions {
   readonly commit: 'each-batch' | 'periodically';
   /** Where a group starts that has committed nothing; `earliest` by default. */
   readonly from?: 'earliest' | 'latest';
-  /** How long an idle fetch waits. The default, a second, is also the most. */
+  /** How long an idle fetch waits. The default, a second, is also the most unless it is unhurried. */
   readonly maxWaitMs?: number;
   /** Rebalances and stops may take a few seconds more, and the consumer costs less while idle. */
   readonly isUnhurried?: boolean;
