@@ -80,13 +80,13 @@ describe('the order of turns', () => {
 });
 
 describe('slow lanes', () => {
-  it('start 128 attempts a turn between them, and quick lanes behind them do not wait', () => {
+  it('start 32 attempts a turn between them, and quick lanes behind them do not wait', () => {
     const turns = turnsWith();
     join(turns, several('a', 100), 'slow');
     join(turns, ['a-quick', 'b-quick']);
 
-    expect(namesOf(turns.next(0)).sort()).toEqual(['a-quick', ...several('a', 8), 'b-quick']);
-    expect(sum(turns.next(0), 'slots')).toBe(128);
+    expect(namesOf(turns.next(0)).sort()).toEqual(['a-quick', ...several('a', 2), 'b-quick']);
+    expect(sum(turns.next(0), 'slots')).toBe(32);
   });
 
   it('start as many more as the others did in the turn before', () => {
@@ -95,7 +95,16 @@ describe('slow lanes', () => {
     for (const grant of turns.next(0)) turns.used(grant, 10);
     join(turns, several('a', 100), 'slow');
 
-    expect([sum(turns.next(0), 'slots'), sum(turns.next(0), 'slots')]).toEqual([328, 128]);
+    expect([sum(turns.next(0), 'slots'), sum(turns.next(0), 'slots')]).toEqual([232, 32]);
+  });
+
+  it('start 256 a turn once no other lane has had work for five seconds, until one has', () => {
+    const turns = turnsWith();
+    join(turns, several('a', 100), 'slow');
+    expect(sum(turns.next(5_001), 'slots')).toBe(256);
+
+    turns.used({ lane: lane('b1'), pace: 'quick' } as never, 1);
+    expect([5_002, 5_003].map((nowMs) => sum(turns.next(nowMs), 'slots'))).toEqual([33, 32]);
   });
 
   it('are granted more only as they fill their grants', () => {

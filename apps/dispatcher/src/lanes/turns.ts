@@ -25,7 +25,10 @@ const LEAST_SHARE = 16;
  * Slow attempts land in waves of thousands. Replacing a wave in small turns costs their endpoints little, and lets
  * quick lanes in between. Slow lanes also get as many as the others last used, so a busy dispatcher starves none.
  */
-const SLOW_TURN_SLOTS = 128;
+const SLOW_TURN_SLOTS = 32;
+/** Once the other lanes have had no work for `ALONE_AFTER_MS`, there is nobody to let in, and larger turns cost less. */
+const SLOW_TURN_SLOTS_ALONE = 256;
+const ALONE_AFTER_MS = 5_000;
 
 /** Room held in the shared caps until `release`. */
 export interface Hold {
@@ -45,6 +48,7 @@ export class Turns {
   private readonly waiting = new Map<string, Set<Lane>>();
   private slowSlotsLeft = 0;
   private usedByOthers = 0;
+  private othersServedAtMs = 0;
   private readonly waits = { lanes: 0, totalMs: 0, countedToMs: 0 };
 
   constructor(private readonly caps: Caps = CAPS) {
@@ -71,7 +75,9 @@ export class Turns {
   next(nowMs: number): LaneGrant[] {
     const grants: LaneGrant[] = [];
     let slotsLeft = TURN_SLOTS;
-    this.slowSlotsLeft = SLOW_TURN_SLOTS + this.usedByOthers;
+    if (this.usedByOthers > 0) this.othersServedAtMs = nowMs;
+    const isAlone = nowMs - this.othersServedAtMs > ALONE_AFTER_MS;
+    this.slowSlotsLeft = isAlone ? SLOW_TURN_SLOTS_ALONE : SLOW_TURN_SLOTS + this.usedByOthers;
     this.usedByOthers = 0;
     const rounds = new Map(
       [...this.waiting].map(([tenantId, lanes]) => [
