@@ -17,9 +17,7 @@ const MEASUREMENTS = {
 };
 
 const command = new Command('npm run bench --')
-  .description(
-    'Measures speed and cost, each time on a private Aviso of its own. All of it takes about 20 minutes.',
-  )
+  .description('Measures speed and cost, each time on a private Aviso of its own.')
   .addArgument(measurementArgument(MEASUREMENTS))
   .addOption(
     new Option('--rounds <n>', 'how many to take the median of')
