@@ -21,7 +21,9 @@ export async function run(command: Command, signal?: AbortSignal): Promise<strin
   for (const stream of [child.stdout, child.stderr]) {
     stream?.setEncoding('utf8').on('data', (text: string) => (output += text));
   }
-  const [exitCode] = await once(child, 'close');
+  // An abort only signals the child, which may go on writing its files for a while.
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  const [exitCode] = await once(child, 'close').finally(() => closed);
   if (exitCode !== 0) throw LocalInfraError.withOutput(`${program} failed:`, output);
   return output;
 }
