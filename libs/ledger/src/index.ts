@@ -25,5 +25,6 @@ export * from './recovering/recoveries';
 export * from './recovering/step';
 export * from './retention/erase';
 export { findExpiries, purgeFeed } from './retention/purge';
+export { routeOf } from './routes';
 export * from './schema/schema';
 export * from './waker';

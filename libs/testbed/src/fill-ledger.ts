@@ -1,3 +1,5 @@
+import { routeOf } from '@aviso/ledger';
+
 export interface Filling {
   readonly tenantId: string;
   /** Events go to these in turn. With none, the events have no deliveries. */
@@ -31,7 +33,7 @@ const FILL = `
     INSERT INTO ledger.subjects (feed_id, position, occurred_at, subject, estado)
     SELECT feed_id, n, at, subject, 'SELLADO' FROM made WHERE n % 2 = 1
   ), routed AS (
-    SELECT *, hashtextextended(type, hashtextextended(endpoint_id, feed_id)) AS route FROM made WHERE endpoint_id IS NOT NULL
+    SELECT *, ${routeOf('feed_id', 'endpoint_id', 'type')} AS route FROM made WHERE endpoint_id IS NOT NULL
   ), routes AS (
     INSERT INTO ledger.routes (feed_id, id, endpoint_id, type)
     SELECT DISTINCT feed_id, route, endpoint_id, type FROM routed ON CONFLICT DO NOTHING

@@ -11,7 +11,7 @@ const LEAST_SHARE = 0.85;
 const ADD_ENDPOINTS = `
   WITH added AS (
     INSERT INTO subscriptions.endpoints
-    SELECT copy.* FROM generate_series(0, ${ENDPOINTS - 1}) n, (SELECT * FROM subscriptions.endpoints LIMIT 1) model,
+    SELECT copy.* FROM generate_series(0, ${ENDPOINTS - 1}) n, (SELECT model FROM subscriptions.endpoints model LIMIT 1) first,
       json_populate_record(model, json_build_object(
         'id', 'ep_' || md5(n::text), 'tenant_id', 'tenant_' || n / 100, 'events', ARRAY['other.' || n % 100, 'more.*'])) copy
     WHERE n / 100 >= ${TENANTS.length} OR n % 100 >= 5

@@ -88,7 +88,7 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
     const staleAtMs = performance.now() + CLAIM_MARGIN_MS / 2;
     const loads = await this.claimFor(grants);
     const flights = grants.flatMap((grant) => this.board(grant, loads.get(grant.endpointId) as LaneLoad));
-    // PostgreSQL writes the earlier outcomes while these attempts start.
+    // PostgreSQL writes the earlier outcomes while these attempts start. All must start before a failed write ends the turn.
     const writing = this.recorder.flush();
     await Promise.allSettled([writing, this.launch(flights, staleAtMs)]);
     await writing;

@@ -6,6 +6,14 @@ import { type FetchedPartition, hideAbortedRecords } from './aborted-records';
 interface RequestQueue {
   readonly pending: readonly unknown[];
   scheduleCheckPendingRequests(this: RequestQueue): void;
+  scheduleRequestTimeoutCheck(): void;
+}
+
+interface SocketRequest {
+  readonly requestTimeout: number;
+  readonly entry: Record<'resolve' | 'reject', (result: unknown) => void>;
+  send(this: SocketRequest): void;
+  timeoutRequest(): void;
 }
 
 interface Broker {
@@ -30,6 +38,24 @@ function letIdleQueuesRest(): void {
   const schedule = queue.scheduleCheckPendingRequests;
   queue.scheduleCheckPendingRequests = function () {
     if (this.pending.length > 0) schedule.call(this);
+  };
+}
+
+/** Every connection would look for overdue requests ten times a second, even with none in flight. */
+function timeEachRequest(): void {
+  prototypeOf<RequestQueue>('network/requestQueue').scheduleRequestTimeoutCheck = () => undefined;
+  const request = prototypeOf<SocketRequest>('network/requestQueue/socketRequest');
+  const { send } = request;
+  request.send = function () {
+    send.call(this);
+    const timer = setTimeout(() => this.timeoutRequest(), this.requestTimeout);
+    for (const ending of ['resolve', 'reject'] as const) {
+      const end = this.entry[ending];
+      this.entry[ending] = (result) => {
+        clearTimeout(timer);
+        end(result);
+      };
+    }
   };
 }
 
@@ -60,6 +86,7 @@ function listDespiteOfflinePartitions(): void {
 
 export function patchKafkajs(): void {
   letIdleQueuesRest();
+  timeEachRequest();
   filterFetches();
   listDespiteOfflinePartitions();
 }
