@@ -2,7 +2,7 @@ import { Pool, type PoolClient, type PoolConfig } from 'pg';
 import { DataSource, type EntityManager } from 'typeorm';
 import { isOutage } from './errors';
 import { migrate, type Schema } from './schema';
-import { pipelineOn, type Session, sessionOn, type Statement, statement } from './statement';
+import { type Encoded, pipelineOn, type Session, sessionOn, type Statement, statement } from './statement';
 import { nameUntrustedServer, withLibpqTls } from './tls';
 
 /** One transaction, for entities and statements alike. */
@@ -75,9 +75,14 @@ export class Database implements Session {
     return this.session.run(statement, values);
   }
 
+  write(statement: Statement<unknown>, values?: readonly Encoded[]): Promise<unknown> {
+    return this.session.write(statement, values);
+  }
+
   /**
-   * A transaction of prepared statements. Those that are started together share one round trip. With `opensSafely` the
-   * first ones go with `BEGIN`, so they must do no harm outside a transaction should it fail.
+   * A transaction of prepared statements. Those that are started together share one round trip, and the last writes
+   * share `COMMIT`'s. With `opensSafely` the first ones go with `BEGIN`, so they must do no harm outside a transaction
+   * should it fail.
    */
   async transaction<Result>(
     work: (session: Session) => Promise<Result>,
@@ -86,9 +91,8 @@ export class Database implements Session {
     const client = await this.pool.connect();
     try {
       const session = pipelineOn(client);
-      const begun = session.run(BEGIN);
-      if (!opensSafely) await begun;
-      const [, result] = await Promise.all([begun, work(session)]);
+      await (opensSafely ? session.write(BEGIN) : session.run(BEGIN));
+      const result = await work(session);
       await session.run(COMMIT);
       client.release();
       return result;

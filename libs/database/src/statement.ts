@@ -16,29 +16,44 @@ export function unprepared<Row = never>(text: string): Statement<Row> {
   return { name: '', text };
 }
 
+/** The driver cannot refuse these. A write that failed before it was sent would not stop the `COMMIT` behind it. */
+export type Encoded = string | Buffer;
+
 /** Somewhere to run statements: the pool, or one transaction. */
 export interface Session {
   run<Row>(statement: Statement<Row>, values?: readonly unknown[]): Promise<Row[]>;
+  /** For a statement whose rows nobody reads. A pipeline does not wait for it: if it fails, the next `run` does. */
+  write(statement: Statement<unknown>, values?: readonly Encoded[]): Promise<unknown>;
 }
 
+const ignore = (): void => undefined;
+
 export function sessionOn(client: ClientBase | Pool): Session {
-  return {
-    async run<Row>({ name, text }: Statement<Row>, values: readonly unknown[] = []): Promise<Row[]> {
-      const { rows } = await client.query({ name, text, values: values as unknown[] });
-      return rows as Row[];
-    },
-  };
+  async function run<Row>({ name, text }: Statement<Row>, values: readonly unknown[] = []): Promise<Row[]> {
+    const { rows } = await client.query({ name, text, values: values as unknown[] });
+    return rows as Row[];
+  }
+  return { run, write: run };
 }
 
 /** Sends the statements that are started together in one write. They still run one after another. */
 export function pipelineOn(client: PoolClient): Session {
   const session = sessionOn(client);
   const { stream } = client.connection;
+  let previous: Promise<unknown> | undefined;
+
+  function run<Row>(statement: Statement<Row>, values?: readonly unknown[]): Promise<Row[]> {
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+    const rows = session.run(statement, values);
+    // An earlier failure is the cause. This statement's own would only say that the transaction is aborted.
+    return (previous = Promise.all([previous, rows.catch(ignore)]).then(() => rows));
+  }
   return {
-    run(statement, values) {
-      stream.cork();
-      process.nextTick(() => stream.uncork());
-      return session.run(statement, values);
+    run,
+    write(statement, values) {
+      run(statement, values).catch(ignore);
+      return Promise.resolve();
     },
   };
 }

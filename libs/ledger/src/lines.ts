@@ -46,7 +46,7 @@ function distinct(lines: readonly Line[], addedEach: 0 | 1): string {
 }
 
 export async function lockLines(session: Session, lines: readonly Line[]): Promise<void> {
-  if (lines.length > 0) await session.run(LOCK_LINES, [distinct(lines, 0)]);
+  if (lines.length > 0) await session.write(LOCK_LINES, [distinct(lines, 0)]);
 }
 
 /** Locks the lines, and gives the next sequence number for each mention of one, in order. */
@@ -64,7 +64,7 @@ export async function extendLines(session: Session, lines: readonly Line[]): Pro
 
 /** Makes the first delivery of each headless line due now. */
 export async function promoteHeads(session: Session, lines: readonly Line[]): Promise<void> {
-  if (lines.length > 0) await session.run(PROMOTE_HEADS, [distinct(lines, 0)]);
+  if (lines.length > 0) await session.write(PROMOTE_HEADS, [distinct(lines, 0)]);
 }
 
 /** The line that a pending delivery is in, as a list of one or none. */

@@ -54,11 +54,8 @@ export async function accept(
 
   const { verdicts, placed } = place(submissions, feeds, precedents, faultsOf);
   const deliveries = placed.flatMap((one) => deliveriesOf(one, recipientsOf));
-  const [, wakes] = await Promise.all([
-    addEvents(session, placed, feeds.nowMs),
-    addDeliveries(session, deliveries, feeds.nowMs),
-  ]);
-  return { verdicts, wakes };
+  await addEvents(session, placed, feeds.nowMs);
+  return { verdicts, wakes: await addDeliveries(session, deliveries, feeds.nowMs) };
 }
 
 /** Gives each event that is not a repeat an id and the next position of its feed. */

@@ -58,7 +58,7 @@ export async function addDeliveries(
     line: line ?? undefined,
     sequence: line === null ? undefined : sequences.next().value,
   }));
-  await session.run(ADD_DELIVERIES, [JSON.stringify(rows)]);
+  await session.write(ADD_DELIVERIES, [JSON.stringify(rows)]);
   await promoteHeads(session, lines);
 
   return [...groupBy(rows, (row) => row.endpointId)].map(([endpointId, own]) => ({

@@ -51,5 +51,5 @@ export async function addEvents(
     size: event.data.length,
   }));
   const payloads = Buffer.concat(placed.map(({ event }) => event.data));
-  await session.run(ADD_EVENTS, [JSON.stringify(rows), payloads, new Date(nowMs).toISOString()]);
+  await session.write(ADD_EVENTS, [JSON.stringify(rows), payloads, new Date(nowMs).toISOString()]);
 }
