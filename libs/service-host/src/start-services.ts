@@ -36,7 +36,7 @@ export interface RunningServices {
 /** Runs any of the services in this process, behind one port. */
 export async function startServices({ settings, modules, signal }: HostOptions): Promise<RunningServices> {
   // Left alone on a large machine, V8 lets the heap grow to four times what is live before it collects.
-  setFlagsFromString('--heap-growing-percent=70');
+  setFlagsFromString('--heap-growing-percent=100');
   const logger = new JsonLogger(settings.logLevel);
   Logger.overrideLogger(logger);
   const entities = modules.flatMap((service) => service.entities ?? []);

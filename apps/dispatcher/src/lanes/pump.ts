@@ -29,8 +29,8 @@ interface Flight extends Pick<LaneLoad, 'destination'> {
 
 /**
  * The dispatcher's loop: write the outcomes that have come in, claim for the lanes whose turn it is, start those
- * attempts, and go round again. Under load the next write overlaps those starts. After any failure or stall it comes
- * first, so that what was sent here is not claimed anew.
+ * attempts, and go round again. While one turn's attempts start, PostgreSQL does the next turn's write and claim.
+ * After any failure or stall the write comes first, so that what was sent here is not claimed anew.
  */
 @Injectable()
 export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
@@ -44,6 +44,7 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private tidiedAtMs = 0;
   /** Whether the last turn wrote outcomes without a stall, which spares this one doing so first. */
   private isWritten = false;
+  private launching: Promise<void> | undefined;
 
   constructor(
     private readonly database: Database,
@@ -88,10 +89,9 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
     const staleAtMs = performance.now() + CLAIM_MARGIN_MS / 2;
     const loads = await this.claimFor(grants);
     const flights = grants.flatMap((grant) => this.board(grant, loads.get(grant.endpointId) as LaneLoad));
-    // PostgreSQL writes the earlier outcomes while these attempts start. All must start before a failed write ends the turn.
-    const writing = this.recorder.flush();
-    await Promise.allSettled([writing, this.launch(flights, staleAtMs)]);
-    await writing;
+    await this.launching;
+    this.launching = this.launch(flights, staleAtMs);
+    await this.recorder.flush();
     this.isWritten = performance.now() < staleAtMs;
     return true;
   }

@@ -11,7 +11,7 @@ import type { Reply } from './response-reader';
 const NO_EXCERPT = Buffer.alloc(0);
 
 export interface SenderOptions extends DialerOptions {
-  /** Over all origins. */
+  /** Over all origins. The default has room for a whole wave of slow attempts that land together. */
   readonly maxIdleConnections?: number;
 }
 
@@ -45,7 +45,7 @@ export class Sender {
 
   constructor(
     private readonly guard: AddressGuard,
-    { maxIdleConnections = 2048, ...dialing }: SenderOptions = {},
+    { maxIdleConnections = 6_000, ...dialing }: SenderOptions = {},
   ) {
     this.dialer = new Dialer(guard, dialing);
     this.pool = new ConnectionPool(maxIdleConnections);
