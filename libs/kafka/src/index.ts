@@ -1,6 +1,6 @@
 export { Kafka } from './kafka';
 export type { Hold, IncomingRecord, OutgoingRecord, RecordBatch } from './records';
-export type { GroupOptions, GroupState } from './consuming/subscription';
+export { FETCH_WAIT_MS, type GroupOptions, type GroupState } from './consuming/subscription';
 export { ConsumeBatches, OnAssignment } from './transport/decorators';
 export { KafkaBatchServer } from './transport/kafka-batch-server';
 export { rejection } from './rejection';

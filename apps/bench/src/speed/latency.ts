@@ -8,6 +8,8 @@ import { dataOf, eventOf, Poster, TYPES } from './workload';
 
 const PER_SECOND = 100;
 const EVENTS = 10 * PER_SECOND;
+/** For a minute at this pace, a new broker's compiler takes a good part of a core. */
+const WARM_UP_ROUNDS = 6;
 /** Half of Outpost's. */
 const TARGET_MS = { p50: 14, p99: 27 };
 const IDLE_MS = 60_000;
@@ -25,14 +27,14 @@ export function latency(setting: Setting): Promise<Finding> {
         .latenciesMs;
     };
     const rounds: number[][] = [];
-    // The first lets the compilers settle on this pace.
-    while (rounds.length <= setting.rounds) rounds.push(await time((event) => stage.publish(event)));
+    while (rounds.length < WARM_UP_ROUNDS + setting.rounds)
+      rounds.push(await time((event) => stage.publish(event)));
     const floor = await time((event, serial) =>
       bare.post('/0', { 'webhook-id': String(serial), 'webhook-signature': 'none' }, event),
     );
 
     const [p50 = NaN, p99 = NaN] = [50, 99].map((rank) =>
-      median(rounds.slice(1).map((round) => percentile(round, rank))),
+      median(rounds.slice(WARM_UP_ROUNDS).map((round) => percentile(round, rank))),
     );
     return {
       figures: [

@@ -1,6 +1,7 @@
 import { RETRY_TIERS } from '@aviso/contracts';
+import { FETCH_WAIT_MS } from '@aviso/kafka';
 import fc from 'fast-check';
-import { firstHop, nextHop, stayLeftMs, TIMER_FETCH_MS } from './tiers';
+import { firstHop, nextHop, stayLeftMs } from './tiers';
 
 const DAY_MS = 86_400_000;
 const retryAfter = (waitMs) => ({
@@ -34,7 +35,7 @@ it('a wait shorter than every tier goes straight to the lane', () => {
 it('any wait reaches its lane ahead of time, with under two seconds left to sleep', () => {
   const waits = fc.integer({ min: 1_000, max: DAY_MS });
   fc.assert(
-    fc.property(waits, fc.integer({ min: 0, max: TIMER_FETCH_MS }), (waitMs, lateMs) => {
+    fc.property(waits, fc.integer({ min: 0, max: FETCH_WAIT_MS }), (waitMs, lateMs) => {
       const { topics, leftMs } = journey(waitMs, lateMs);
       expect(leftMs).toBeGreaterThan(0);
       expect(leftMs).toBeLessThan(2_000);

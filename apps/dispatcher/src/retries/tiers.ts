@@ -1,10 +1,12 @@
 import { RETRY_TIERS } from '@aviso/contracts';
+import { FETCH_WAIT_MS } from '@aviso/kafka';
 import type { Retry, TimedWake, Wake } from '@aviso/ledger';
 
-/** A paused partition resumes only when the fetch in progress ends, which takes up to this long. */
-export const TIMER_FETCH_MS = 1_000;
-/** So records leave a tier this much ahead of time, and the lane sleeps the rest by the ledger's clock. */
-const LEAD_MS = TIMER_FETCH_MS + 500;
+/**
+ * A paused partition resumes only when the fetch in progress ends. So records leave a tier this much ahead of time,
+ * and the lane sleeps the rest by the ledger's clock.
+ */
+const LEAD_MS = FETCH_WAIT_MS + 500;
 
 /** Sends a wake through the longest tier that fits the time left, or straight to its lane if none does. */
 export function nextHop(wake: Wake, nowMs: number): TimedWake {

@@ -4,7 +4,7 @@ import { toWakeRecord } from '@aviso/ledger';
 import { Readiness } from '@aviso/service-host';
 import { Controller } from '@nestjs/common';
 import { LedgerClock } from '../upkeep/ledger-clock';
-import { nextHop, stayLeftMs, TIMER_FETCH_MS } from './tiers';
+import { nextHop, stayLeftMs } from './tiers';
 import { readWake, rejectWake } from './wake-record';
 
 const GROUP = 'dispatcher.timers';
@@ -27,7 +27,6 @@ export class TimersConsumer {
     group: GROUP,
     topics: RETRY_TIERS.map(({ topic }) => topic),
     commit: 'periodically',
-    maxWaitMs: TIMER_FETCH_MS,
   })
   async handle(batch: RecordBatch): Promise<Hold | undefined> {
     const delayMs = RETRY_TIERS.find(({ topic }) => topic === batch.topic)?.delayMs ?? 0;

@@ -53,7 +53,7 @@ export class EventsConsumer {
     });
   }
 
-  @ConsumeBatches({ group: GROUP, topics: ['events'], commit: 'each-batch' })
+  @ConsumeBatches({ group: GROUP, topics: ['events'], commit: 'each-batch', isUnhurried: true })
   async handle(batch: RecordBatch): Promise<undefined> {
     const producedAtMs = batch.records[0]?.timestampMs ?? 0;
     if (producedAtMs > 0) this.ages.observe(Math.max(0, Date.now() - producedAtMs) / 1000);

@@ -14,14 +14,10 @@ import { Assignment } from './assignment';
 import { Committer } from './committer';
 import { dismissFormerMember } from './former-member';
 import { findUncommittedEnds } from './log-ends';
-import type { Subscription } from './subscription';
+import { FETCH_WAIT_MS, type Subscription } from './subscription';
 
-/** kafkajs heartbeats, rejoins, resumes and stops only between fetches, so none may wait for long. */
-const LONGEST_FETCH_WAIT_MS = 1_000;
 /** Just under the fetch wait, so that every idle fetch is followed by a heartbeat. */
 const HEARTBEAT_MS = 900;
-/** A fetch still ends within the time for leaving, and three heartbeats must fit in a session. */
-const UNHURRIED = { maxWaitTimeInMs: 2_000, heartbeatInterval: 3_900 };
 const REBALANCE_TIMEOUT_MS = 30_000;
 const UNRESPONSIVE_MS = 8_000;
 /** Longer than a join may keep a member waiting. */
@@ -58,10 +54,10 @@ export class Session {
       sessionTimeout: settings.sessionTimeoutMs,
       rebalanceTimeout: REBALANCE_TIMEOUT_MS,
       heartbeatInterval: HEARTBEAT_MS,
-      maxWaitTimeInMs: Math.min(subscription.maxWaitMs ?? Infinity, LONGEST_FETCH_WAIT_MS),
-      ...(subscription.isUnhurried &&
-        settings.sessionTimeoutMs > 3 * UNHURRIED.heartbeatInterval &&
-        UNHURRIED),
+      maxWaitTimeInMs: Math.min(
+        FETCH_WAIT_MS * (subscription.isUnhurried ? 2 : 1),
+        Math.floor(settings.sessionTimeoutMs / 3),
+      ),
       allowAutoTopicCreation: false,
       partitionAssigners: [
         // An assigner is the only thing to which kafkajs shows the consumer's cluster.

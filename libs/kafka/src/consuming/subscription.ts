@@ -1,6 +1,9 @@
 import type { Topic } from '@aviso/contracts';
 import type { Hold, RecordBatch } from '../records';
 
+/** How long an idle fetch waits. kafkajs heartbeats, rejoins, resumes and stops only between fetches. */
+export const FETCH_WAIT_MS = 1_000;
+
 export interface GroupOptions {
   /** The consumer group's name, without the installation's prefix. */
   readonly group: string;
@@ -9,9 +12,7 @@ export interface GroupOptions {
   readonly commit: 'each-batch' | 'periodically';
   /** Where a group starts that has committed nothing; `earliest` by default. */
   readonly from?: 'earliest' | 'latest';
-  /** How long an idle fetch waits. The default, a second, is also the most unless it is unhurried. */
-  readonly maxWaitMs?: number;
-  /** Rebalances and stops may take a few seconds more, and the consumer costs less while idle. */
+  /** Doubles the fetch wait: idling costs half as much, and a rebalance or a stop may take a second longer. */
   readonly isUnhurried?: boolean;
 }
 
