@@ -47,7 +47,9 @@ export function pipelineOn(client: PoolClient): Session {
     process.nextTick(() => stream.uncork());
     const rows = session.run(statement, values);
     // An earlier failure is the cause. This statement's own would only say that the transaction is aborted.
-    return (previous = Promise.all([previous, rows.catch(ignore)]).then(() => rows));
+    const inOrder = Promise.all([previous, rows.catch(ignore)]).then(() => rows);
+    previous = inOrder;
+    return inOrder;
   }
   return {
     run,

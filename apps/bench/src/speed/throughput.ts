@@ -17,6 +17,10 @@ interface Workload {
   readonly peers?: Record<string, number>;
 }
 
+interface RatedRound extends Round {
+  readonly share: number;
+}
+
 export const SINGLE: Load = { way: 'single', endpoints: 1, deliveries: 25_000 };
 export const BATCHES: Load = { way: 'batch', endpoints: 1, deliveries: 50_000 };
 
@@ -40,35 +44,34 @@ const WORKLOADS: Workload[] = [
 
 export const median = (values: readonly number[]): number => percentile(values, 50);
 
-/** Each round times the ceiling, every workload and the ceiling again, and holds the rates against the faster ceiling. */
+/** The ceiling is timed just before and just after each load, and the load's rate is held against the faster. */
 export function throughput(setting: Setting): Promise<Finding> {
   return Stage.run(setting, async (stage) => {
     say('warming up');
     for (const { load } of WORKLOADS) await stage.round(load);
     const ceilings = [await measureCeiling(setting.receiver)];
-    const results = WORKLOADS.map((workload) => ({ ...workload, rounds: [] as Round[] }));
-    while (ceilings.length <= setting.rounds) {
-      for (const { load, rounds } of results) rounds.push(await stage.round(load));
-      ceilings.push(await measureCeiling(setting.receiver));
+    const results = WORKLOADS.map((workload) => ({ ...workload, rounds: [] as RatedRound[] }));
+    for (let number = 1; number <= setting.rounds; number++) {
+      for (const { load, rounds } of results) {
+        const round = await stage.round(load);
+        ceilings.push(await measureCeiling(setting.receiver));
+        rounds.push({ ...round, share: round.perSecond / Math.max(...ceilings.slice(-2)) });
+      }
       say(
-        `round ${ceilings.length - 1}: ${results.map(({ rounds }) => whole(rounds.at(-1)?.perSecond)).join(', ')}; ceiling ${whole(ceilings.at(-1))}`,
+        `round ${number}: shares of ${results.map(({ rounds }) => rounds.at(-1)?.share.toFixed(3)).join(', ')}`,
       );
     }
 
     const shared = results.map((result) => ({
       ...result,
-      share: median(
-        result.rounds.map(
-          ({ perSecond }, index) => perSecond / Math.max(...ceilings.slice(index, index + 2)),
-        ),
-      ),
+      share: median(result.rounds.map(({ share }) => share)),
     }));
     const isComparable = availableParallelism() === 2 && setting.rounds > 1;
     if (isComparable) writeFileSync(CHART, drawChart(shared));
     const peaks = stage.rig.processes.map((each) => `${each.services.join(' ')} ${whole(peakMb(each))} MB`);
     return {
       figures: [
-        `the ceiling: ${ceilings.map(whole).join(', ')} a second`,
+        `the ceiling: a median of ${whole(median(ceilings))} a second, from ${whole(Math.min(...ceilings))} to ${whole(Math.max(...ceilings))}`,
         ...shared.flatMap(({ name, rounds, share }) => [
           `${name}: ${whole(median(rounds.map(({ perSecond }) => perSecond)))} deliveries a second, ${share.toFixed(3)} of the ceiling`,
           `  CPU per delivery, in µs: ${cpuOf(rounds)}`,
