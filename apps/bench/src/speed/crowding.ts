@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { count, type Finding, say } from '../measures/figures';
 import { type Setting, Stage } from './stage';
 import { BATCHES, median, SINGLE, whole } from './throughput';
@@ -21,6 +22,10 @@ const ADD_ENDPOINTS = `
   SELECT tenant_id, 'live', nextval('subscriptions.revision') FROM added GROUP BY tenant_id
   ON CONFLICT (tenant_id, environment) DO UPDATE SET revision = excluded.revision`;
 
+const COUNT_STORED = `
+  SELECT (SELECT count(*)::integer FROM subscriptions.endpoints) AS endpoints,
+         (SELECT count(*)::integer FROM ledger.deliveries) AS deliveries`;
+
 /** An empty installation and a crowded one take turns, so that the machine's moods fall on both. */
 export function crowding(setting: Setting): Promise<Finding> {
   return Stage.run(setting, async (crowded) => {
@@ -32,6 +37,8 @@ export function crowding(setting: Setting): Promise<Finding> {
     }));
     await crowded.rig.withClient((client) => client.query(ADD_ENDPOINTS));
     await crowded.rig.fillLedger(...pasts);
+    const { rows } = await crowded.rig.withClient((client) => client.query(COUNT_STORED));
+    assert.deepEqual(rows, [{ endpoints: ENDPOINTS, deliveries: DELIVERIES }]);
 
     return Stage.run(setting, async (empty) => {
       const results = [];

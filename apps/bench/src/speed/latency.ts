@@ -58,6 +58,8 @@ export function idle(setting: Setting): Promise<Finding> {
       name,
       share: (ms - (before.get(name) ?? 0)) / IDLE_MS,
     }));
+    // A service that had died would have cost nothing.
+    await Promise.all(stage.rig.processes.map((service) => service.ready()));
     const isService = (name: string): boolean =>
       !['PostgreSQL', 'Kafka', 'publisher', 'receiver'].includes(name);
     const total = shares.reduce((sum, { name, share }) => sum + (isService(name) ? share : 0), 0);

@@ -13,7 +13,7 @@ export interface Count {
   readonly endedAtMs: number;
   readonly duplicates: number;
   readonly latenciesMs: number[];
-  /** How many requests were open when each one arrived. */
+  /** How many requests were open, ten times a second from the first arrival. */
   readonly open: number[];
 }
 
@@ -32,7 +32,7 @@ function serve(): void {
     request.resume().on('end', () => {
       if (body) count.latenciesMs.push(nowMs() - Number(/"sentAtMs":([\d.]+)/.exec(body)?.[1]));
       if (order.answerAfterMs) {
-        count.open.push(++open);
+        open += 1;
         setTimeout(() => (open--, response.end()), order.answerAfterMs);
       } else response.end();
 
@@ -44,6 +44,7 @@ function serve(): void {
     });
   });
 
+  setInterval(() => seen.size > 0 && order.answerAfterMs && count.open.push(open), 100);
   process.on('message', (next: Order) => {
     [order, seen, count] = [next, new Set(), { duplicates: 0, latenciesMs: [], open: [] }];
     process.send?.('ready');
