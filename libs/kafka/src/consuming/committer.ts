@@ -3,7 +3,8 @@ import type { Consumer, TopicPartitionOffset } from 'kafkajs';
 import { OutageLog } from '../outage-log';
 import type { GroupOptions } from './subscription';
 
-const COMMIT_EVERY_MS = 1_000;
+const COMMIT_AFTER_MS = 1_000;
+const IDLE_MS = 60_000;
 /** A commit that meets a rebalance fails, and only means that some records are handled again. */
 const GRACE_MS = 10_000;
 
@@ -13,9 +14,10 @@ export class Committer {
   private readonly log: OutageLog;
   private readonly chore = new Chore({
     run: () => this.flush(),
-    everyMs: COMMIT_EVERY_MS,
+    everyMs: IDLE_MS,
     onError: (error) => this.log.failed(error),
   });
+  private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly consumer: Consumer,
@@ -31,6 +33,7 @@ export class Committer {
   advance(position: TopicPartitionOffset): void {
     this.moved.set(`${position.topic}/${position.partition}`, position);
     if (this.options.commit === 'each-batch') this.chore.poke();
+    else this.commitSoon();
   }
 
   /** Offsets from before a join must not be committed after it: another member may be further on. */
@@ -49,11 +52,20 @@ export class Committer {
       this.log.succeeded();
     } catch (error) {
       this.log.failed(error);
+      this.commitSoon();
     }
   }
 
   async stop(): Promise<void> {
     await this.chore.stop();
     await this.flush();
+    clearTimeout(this.timer);
+  }
+
+  private commitSoon(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      this.chore.poke();
+    }, COMMIT_AFTER_MS);
   }
 }
