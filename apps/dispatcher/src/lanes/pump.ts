@@ -88,8 +88,9 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
     // After a long stall the claims could lapse in mid-attempt, and another dispatcher would send the same.
     const staleAtMs = performance.now() + CLAIM_MARGIN_MS / 2;
     const loads = await this.claimFor(grants);
-    const flights = grants.flatMap((grant) => this.board(grant, loads.get(grant.endpointId) as LaneLoad));
+    // A rate limit's rest starts at boarding, so the wait for the last turn's attempts comes before it.
     await this.launching;
+    const flights = grants.flatMap((grant) => this.board(grant, loads.get(grant.endpointId) as LaneLoad));
     this.launching = this.launch(flights, staleAtMs);
     await this.recorder.flush();
     this.isWritten = performance.now() < staleAtMs;

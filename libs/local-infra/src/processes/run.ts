@@ -22,8 +22,8 @@ export async function run(command: Command, signal?: AbortSignal): Promise<strin
     stream?.setEncoding('utf8').on('data', (text: string) => (output += text));
   }
   // An abort only signals the child, which may go on writing its files for a while.
-  const closed = new Promise((resolve) => child.once('close', resolve));
-  const [exitCode] = await once(child, 'close').finally(() => closed);
+  const ended = new Promise((resolve) => child.once('exit', resolve).once('close', resolve));
+  const [exitCode] = await once(child, 'close').finally(() => ended);
   if (exitCode !== 0) throw LocalInfraError.withOutput(`${program} failed:`, output);
   return output;
 }
