@@ -1,6 +1,6 @@
 import { availableParallelism, loadavg } from 'node:os';
 import { Argument } from 'commander';
-import type { Finding } from './figures';
+import { type Finding, say } from './figures';
 
 type Measurements<Setting> = Record<string, (setting: Setting) => Promise<Finding>>;
 
@@ -18,6 +18,7 @@ export async function report<Setting>(
   try {
     for (const [name, measure] of Object.entries(measurements)) {
       if (chosen.length > 0 && !chosen.includes(name)) continue;
+      say(`measuring ${name}`);
       const { figures, target, isMet } = await measure(setting);
       const machine = `load average at the end: ${loadavg()[0]?.toFixed(1)} on ${availableParallelism()} cores`;
       const lines = [...figures, machine, `target: ${target}`, `verdict: ${isMet ? 'met' : 'MISSED'}`];

@@ -16,7 +16,7 @@ export function drawChart(groups: readonly Group[]): string {
 
   text(
     16,
-    'Deliveries a second, as a share of a bare signing loop on the same two cores',
+    'Deliveries a second, as a share of a bare signing loop on two cores',
     ' font-size="15" font-weight="600"',
   );
   for (const { name, share, peers } of groups) {

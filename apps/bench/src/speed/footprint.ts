@@ -7,6 +7,7 @@ import { BATCHES, median, whole } from './throughput';
 import { eventOf, inParallel, TYPES } from './workload';
 
 const STORED_TARGET_BYTES = 1_500;
+const LOG = 'write-ahead log';
 const IN_FLIGHT = 5_000;
 const RESIDENT_TARGET_MB = 400;
 const LARGE_COUNTS = [600, 2_400];
@@ -22,9 +23,12 @@ export function storage(setting: Setting): Promise<Finding> {
         table,
         each: (bytes - (before[index]?.bytes ?? 0)) / load.deliveries,
       }));
-      const total = grown.reduce((sum, { table, each }) => sum + (table === 'write-ahead log' ? 0 : each), 0);
+      const tables = grown.filter(({ table }) => table !== LOG);
+      const total = tables.reduce((sum, { each }) => sum + each, 0);
+      const parts = tables.flatMap(({ table, each }) => (each >= 1 ? `${table} ${whole(each)}` : []));
+      const logged = grown.find(({ table }) => table === LOG)?.each;
       figures.push(
-        `${name}: ${whole(total)} bytes a delivery (${grown.flatMap(({ table, each }) => (each >= 1 ? `${table} ${whole(each)}` : [])).join(', ')})`,
+        `${name}: ${whole(total)} bytes a delivery (${parts.join(', ')}), and ${whole(logged)} of ${LOG}`,
       );
       return total;
     }
@@ -48,7 +52,7 @@ function sizesOf({ database }: Rig): Promise<{ table: string; bytes: number }[]>
   return database.orm.query(
     `SELECT relname AS table, pg_total_relation_size(oid)::float8 AS bytes FROM pg_class
      WHERE relnamespace = 'ledger'::regnamespace AND relkind = 'r' AND relname <> 'queue'
-     UNION ALL SELECT 'write-ahead log', (pg_current_wal_lsn() - '0/0')::float8 ORDER BY 1`,
+     UNION ALL SELECT '${LOG}', (pg_current_wal_lsn() - '0/0')::float8 ORDER BY 1`,
   );
 }
 

@@ -66,7 +66,7 @@ export function throughput(setting: Setting): Promise<Finding> {
       ...result,
       share: median(result.rounds.map(({ share }) => share)),
     }));
-    const isComparable = availableParallelism() === 2 && setting.rounds > 1;
+    const isComparable = availableParallelism() === 2 && setting.rounds > 1 && !setting.isOneProcess;
     if (isComparable) writeFileSync(CHART, drawChart(shared));
     const peaks = stage.rig.processes.map((each) => `${each.services.join(' ')} ${whole(peakMb(each))} MB`);
     return {
@@ -79,7 +79,7 @@ export function throughput(setting: Setting): Promise<Finding> {
         `peak resident memory: ${peaks.join(', ')}`,
         isComparable
           ? `the chart is in ${CHART}`
-          : 'no chart: the peers compare only with several rounds on two cores',
+          : 'no chart: the peers compare only with several rounds on two cores, and a process per service',
       ],
       target: `shares of ${WORKLOADS.flatMap(({ target }) => target ?? []).join(', ')}`,
       isMet: shared.every(({ share, target = 0 }) => share >= target),
