@@ -30,25 +30,68 @@ export function withParams(base: string, params: Params): string {
   return given.length > 0 ? `${base}?${new URLSearchParams(given).toString()}` : base;
 }
 
-/** The answer's text, for payloads, which parsing would alter. A string body is sent as it is. */
-export async function callForText(method: string, url: string, body?: object | string): Promise<string> {
-  const { token, actingFor } = credential.get();
-  const acting = actingFor && {
-    'Aviso-Tenant': actingFor.tenantId,
-    'Aviso-Environment': actingFor.environment,
-  };
-  const response = await fetch(url, {
-    method,
-    headers: { Authorization: `Bearer ${token}`, ...acting },
-    body: typeof body === 'object' ? JSON.stringify(body) : body,
-    cache: 'no-store',
-  }).catch(() => Promise.reject(new ApiError(0)));
+export type Body = object | string;
+export type ExtraHeaders = Record<string, string | undefined>;
 
-  if (response.ok) return response.text();
-  if (response.status === 401 && credential.get().token === token) credential.set({ wasRefused: true });
-  throw new ApiError(response.status, await response.json().catch(() => ({})));
+/** A service that has frozen keeps its connections open, so only the clock shows that no answer is coming. */
+const READ_TIMEOUT_MS = 20_000;
+const WRITE_TIMEOUT_MS = 60_000;
+
+/** These say something about a key or a resource, so they are believed only from the API, and not from a proxy. */
+const VERDICTS = [401, 403, 404, 410];
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
-export async function call<Answer>(method: string, url: string, body?: object | string): Promise<Answer> {
-  return JSON.parse((await callForText(method, url, body)) || '{}') as Answer;
+function refusalOf(status: number, text: string): ApiError {
+  const problem = parsed(text) as ApiError['problem'] | undefined;
+  if (problem?.code) return new ApiError(status, problem);
+  return new ApiError(VERDICTS.includes(status) ? 502 : status);
+}
+
+/** The answer's JSON as text, for payloads, which parsing would alter. A string body is sent as it is. */
+export async function callForText(
+  method: string,
+  url: string,
+  body?: Body,
+  extra: ExtraHeaders = {},
+): Promise<string> {
+  const { token, actingFor } = credential.get();
+  const headers = Object.entries({
+    Authorization: `Bearer ${token}`,
+    'Aviso-Tenant': actingFor?.tenantId,
+    'Aviso-Environment': actingFor?.environment,
+    ...extra,
+  }).filter((header): header is [string, string] => header[1] !== undefined);
+  const unanswered = (): Promise<never> => Promise.reject(new ApiError(0));
+  const response = await fetch(url, {
+    method,
+    headers,
+    body: typeof body === 'object' ? JSON.stringify(body) : body,
+    cache: 'no-store',
+    redirect: 'error',
+    signal: AbortSignal.timeout(method === 'GET' ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS),
+  }).catch(unanswered);
+  const text = await response.text().catch(unanswered);
+
+  if (response.status === 204) return '{}';
+  if (response.ok) return parsed(text) === undefined ? unanswered() : text;
+  const refusal = refusalOf(response.status, text);
+  if (refusal.status === 401 && credential.get().token === token) credential.set({ wasRefused: true });
+  throw refusal;
+}
+
+/** Asks the API. Anything that changes something goes through `useWrite` instead. */
+export async function call<Answer>(
+  method: string,
+  url: string,
+  body?: Body,
+  extra?: ExtraHeaders,
+): Promise<Answer> {
+  return JSON.parse(await callForText(method, url, body, extra)) as Answer;
 }

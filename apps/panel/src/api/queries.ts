@@ -10,6 +10,7 @@ import { credential } from './credential';
 import {
   type ApiError,
   call,
+  callForText,
   type DestinationType,
   type Endpoint,
   type EventType,
@@ -20,6 +21,8 @@ import {
 } from './client';
 
 const REFRESH_MS = 10_000;
+const SELDOM_MS = 60_000;
+const PAGE_SIZE = 250;
 
 declare module '@tanstack/react-query' {
   interface Register {
@@ -41,49 +44,105 @@ export const queryClient: QueryClient = new QueryClient({
 // The cache is cleared with each change of credential, or one realm's data could show under another's name.
 credential.subscribe(() => queryClient.clear());
 
+/** Reads everything on the screen again. A read that is under way may predate the change, so it starts again too. */
+export async function refresh(): Promise<void> {
+  await queryClient.cancelQueries();
+  await queryClient.invalidateQueries();
+}
+
+/** What any of the hooks below gives. */
+export interface Read<Data> {
+  readonly data: Data | undefined;
+  readonly error: ApiError | null;
+}
+
+/** The data if its latest read succeeded. A claim of health, success or emptiness may rest on nothing else. */
+export function known<Data>({ data, error }: Read<Data>): Data | undefined {
+  return error ? undefined : data;
+}
+
+/** Whether the API has said that the thing no longer exists, or may no longer be seen. */
+export function isGone(error: ApiError | null): boolean {
+  return error !== null && [403, 404, 410].includes(error.status);
+}
+
+function unlessGone<Result extends Read<unknown>>(result: Result): Result {
+  return isGone(result.error) ? { ...result, data: undefined } : result;
+}
+
 interface Page<Item> {
   readonly data: Item[];
   readonly next_cursor: string | null;
 }
 
-/** Reads `url`, unless it is false. `everyMs` says how soon to read again, given what came. */
+/** Reads `url`, unless it is false. `everyMs` says how soon to read again, given what came, and false means seldom. */
 export function useRead<Answer>(
   url: string | false,
   everyMs: (answer: Answer) => number | false = () => REFRESH_MS,
 ): UseQueryResult<Answer> {
-  return useQuery({
-    queryKey: [url],
-    queryFn: () => call<Answer>('GET', url as string),
-    enabled: url !== false,
-    refetchInterval: ({ state }) => state.data !== undefined && everyMs(state.data),
-  });
+  return unlessGone(
+    useQuery({
+      queryKey: [url],
+      queryFn: () => call<Answer>('GET', url as string),
+      enabled: url !== false,
+      refetchInterval: ({ state: { data, error } }) =>
+        data === undefined || error ? REFRESH_MS : everyMs(data) || SELDOM_MS,
+    }),
+  );
 }
 
-/** A list that grows by a page at a time. It stays fresh while it is one page long. */
+/** Reads an answer as text, for payloads, which parsing would alter. */
+export function useReadText(url: string | false): UseQueryResult<string> {
+  return unlessGone(
+    useQuery({
+      queryKey: [url, 'text'],
+      queryFn: () => callForText('GET', url as string),
+      enabled: url !== false,
+      refetchInterval: REFRESH_MS,
+    }),
+  );
+}
+
+/** A longer list is read less often, so that it costs the API about as much as a short one. */
+function pacedFor(pages: number, everyMs: number): number {
+  return Math.min(Math.max(pages, 1) * everyMs, SELDOM_MS);
+}
+
+/** A list that grows by a page at a time. Every page that has been shown stays fresh. */
 export function useList<Item>(
   base: string,
   params: Params = {},
   refreshMs: number | false = REFRESH_MS,
 ): UseInfiniteQueryResult<Item[]> {
-  return useInfiniteQuery({
-    queryKey: [base, params],
-    queryFn: ({ pageParam }) => call<Page<Item>>('GET', withParams(base, { ...params, cursor: pageParam })),
-    initialPageParam: '',
-    getNextPageParam: (page) => page.next_cursor,
-    select: ({ pages }) => pages.flatMap((page) => page.data),
-    refetchInterval: ({ state }) => state.data?.pages.length === 1 && refreshMs,
-  });
+  return unlessGone(
+    useInfiniteQuery({
+      queryKey: [base, params],
+      queryFn: ({ pageParam }) => call<Page<Item>>('GET', withParams(base, { ...params, cursor: pageParam })),
+      initialPageParam: '',
+      getNextPageParam: (page) => page.next_cursor,
+      select: ({ pages }) => pages.flatMap((page) => page.data),
+      refetchInterval: ({ state }) => pacedFor(state.data?.pages.length ?? 1, refreshMs || SELDOM_MS),
+    }),
+  );
 }
 
-function useWhole<Item>(base: string, params: Params = {}): UseQueryResult<Item[]> {
+/** Every item of a list, however many pages it has, unless `base` is false. */
+export function useWhole<Item>(base: string | false, params: Params = {}): UseQueryResult<Item[]> {
   async function readFrom(cursor: string): Promise<Item[]> {
     const { data, next_cursor } = await call<Page<Item>>(
       'GET',
-      withParams(base, { ...params, limit: 250, cursor }),
+      withParams(base as string, { ...params, limit: PAGE_SIZE, cursor }),
     );
     return next_cursor ? [...data, ...(await readFrom(next_cursor))] : data;
   }
-  return useQuery({ queryKey: [base, params, 'whole'], queryFn: () => readFrom('') });
+  return unlessGone(
+    useQuery({
+      queryKey: [base, params, 'whole'],
+      queryFn: () => readFrom(''),
+      enabled: base !== false,
+      refetchInterval: ({ state }) => pacedFor(Math.ceil((state.data?.length ?? 0) / PAGE_SIZE), REFRESH_MS),
+    }),
+  );
 }
 
 export function useEndpoints(): UseQueryResult<Endpoint[]> {

@@ -1,8 +1,12 @@
+import { useIsMutating } from '@tanstack/react-query';
 import { X } from 'lucide-react';
 import { type ReactNode, useEffect, useId, useRef } from 'react';
 import { say } from '../language/language';
 
-/** The browser's own modal, which holds the focus, closes on Escape and gives the focus back. */
+/**
+ * The browser's own modal, which holds the focus, closes on Escape and gives the focus back. It stays open while a
+ * write is out, since closing would not stop the write and would hide its answer.
+ */
 export function Dialog({
   title,
   onClose,
@@ -14,13 +18,20 @@ export function Dialog({
 }): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
+  const isWriting = useIsMutating() > 0;
   useEffect(() => dialog.current?.showModal(), []);
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      aria-labelledby={id}
+      onCancel={(event) => isWriting && event.preventDefault()}
+      // A browser lets a second Escape close a dialog that refused the first.
+      onClose={() => (isWriting ? dialog.current?.showModal() : onClose())}
+    >
       <div className="stack">
         <form method="dialog" className="row spread">
           <h2 id={id}>{title}</h2>
-          <button className="quiet" aria-label={say('Close', 'Cerrar')}>
+          <button className="quiet" disabled={isWriting} aria-label={say('Close', 'Cerrar')}>
             <X />
           </button>
         </form>
@@ -38,9 +49,11 @@ export function CloseButton({
   children?: string;
   primary?: boolean;
 }): ReactNode {
+  const isWriting = useIsMutating() > 0;
   return (
     <button
       type="button"
+      disabled={isWriting}
       className={primary ? 'primary' : undefined}
       onClick={({ currentTarget }) => currentTarget.closest('dialog')?.close()}
     >

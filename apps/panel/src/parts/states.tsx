@@ -1,8 +1,8 @@
-import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Inbox, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ApiError } from '../api/client';
 import { InputError } from '../api/faults';
+import type { Read } from '../api/queries';
 import { say } from '../language/language';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';
@@ -27,6 +27,15 @@ export function Loading(): ReactNode {
   );
 }
 
+/** Stands in for a value that `known` does not give: one that is still being read, or could not be read. */
+export function Unknown({ query }: { query: Pick<Read<unknown>, 'error'> }): ReactNode {
+  return (
+    <span className="unknown">
+      {query.error ? say('Unknown', 'Se desconoce') : say('Checking…', 'Comprobando…')}
+    </span>
+  );
+}
+
 export function Empty({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="empty">
@@ -44,6 +53,11 @@ function headlineOf({ status, problem }: ApiError): string {
     );
   if (problem.code === 'endpoint_deleted')
     return say('The endpoint has been deleted.', 'El endpoint fue eliminado.');
+  if (problem.code === 'idempotency_conflict')
+    return say(
+      'Your earlier try did go through, though its answer was lost. Look at what it did before you send this too.',
+      'Tu intento anterior sí se realizó, aunque se perdió la respuesta. Revisa el resultado antes de enviar también este.',
+    );
   if (status === 403)
     return say('This key or link does not allow that.', 'Esta clave o este enlace no lo permite.');
   if (status === 404)
@@ -82,7 +96,7 @@ export function Failure({
 }
 
 interface LoadedProps<Data> {
-  readonly query: Pick<UseQueryResult<Data>, 'data' | 'error'> & { refetch: () => unknown };
+  readonly query: Read<Data> & { refetch: () => unknown };
   readonly children: (data: Data) => ReactNode;
 }
 

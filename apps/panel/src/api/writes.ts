@@ -1,0 +1,50 @@
+import { useMutation, type UseMutationResult } from '@tanstack/react-query';
+import { useRef } from 'react';
+import type { ApiError } from './client';
+import { type Send, send } from './keyed-send';
+import { refresh } from './queries';
+
+export type { Send };
+
+export type Write<Answer, Input = void> = Pick<
+  UseMutationResult<Answer, ApiError, Input>,
+  'data' | 'error' | 'isIdle' | 'isPending' | 'isSuccess' | 'isError' | 'variables' | 'reset'
+> & { readonly mutate: (input: Input) => void };
+
+interface Reactions<Answer, Input> {
+  readonly onSuccess?: (answer: Answer, input: Input) => unknown;
+  readonly onError?: (error: ApiError, input: Input) => unknown;
+}
+
+const otherTabs = new BroadcastChannel('aviso.writes');
+otherTabs.onmessage = () => document.hidden || void refresh();
+
+/**
+ * The one way to change something. It ignores a second click while the first is out. Afterwards every tab reads again,
+ * even after a failure: the write may have happened all the same, or been refused because the page was out of date.
+ */
+export function useWrite<Answer, Input = void>(
+  perform: (send: Send, input: Input) => Promise<Answer>,
+  { onSuccess, onError }: Reactions<Answer, Input> = {},
+): Write<Answer, Input> {
+  // React shows `isPending` only at its next render, which a second click can precede.
+  const isOut = useRef(false);
+  const mutation = useMutation({
+    mutationFn: async (input: Input) => perform(send, input),
+    onSuccess: (answer, input) => void onSuccess?.(answer, input),
+    onError: (error, input) => void onError?.(error, input),
+    onSettled() {
+      isOut.current = false;
+      otherTabs.postMessage('written');
+      void refresh();
+    },
+  });
+  return {
+    ...mutation,
+    mutate(input) {
+      if (isOut.current) return;
+      isOut.current = true;
+      mutation.mutate(input);
+    },
+  };
+}

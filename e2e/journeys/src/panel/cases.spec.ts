@@ -1,0 +1,15 @@
+import { SERVICES, useInstallation } from '@aviso/harness';
+import { useBrowser } from './browser';
+import type { Stage } from './cases/stage';
+
+const stage: Stage = {
+  aviso: useInstallation({ layout: [SERVICES] }),
+  open: useBrowser(),
+  panel: (path = '') => `${stage.aviso.processes[0].url}/panel${path}`,
+  async signIn(key, path, options) {
+    const page = await stage.open(stage.panel(path), options);
+    await page.locator('input[name=key]').fill(key);
+    await page.keyboard.press('Enter');
+    return page;
+  },
+};
