@@ -1,11 +1,13 @@
 import { type ReactNode, useState } from 'react';
+import { useSearchParams } from 'react-router';
 import type { EventType } from '../api/client';
 import { useEventTypes } from '../api/queries';
 import { say } from '../language/language';
+import { SearchForm } from '../parts/form';
 import { Page, Section } from '../parts/page';
 import { Empty, Loaded } from '../parts/states';
 import { useSession } from '../session/session';
-import { describe, familiesOf } from './families';
+import { describe, groupsOf, searchTypes } from './families';
 import { WrittenType } from './written-type';
 
 export function CataloguePage(): ReactNode {
@@ -25,19 +27,40 @@ export function CataloguePage(): ReactNode {
               <p>{say('The catalogue is empty.', 'El catálogo está vacío.')}</p>
             </Empty>
           ) : (
-            familiesOf(types).map(([family, members]) => (
-              <Section key={family} title={`${family}.*`}>
-                <div className="entries">
-                  {members.map((entry) => (
-                    <Entry key={entry.type} entry={entry} />
-                  ))}
-                </div>
-              </Section>
-            ))
+            <Catalogue types={types} />
           )
         }
       </Loaded>
     </Page>
+  );
+}
+
+function Catalogue({ types }: { types: readonly EventType[] }): ReactNode {
+  const [params, setParams] = useSearchParams();
+  const search = params.get('search') ?? '';
+  const groups = groupsOf(searchTypes(types, search));
+  return (
+    <>
+      <SearchForm
+        label={say('Name or description', 'Nombre o descripción')}
+        value={search}
+        onSearch={(text) => setParams(text ? { search: text } : {})}
+      />
+      {groups.length === 0 && (
+        <Empty>
+          <p>{say('No event type matches.', 'Ningún tipo de evento coincide.')}</p>
+        </Empty>
+      )}
+      {groups.map(({ wildcard, members }) => (
+        <Section key={wildcard} title={wildcard ?? say('With no prefix', 'Sin prefijo')}>
+          <div className="entries">
+            {members.map((entry) => (
+              <Entry key={entry.type} entry={entry} />
+            ))}
+          </div>
+        </Section>
+      ))}
+    </>
   );
 }
 
