@@ -70,6 +70,12 @@ spec:
           - path: /v1/subjects
             pathType: Prefix
             backend: *history
+          - path: /v1/timeline
+            pathType: Prefix
+            backend: *history
+          - path: /v1/search
+            pathType: Prefix
+            backend: *history
           - path: /v1/stats
             pathType: Prefix
             backend: *history

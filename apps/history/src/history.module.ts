@@ -10,15 +10,19 @@ import { Recoverer } from './recoveries/recoverer';
 import { Recoveries } from './recoveries/recoveries';
 import { RecoveriesController } from './recoveries/recoveries.controller';
 import { Purger } from './retention/purger';
+import { Search } from './search/search';
+import { SearchController } from './search/search.controller';
 import { BacklogMetrics } from './stats/backlog-metrics';
 import { FailingEndpointsController } from './stats/failing-endpoints.controller';
 import { Stats } from './stats/stats';
 import { StatsController } from './stats/stats.controller';
 import { DteDocumentsController } from './subjects/dte-documents.controller';
+import { MilestonesController } from './subjects/milestones.controller';
 import { Subjects } from './subjects/subjects';
 import { SubjectsController } from './subjects/subjects.controller';
 import { SudteDocumentsController } from './subjects/sudte-documents.controller';
-import { TimelineController } from './subjects/timeline.controller';
+import { Timeline } from './timeline/timeline';
+import { TimelineController } from './timeline/timeline.controller';
 
 @Module({
   controllers: [
@@ -30,7 +34,9 @@ import { TimelineController } from './subjects/timeline.controller';
     SubjectsController,
     DteDocumentsController,
     SudteDocumentsController,
+    MilestonesController,
     TimelineController,
+    SearchController,
     StatsController,
     FailingEndpointsController,
   ],
@@ -41,6 +47,8 @@ import { TimelineController } from './subjects/timeline.controller';
     Recoverer,
     FeedReader,
     Subjects,
+    Timeline,
+    Search,
     Stats,
     BacklogMetrics,
     Purger,

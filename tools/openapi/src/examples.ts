@@ -37,6 +37,7 @@ const DELIVERY = {
   reason: null,
   attempt_count: 1,
   next_attempt_at: null,
+  delivered_at: TIME,
   created_at: TIME,
 };
 const ATTEMPT = {
@@ -204,6 +205,17 @@ const EXAMPLES: Record<string, object> = {
     headers: { 'webhook-id': EVENT_ID },
     body: JSON.stringify({ id: EVENT_ID, type: FACT.type, timestamp: TIME, data: FACT.data }),
   },
+  TimelinePage: pageOf({
+    id: EVENT_ID,
+    type: FACT.type,
+    subject: FACT.subject,
+    occurred_at: TIME,
+    accepted_at: TIME,
+    deliver: true,
+    deliveries: [],
+    unsent: [{ endpoint_id: ENDPOINT_ID, reason: 'endpoint_disabled' }],
+  }),
+  MatchList: { data: [{ kind: 'event', id: EVENT_ID }] },
   MilestonePage: pageOf({ id: EVENT_ID, type: FACT.type, occurred_at: TIME, deliver: true }),
   FailingEndpointPage: pageOf({
     endpoint_id: ENDPOINT_ID,

@@ -5,6 +5,9 @@ import { OptionalField, PageQuery, queryTimeMs, queryTimeRule, readCursor } from
 
 export class DeliveriesQuery extends PageQuery {
   @OptionalField(textRule(64))
+  id?: string;
+
+  @OptionalField(textRule(64))
   endpoint_id?: string;
 
   @OptionalField(textRule(68))
@@ -28,6 +31,7 @@ export class DeliveriesQuery extends PageQuery {
 
 export function toFilter(query: DeliveriesQuery): DeliveryFilter {
   return {
+    id: query.id,
     endpointId: query.endpoint_id,
     eventId: query.event_id,
     subject: query.subject,

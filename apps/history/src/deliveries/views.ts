@@ -21,6 +21,13 @@ export class DeliveryView implements Delivery {
     description: 'Null once closed, during an attempt, and behind an earlier event of an ordered subject.',
   })
   next_attempt_at!: Date | null;
+  @ApiProperty({
+    type: Date,
+    nullable,
+    description:
+      'When its last successful attempt started. With another status than `delivered`, that status is of a resend.',
+  })
+  delivered_at!: Date | null;
   @ApiProperty() created_at!: Date;
 }
 

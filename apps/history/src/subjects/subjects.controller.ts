@@ -1,12 +1,20 @@
 import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
+import { LIMITS, textRule } from '@aviso/contracts';
 import type { SubjectState } from '@aviso/ledger-history';
 import { RawJson } from '@aviso/raw-json';
-import { Answers, mapPage, PageOf, PageQuery, pageSize, readCursor } from '@aviso/rest';
+import { Answers, mapPage, OptionalField, PageOf, PageQuery, pageSize, readCursor } from '@aviso/rest';
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiProperty, ApiTags } from '@nestjs/swagger';
 import { Subjects } from './subjects';
 
 const CURSOR = /^[^\0]+$/;
+
+class SubjectsQuery extends PageQuery {
+  @OptionalField(textRule(LIMITS.subjectLength), {
+    description: 'Only this one. It serves for `.` and `..` too, which a path cannot hold.',
+  })
+  subject?: string;
+}
 
 class SubjectView {
   @ApiProperty() subject!: string;
@@ -27,7 +35,8 @@ export class SubjectsController {
   @Requires('events:read')
   @Costly()
   @Answers(200, "List each document's latest event", SubjectsPage)
-  async list(@CurrentActor() actor: Actor, @Query() query: PageQuery): Promise<SubjectsPage> {
+  async list(@CurrentActor() actor: Actor, @Query() query: SubjectsQuery): Promise<SubjectsPage> {
+    if (query.subject) return mapPage(await this.subjects.only(actor, query.subject), present);
     return mapPage(
       await this.subjects.bySubject(actor, readCursor(query, CURSOR) ?? '', pageSize(query)),
       present,

@@ -18,10 +18,15 @@ export class Subjects {
   constructor(private readonly database: Database) {}
 
   async find(realm: Realm, subject: string): Promise<SubjectState> {
-    const feed = await findFeed(this.database, realm);
-    const state = feed && (await findSubject(this.database, feed.id, subject));
+    const [state] = (await this.only(realm, subject)).data;
     if (!state) throw Refusal.notFound('subject');
     return state;
+  }
+
+  async only(realm: Realm, subject: string): Promise<Page<SubjectState>> {
+    const feed = await findFeed(this.database, realm);
+    const state = feed && (await findSubject(this.database, feed.id, subject));
+    return { data: state ? [state] : [], next_cursor: null };
   }
 
   async bySubject(realm: Realm, after: string, limit: number): Promise<Page<SubjectState>> {

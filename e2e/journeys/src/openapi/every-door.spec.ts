@@ -79,13 +79,20 @@ test.each(OPERATIONS)('$method $path', async (operation) => {
     records: '0-0',
   };
   const path = operation.path.replace(/(\w+)\/\{\w+\}/g, (_, kind) => `${kind}/${idOf[kind]}`);
+  const query = { '/v1/timeline': `?subject=${ids.subject}`, '/v1/search': `?text=${ids.event}` }[
+    operation.path
+  ];
   const example = operation.requestBody?.content['application/json'].example;
   const ours = { url, endpoint_id: ids.endpoint, tenant_id: tenant.id, environment: 'live' };
   const body = example && JSON.stringify(example, (field, value) => ours[field] ?? value);
   const call = async (key?) => {
     // Only the admin may say whom it acts for.
     const acting = aviso.anonymous.with({ 'aviso-tenant': tenant.id, 'aviso-environment': 'live' });
-    const answer = await (key ? acting.withKey(key) : acting).request(operation.method, path, body);
+    const answer = await (key ? acting.withKey(key) : acting).request(
+      operation.method,
+      path + (query ?? ''),
+      body,
+    );
     expectDescribed(operation, answer);
     return answer;
   };

@@ -5,6 +5,7 @@ export * from './endpoints-for-matching';
 export * from './endpoints-for-sending';
 export * from './erasures';
 export * from './keys';
+export * from './matching-history';
 export * from './revisions';
 export * from './schema';
 export * from './tenants';

@@ -4,6 +4,7 @@ import { AddErasures1798500001000 } from './1798500001000-add-erasures';
 import { AddMoreOptions1798510000000 } from './1798510000000-add-more-options';
 import { AddTargets1798520000000 } from './1798520000000-add-targets';
 import { AddListedEntries1798530000500 } from './1798530000500-add-listed-entries';
+import { PublishMatchingChanges1798730000000 } from './1798730000000-publish-matching-changes';
 
 const TABLES = `
   -- The truth about endpoints. A stream's id is its endpoint's, and its owner is the tenant.
@@ -141,5 +142,6 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     AddMoreOptions1798510000000,
     AddTargets1798520000000,
     AddListedEntries1798530000500,
+    PublishMatchingChanges1798730000000,
   ],
 };

@@ -18,6 +18,22 @@ it('stores a test event with one delivery, and returns its wake', async () => {
   ).toEqual([{ kind: 'test' }]);
 });
 
+it("puts a test ahead of its endpoint's backlog, and tells the lane how far back to look", async () => {
+  const add = (id) =>
+    inTransaction((unit) => ledgerPort.addTestEvent(unit, endpointOf('busy'), { ...TEST, id }));
+  await add('evt_waiting');
+  await ledger.server.query(`UPDATE ledger.queue SET due_at = '2026-01-01Z' WHERE endpoint_id = 'ep_busy'`);
+
+  const [{ dueAtMs }] = await add('evt_first');
+
+  expect(dueAtMs).toBeLessThan(Date.parse('2026-01-01T00:00:00Z'));
+  expect(
+    await ledger.server.query(
+      `SELECT id FROM ledger.queue JOIN ledger.events USING (feed_id, position) WHERE endpoint_id = 'ep_busy' ORDER BY due_at`,
+    ),
+  ).toEqual([{ id: 'evt_first' }, { id: 'evt_waiting' }]);
+});
+
 it("leaves nothing behind when its caller's transaction rolls back", async () => {
   const undone = inTransaction(async (unit) => {
     await ledgerPort.addTestEvent(unit, endpointOf('undone'), TEST);

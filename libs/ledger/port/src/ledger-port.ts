@@ -2,6 +2,7 @@ import type { Realm, Wake } from '@aviso/contracts';
 import { detachFeeds, addOperationalEvents } from '@aviso/ledger-core';
 import { accept, type NewEvent } from '@aviso/ledger-intake';
 import type { Transaction } from '@aviso/postgres';
+import { putFirst } from './put-first';
 
 /** One endpoint, and the realm that it belongs to. */
 export interface EndpointInRealm extends Realm {
@@ -13,7 +14,10 @@ export interface EndpointInRealm extends Realm {
  * together with the change that caused it.
  */
 export const ledgerPort = {
-  /** Stores a test event with one delivery, whatever the endpoint's patterns. Send the wakes after the commit. */
+  /**
+   * Stores a test event with one delivery, whatever the endpoint's patterns, ahead of the endpoint's backlog. Send the
+   * wakes after the commit.
+   */
   async addTestEvent(
     transaction: Transaction,
     { tenantId, environment, endpointId }: EndpointInRealm,
@@ -22,7 +26,7 @@ export const ledgerPort = {
     const event: NewEvent = { ...content, tenantId, environment, kind: 'test' };
     const endpoints = [{ id: endpointId, ordered: false }];
     const { wakes } = await accept(transaction, [[{ event, endpoints, faults: [] }]]);
-    return wakes;
+    return Promise.all(wakes.map((wake) => putFirst(transaction, environment, wake)));
   },
 
   /** Tells the platform, by an operational event, that an endpoint has been disabled. */

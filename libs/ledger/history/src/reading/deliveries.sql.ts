@@ -35,7 +35,10 @@ export function deliveriesQuery(feedId: number, filter: DeliveryFilter, limit: n
 
   const sql = `
     SELECT page.id, event.id AS event_id, endpoint_id, type, subject, status, reason, attempt_count,
-           (SELECT due_at FROM ledger.queue WHERE feed_id = $1 AND delivery_id = page.id AND claim IS NULL) AS next_attempt_at
+           (SELECT due_at FROM ledger.queue WHERE feed_id = $1 AND delivery_id = page.id
+              AND (claim IS NULL OR due_at < now())) AS next_attempt_at,
+           (SELECT started_at FROM ledger.attempts WHERE delivery_id = page.id
+              AND coalesce(succeeded, status_code BETWEEN 200 AND 299) ORDER BY number DESC LIMIT 1) AS delivered_at
     FROM (${page}) page,
       LATERAL (SELECT id, type, subject FROM ledger.events WHERE feed_id = $1 AND position = page.position LIMIT 1) event
     ORDER BY page.id DESC`;
@@ -48,7 +51,7 @@ function newest(
   bind: (value: unknown) => string,
   scope: string,
 ): string {
-  const { id, eventId, subject, status, sinceMs, untilMs, beforeId } = filter;
+  const { id, eventId, subject, positions, status, sinceMs, untilMs, beforeId } = filter;
   // Pending deliveries are found through the queue, so that the query need not pass over all the closed ones.
   const [join, order] =
     status === 'pending'
@@ -64,6 +67,7 @@ function newest(
     id && `delivery.id = ${bind(toDeliveryUuid(id))}`,
     eventId && ofEvents(`id = ${bind(eventId)}`),
     subject && ofEvents(`subject = ${bind(subject)}`),
+    positions && `delivery.position = ANY (${bind(positions)}::bigint[])`,
     status && STATUS_CONDITIONS[status],
     sinceMs !== undefined && `${order} >= ${bind(firstUuidAt(sinceMs))}`,
     untilMs !== undefined && `${order} < ${bind(firstUuidAt(untilMs))}`,
@@ -71,7 +75,7 @@ function newest(
   );
   // An event or a subject has few deliveries, so it is cheapest to find them and then sort. The cast keeps the planner
   // from walking the feed's index in order instead, which could pass over every other delivery.
-  const key = eventId || subject ? `${order}::text COLLATE "C"` : order;
+  const key = eventId || subject || positions ? `${order}::text COLLATE "C"` : order;
   return `SELECT delivery.* FROM ledger.deliveries delivery ${join}
           WHERE ${conditions} ORDER BY ${key} DESC LIMIT ${limit}`;
 }

@@ -17,6 +17,8 @@ export interface Delivery {
    * Null once the delivery is closed, while an attempt is in flight, and while it waits behind the head of its line.
    */
   readonly next_attempt_at: Date | null;
+  /** When its last successful attempt started. It stays set while a resend is pending, and after one has failed. */
+  readonly delivered_at: Date | null;
   readonly created_at: Date;
 }
 
@@ -34,7 +36,13 @@ export async function listDeliveries(
   if (!feed) return [];
   const [sql, values] = deliveriesQuery(feed.id, filter, limit);
   const rows = await session.run(unprepared<Omit<Delivery, 'created_at'>>(sql), values);
-  return rows.map((row) => ({ ...row, id: toDeliveryId(row.id), created_at: createdAt(row.id) }));
+  return rows.map((row) => {
+    const created_at = createdAt(row.id);
+    // A test is put ahead of a backlog by a due time from before it was made.
+    const next_attempt_at =
+      row.next_attempt_at && row.next_attempt_at < created_at ? created_at : row.next_attempt_at;
+    return { ...row, id: toDeliveryId(row.id), next_attempt_at, created_at };
+  });
 }
 
 export async function findDelivery(

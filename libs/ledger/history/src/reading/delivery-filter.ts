@@ -6,6 +6,8 @@ export interface DeliveryFilter {
   readonly endpointId?: string;
   readonly eventId?: string;
   readonly subject?: string;
+  /** Of the events at these positions. */
+  readonly positions?: readonly number[];
   readonly type?: string;
   readonly status?: DeliveryStatus;
   /** Created at this time or later. */

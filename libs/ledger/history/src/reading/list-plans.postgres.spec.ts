@@ -2,6 +2,7 @@ import { useLedger } from '@aviso/harness/ledger';
 import { findFeed } from '@aviso/ledger-core';
 import {
   listDeliveries,
+  listOccurrences,
   listSubjectsByTime,
   listSubjects,
   positionBefore,
@@ -45,6 +46,7 @@ test.each([
   { type: 'never.published' },
   { subject: 'doc_1234' },
   { eventId: 'evt_unknown' },
+  { positions: [5, 60_000] },
   { endpointId: 'ep_1', status: 'pending' },
   { endpointId: 'ep_1', status: 'failed' },
   { type: 'invoice.cancelled', status: 'failed' },
@@ -74,6 +76,18 @@ test.each(
       readTallies(session, feed.id, { sinceMs: PAST_MS, untilMs: PAST_MS + 86_400_000, spanMs: 3_600_000 }),
   }),
 )('%s reads few rows', (_, read) => expectFewRowsRead(read));
+
+test.each([{ subject: 'doc_1234' }, { eventId: 'evt_unknown' }])(
+  'a timeline of %j reads few events',
+  (filter) =>
+    expectFewRowsRead(
+      async (session) => [
+        await findFeed(session, REALM),
+        await listOccurrences(session, feed.id, filter, 26),
+      ],
+      { pool: 'unitOfWork' },
+    ),
+);
 
 test('a type that is not in the feed is looked for in one window of it', () =>
   expectFewRowsRead(

@@ -20,7 +20,7 @@ class MilestonePage extends PageOf(MilestoneView) {}
 
 @ApiTags('Subjects')
 @Controller('v1/subjects/:subject/events')
-export class TimelineController {
+export class MilestonesController {
   constructor(private readonly database: Database) {}
 
   @Get()

@@ -1,0 +1,34 @@
+import { type Actor, CurrentActor, Requires } from '@aviso/access';
+import { textRule } from '@aviso/contracts';
+import { ID_KINDS, type KnownId } from '@aviso/ledger-history';
+import { Answers, Field } from '@aviso/rest';
+import { Controller, Get, Query } from '@nestjs/common';
+import { ApiProperty, ApiTags } from '@nestjs/swagger';
+import { Search } from './search';
+
+class SearchQuery {
+  @Field(textRule(1024), { description: 'An id, as it was pasted. A UUID may be in either case.' })
+  text!: string;
+}
+
+class MatchView implements KnownId {
+  @ApiProperty({ type: String, enum: ID_KINDS }) kind!: KnownId['kind'];
+  @ApiProperty({ description: 'As it is stored.' }) id!: string;
+}
+
+class MatchList {
+  @ApiProperty({ type: [MatchView], description: 'The closest first.' }) data!: MatchView[];
+}
+
+@ApiTags('Deliveries')
+@Controller('v1/search')
+export class SearchController {
+  constructor(private readonly search: Search) {}
+
+  @Get()
+  @Requires('tenant')
+  @Answers(200, 'Find the document, event or delivery that has an id', MatchList)
+  find(@CurrentActor() actor: Actor, @Query() query: SearchQuery): Promise<MatchList> {
+    return this.search.find(actor, query.text);
+  }
+}
