@@ -959,7 +959,47 @@ export interface paths {
          * List a document's events, the last accepted first
          * @description Needs the scope `events:read`.
          */
+        get: operations["Milestones_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List events with what became of each, the latest to occur first
+         * @description Needs a tenant's credential, or the admin key.
+         */
         get: operations["Timeline_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find the document, event or delivery that has an id
+         * @description Needs a tenant's credential, or the admin key.
+         */
+        get: operations["Search_find"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1953,6 +1993,11 @@ export interface components {
              * @description Null once closed, during an attempt, and behind an earlier event of an ordered subject.
              */
             next_attempt_at: string | null;
+            /**
+             * Format: date-time
+             * @description When its last successful attempt started. With another status than `delivered`, that status is of a resend.
+             */
+            delivered_at: string | null;
             /** Format: date-time */
             created_at: string;
         };
@@ -1990,6 +2035,11 @@ export interface components {
              * @description Null once closed, during an attempt, and behind an earlier event of an ordered subject.
              */
             next_attempt_at: string | null;
+            /**
+             * Format: date-time
+             * @description When its last successful attempt started. With another status than `delivered`, that status is of a resend.
+             */
+            delivered_at: string | null;
             /** Format: date-time */
             created_at: string;
             attempts: components["schemas"]["AttemptView"][];
@@ -2108,6 +2158,41 @@ export interface components {
             data: components["schemas"]["MilestoneView"][];
             /** @description Null on the last page. */
             next_cursor: string | null;
+        };
+        UnsentView: {
+            endpoint_id: string;
+            /** @enum {string} */
+            reason: "type_not_matched" | "filter_not_matched" | "endpoint_disabled" | "unknown";
+        };
+        TimelineEvent: {
+            id: string;
+            type: string;
+            subject: string | null;
+            /** Format: date-time */
+            occurred_at: string;
+            /** Format: date-time */
+            accepted_at: string;
+            /** @description False if it only recorded a state. */
+            deliver: boolean;
+            /** @description All of them. Only with `webhooks:read`. */
+            deliveries?: components["schemas"]["DeliveryView"][];
+            /** @description The endpoints that existed when it was accepted, and have no delivery of it. Only with `webhooks:read`, and left out if they have been changed too often to tell. */
+            unsent?: components["schemas"]["UnsentView"][];
+        };
+        TimelinePage: {
+            data: components["schemas"]["TimelineEvent"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        MatchView: {
+            /** @enum {string} */
+            kind: "subject" | "event" | "delivery";
+            /** @description As it is stored. */
+            id: string;
+        };
+        MatchList: {
+            /** @description The closest first. */
+            data: components["schemas"]["MatchView"][];
         };
         Figures: {
             pending: number;
@@ -10718,6 +10803,7 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
+                id?: string;
                 endpoint_id?: string;
                 event_id?: string;
                 subject?: string;
@@ -10758,6 +10844,7 @@ export interface operations {
                      *           "reason": null,
                      *           "attempt_count": 1,
                      *           "next_attempt_at": null,
+                     *           "delivered_at": "2026-10-12T16:15:04.000Z",
                      *           "created_at": "2026-10-12T16:15:04.000Z"
                      *         }
                      *       ],
@@ -10919,6 +11006,7 @@ export interface operations {
                      *       "reason": null,
                      *       "attempt_count": 1,
                      *       "next_attempt_at": null,
+                     *       "delivered_at": "2026-10-12T16:15:04.000Z",
                      *       "created_at": "2026-10-12T16:15:04.000Z",
                      *       "attempts": [
                      *         {
@@ -12178,6 +12266,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
+                /** @description Only this one. It serves for `.` and `..` too, which a path cannot hold. */
+                subject?: string;
             };
             header?: {
                 /** @description With the admin key: whom it acts for. */
@@ -12801,7 +12891,7 @@ export interface operations {
             };
         };
     };
-    Timeline_list: {
+    Milestones_list: {
         parameters: {
             query?: {
                 limit?: number;
@@ -12913,6 +13003,332 @@ export interface operations {
                      *       "status": 404,
                      *       "code": "not_found",
                      *       "detail": "There is no such resource in this tenant and environment."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    Timeline_list: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description Give this or `event_id`. */
+                subject?: string;
+                event_id?: string;
+            };
+            header?: {
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Tenant"?: string;
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Environment"?: "test" | "live";
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "data": [
+                     *         {
+                     *           "id": "evt_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *           "type": "invoice.issued",
+                     *           "subject": "inv_57",
+                     *           "occurred_at": "2026-10-12T16:15:04.000Z",
+                     *           "accepted_at": "2026-10-12T16:15:04.000Z",
+                     *           "deliver": true,
+                     *           "deliveries": [],
+                     *           "unsent": [
+                     *             {
+                     *               "endpoint_id": "ep_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *               "reason": "endpoint_disabled"
+                     *             }
+                     *           ]
+                     *         }
+                     *       ],
+                     *       "next_cursor": null
+                     *     }
+                     */
+                    "application/json": components["schemas"]["TimelinePage"];
+                };
+            };
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `tenant_required`: The admin did not say whom it acts for.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    Search_find: {
+        parameters: {
+            query: {
+                /** @description An id, as it was pasted. A UUID may be in either case. */
+                text: string;
+            };
+            header?: {
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Tenant"?: string;
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Environment"?: "test" | "live";
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "data": [
+                     *         {
+                     *           "kind": "event",
+                     *           "id": "evt_01a1b2c3d4e57f00a1b2c3d4e5f60718"
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/json": components["schemas"]["MatchList"];
+                };
+            };
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `tenant_required`: The admin did not say whom it acts for.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
                      *     }
                      */
                     "application/problem+json": components["schemas"]["Problem"];
