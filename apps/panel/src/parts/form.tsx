@@ -62,8 +62,9 @@ function Notes({ id, hint, fault }: { id: string; hint: ReactNode; fault: Fault 
   return (
     <>
       {fault && (
-        <p id={`${id}-fault`} className="fault bad" lang={fault.lang}>
+        <p id={`${id}-fault`} className="fault bad">
           {fault.text}
+          {fault.english && <span lang="en"> {fault.english}</span>}
         </p>
       )}
       {hint && <small id={`${id}-hint`}>{hint}</small>}

@@ -1,9 +1,9 @@
 import { CircleAlert, CircleCheck, Inbox, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ApiError } from '../api/client';
-import { InputError } from '../api/faults';
 import type { Read } from '../api/queries';
 import { say } from '../language/language';
+import { Explanation } from './api-text';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';
 const ICONS = { good: CircleCheck, warn: TriangleAlert, bad: CircleAlert, plain: Info };
@@ -74,7 +74,7 @@ function headlineOf({ status, problem }: ApiError): string {
   );
 }
 
-/** Shows an error in the reader's language. The API's own explanation is only in English, so it comes second. */
+/** Shows an error in the reader's language. A headline says what kind it is, and the API's explanation follows. */
 export function Failure({
   error,
   retry,
@@ -87,9 +87,7 @@ export function Failure({
   return (
     <Notice tone="bad">
       <strong>{headline}</strong>
-      {error.message && error.message !== headline && (
-        <p lang={error instanceof InputError ? undefined : 'en'}>{error.message}</p>
-      )}
+      <Explanation error={error} headline={headline} />
       {retry && <button onClick={retry}>{say('Try again', 'Reintentar')}</button>}
     </Notice>
   );

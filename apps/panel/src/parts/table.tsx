@@ -12,7 +12,7 @@ interface TableProps<Row> {
   readonly empty: ReactNode;
 }
 
-/** On a phone each row becomes a card, whose cells show their headings. */
+/** Long values wrap. Where the table has little room, as on a phone, each row becomes a card, whose cells show their headings. */
 export function Table<Row>({
   rows,
   columns,
@@ -21,28 +21,30 @@ export function Table<Row>({
 }: TableProps<Row> & { rows: readonly Row[] }): ReactNode {
   if (rows.length === 0) return <Empty>{empty}</Empty>;
   return (
-    <table>
-      <thead>
-        <tr>
-          {columns.map(([heading, , kind]) => (
-            <th key={heading} scope="col" className={kind}>
-              {heading}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
-          <tr key={keyOf(row)}>
-            {columns.map(([heading, cell, kind]) => (
-              <td key={heading} data-heading={heading} className={kind}>
-                <div>{cell(row)}</div>
-              </td>
+    <div className="table">
+      <table>
+        <thead>
+          <tr>
+            {columns.map(([heading, , kind]) => (
+              <th key={heading} scope="col" className={kind}>
+                {heading}
+              </th>
             ))}
           </tr>
-        ))}
-      </tbody>
-    </table>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={keyOf(row)}>
+              {columns.map(([heading, cell, kind]) => (
+                <td key={heading} data-heading={heading} className={kind}>
+                  <div>{cell(row)}</div>
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
   );
 }
 

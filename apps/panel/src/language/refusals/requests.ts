@@ -1,0 +1,59 @@
+/** Why a request as a whole is refused: rights, limits, conflicts, periods, and a service that cannot answer. */
+export const REQUESTS = {
+  'There is no such <resource>.': 'Eso no existe en esta cuenta y este entorno.',
+  'The endpoint is disabled. Enable it first.': 'El endpoint está desactivado. Actívalo primero.',
+  'The endpoint has been deleted.': 'El endpoint fue eliminado.',
+  'belongs to another endpoint': 'ya pertenece a otro endpoint',
+  'A tenant may have <max> endpoints in each environment.':
+    'Una cuenta puede tener <max> endpoints en cada entorno.',
+  '<+limit> Delete one first.': '<limit> Elimina uno primero.',
+  'This Idempotency-Key was used with another body. Send the same body, or a new key.':
+    'Aquel intento llevaba otros datos.',
+
+  'An endpoint may have <max> recoveries running at once.':
+    'Un endpoint puede tener <max> recuperaciones en curso a la vez.',
+  'is in the future: check its offset': 'está en el futuro; revisa la fecha y la zona horaria',
+  'is required without event_id': 'se requiere un valor si no se indica un evento',
+  'must be after since': 'debe ser posterior a «Desde»',
+  'must be before until': 'debe ser anterior a «Hasta»',
+  'must be at most <max> <interval>s before until<?advice>':
+    'puede ser como máximo <max> <interval> anterior a «Hasta»<advice>',
+  '; use interval=day for more': '; para un periodo mayor, consulta por días',
+
+  'Only the admin may <+action>.': 'Solo el administrador puede <action>.',
+  'give an endpoint its id or secret': 'asignar el id o el secreto de un endpoint',
+  "change an endpoint's profile": 'cambiar el formato de un endpoint',
+  'This needs <+right>.': 'Para esto se necesita <right>.',
+  'the admin key': 'la clave de administración',
+  "a tenant's key": 'la clave de un cliente',
+  'the scope <scope>': 'el permiso <scope>',
+  '<+fault>: this header says whom the admin acts for':
+    '<fault>: esta cabecera indica en nombre de quién actúa el administrador',
+  'This key publishes only to the <environment> environment.':
+    'Esta clave solo publica en el entorno "<environment>".',
+  'Send "Authorization: Bearer <key>".': 'Falta la clave de acceso.',
+  'The key is unknown, revoked or expired.': 'La clave no existe, fue revocada o venció.',
+  'The access token is not valid: <+cause>.': 'El token de acceso no es válido: <cause>.',
+  'The access token is not valid: its tenant has been deleted since it was issued.':
+    'El token de acceso no es válido: su cuenta fue eliminada después de emitirlo.',
+  'its claim "<claim>" <+fault>': 'su atributo "<claim>" <fault>',
+  'it has expired': 'ya venció',
+
+  'A credential may make <+limit>.': 'Cada clave o enlace puede hacer <limit>.',
+  '<rate> requests a second, in bursts of <burst>': '<rate> solicitudes por segundo, en ráfagas de <burst>',
+  'A request may be at most <max> MiB.': 'Una solicitud puede ocupar como máximo <max> MiB.',
+  'The URL and headers may be at most <max> KiB.':
+    'La URL y las cabeceras pueden ocupar como máximo <max> KiB.',
+  'The request is not valid HTTP/1.1, or came too slowly.':
+    'La solicitud no es HTTP/1.1 válido o llegó demasiado despacio.',
+  'This process is stopping. Try again.': 'El servicio se está deteniendo. Inténtalo de nuevo.',
+  'Aviso has too much work waiting. Try again shortly.': 'Aviso tiene demasiado trabajo pendiente.',
+  'The database cannot be reached. Try again shortly.': 'No hay conexión con la base de datos.',
+  "The token issuer's keys cannot be read. Try again shortly.":
+    'No se pueden leer las claves del emisor del token.',
+  "Another session of the database keeps this tenant's events locked. Try again shortly.":
+    'Otra sesión de la base de datos mantiene bloqueados los eventos de este cliente.',
+  'Kafka cannot be read: <+error>': 'No se puede leer de Kafka: <error>',
+  'Aviso failed to handle the request. Its log has the cause.':
+    'Aviso no pudo atender la solicitud. La causa está en su registro.',
+};
