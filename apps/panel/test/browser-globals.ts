@@ -6,6 +6,7 @@ const globals = {
     getItem: (name) => kept.get(name) ?? null,
     setItem: (name, value) => kept.set(name, value),
   },
+  sessionStorage: { getItem: () => null },
   navigator: { languages: ['fr-FR', 'en-GB', 'es-ES'] },
 };
 
