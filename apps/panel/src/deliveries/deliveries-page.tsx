@@ -1,17 +1,16 @@
 import { History } from 'lucide-react';
-import { type ChangeEvent, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import type { Delivery } from '../api/client';
 import { useEndpoints, useEventTypes, useList } from '../api/queries';
-import { fromLocalInput } from '../language/format';
 import { say } from '../language/language';
 import { nameOf } from '../parts/endpoint-name';
 import { Field, SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
 import { useSession } from '../session/session';
-import { DeliveriesTable } from './deliveries-table';
+import { toInputValue, toInstant } from './period';
 import { RecoverDialog } from './recover-dialog';
-import { useFieldsHolding } from './search-field';
+import { Deliveries, SearchResults } from './search-results';
 
 /** The filters are in the address, so a view can be bookmarked or sent to a colleague. */
 export function DeliveriesPage(): ReactNode {
@@ -22,32 +21,45 @@ export function DeliveriesPage(): ReactNode {
   const known = useEventTypes(realm?.tenantId).data ?? [];
 
   const search = params.get('search') ?? '';
-  const fields = useFieldsHolding(search);
-  const field = fields?.find((each) => each === params.get('as')) ?? fields?.[0] ?? 'subject';
-  const list = useList<Delivery>('/v1/deliveries', {
-    [field]: search,
+  const filters = {
     ...Object.fromEntries(['status', 'endpoint_id', 'type'].map((name) => [name, params.get(name)])),
-    since: fromLocalInput(params.get('since')),
-    until: fromLocalInput(params.get('until')),
-  });
-  const types = new Set(
-    [...known, ...(list.data ?? [])].map(({ type }) => type).concat(params.getAll('type')),
-  );
+    since: toInstant(params.get('since')),
+    until: toInstant(params.get('until')),
+  };
+  // Without a search this is the read that the table makes. It supplies the types that the catalogue lacks.
+  const listed = useList<Delivery>('/v1/deliveries', filters).data ?? [];
+  const types = new Set([...known, ...listed].map(({ type }) => type).concat(params.getAll('type')));
+  // A deleted endpoint keeps its deliveries. Without its option, a list of only those would be labelled "All".
+  const names = new Map(params.getAll('endpoint_id').map((id) => [id, id]));
+  for (const endpoint of endpoints) names.set(endpoint.id, nameOf(endpoint));
 
   function filterBy(name: string, value: string): void {
     const next = new URLSearchParams(params);
     if (value) next.set(name, value);
     else next.delete(name);
+    if (name === 'search') next.delete('as');
     setParams(next, { replace: true });
   }
-  const bound = (name: string): object => ({
-    value: params.get(name) ?? '',
-    onChange: ({ target }: ChangeEvent<HTMLInputElement>) => filterBy(name, target.value),
-  });
+  const moment = (name: string, label: string): ReactNode => (
+    <Field label={label}>
+      {(props) => (
+        <input
+          {...props}
+          type="datetime-local"
+          value={toInputValue(params.get(name))}
+          onChange={({ target }) => filterBy(name, toInstant(target.value) ?? '')}
+        />
+      )}
+    </Field>
+  );
   const choice = (name: string, label: string, options: string[][]): ReactNode => (
     <Field label={label}>
       {(props) => (
-        <select {...props} {...bound(name)}>
+        <select
+          {...props}
+          value={params.get(name) ?? ''}
+          onChange={({ target }) => filterBy(name, target.value)}
+        >
           <option value="">{say('All', 'Todos')}</option>
           {options.map(([value, text = value]) => (
             <option key={value} value={value}>
@@ -83,46 +95,30 @@ export function DeliveriesPage(): ReactNode {
   return (
     <Page title={say('Deliveries', 'Entregas')} actions={recover}>
       <SearchForm
-        label={say('Event id or document', 'Id de evento o documento')}
+        label={say('Id of an event, document or delivery', 'Id de evento, documento o entrega')}
         value={search}
         onSearch={(text) => filterBy('search', text)}
       />
-      {fields?.length === 2 && (
-        <p>
-          {say('A document and an event both have this id. ', 'Un documento y un evento tienen este id. ')}
-          <button onClick={() => filterBy('as', field === 'subject' ? 'event_id' : '')}>
-            {field === 'subject'
-              ? say('Show the event', 'Mostrar el evento')
-              : say('Show the document', 'Mostrar el documento')}
-          </button>
-        </p>
-      )}
       <div className="filters">
         {choice('status', say('Status', 'Estado'), [
           ['failed', say('Failed', 'Fallidas')],
           ['pending', say('Pending', 'Pendientes')],
           ['delivered', say('Delivered', 'Entregadas')],
         ])}
-        {choice(
-          'endpoint_id',
-          'Endpoint',
-          endpoints.map((endpoint) => [endpoint.id, nameOf(endpoint)]),
-        )}
+        {choice('endpoint_id', 'Endpoint', [...names])}
         {choice(
           'type',
           say('Type', 'Tipo'),
           [...types].sort().map((type) => [type]),
         )}
-        <Field label={say('From', 'Desde')}>
-          {(props) => <input {...props} {...bound('since')} type="datetime-local" />}
-        </Field>
-        <Field label={say('Until', 'Hasta')}>
-          {(props) => <input {...props} {...bound('until')} type="datetime-local" />}
-        </Field>
+        {moment('since', say('From', 'Desde'))}
+        {moment('until', say('Until', 'Hasta'))}
       </div>
-      <div className="card stack">
-        <DeliveriesTable list={list} empty={fields && empty} />
-      </div>
+      {search ? (
+        <SearchResults text={search} filters={filters} empty={empty} />
+      ) : (
+        <Deliveries filters={filters} empty={empty} />
+      )}
       {isRecovering && (
         <RecoverDialog
           endpoints={endpoints}

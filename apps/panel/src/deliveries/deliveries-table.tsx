@@ -8,9 +8,21 @@ import { say } from '../language/language';
 import { nameOf } from '../parts/endpoint-name';
 import { type Column, ListTable } from '../parts/table';
 import { Badge, When } from '../parts/values';
+import { useWayBack } from './way-back';
 
-export function StatusBadge({ delivery: { status, attempt_count } }: { delivery: Delivery }): ReactNode {
+export function StatusBadge({ delivery }: { delivery: Delivery }): ReactNode {
+  const { status, attempt_count, delivered_at } = delivery;
   if (status === 'delivered') return <Badge tone="good">{say('Delivered', 'Entregada')}</Badge>;
+  if (delivered_at)
+    return (
+      <span className="row">
+        <Badge tone="good">{say('Delivered', 'Entregada')}</Badge>
+        <When time={delivered_at} exact />
+        <Badge tone="warn">
+          {status === 'failed' ? say('Resend failed', 'Falló el reenvío') : say('Resending', 'Reenviando')}
+        </Badge>
+      </span>
+    );
   if (status === 'failed') return <Badge tone="bad">{say('Failed', 'Fallida')}</Badge>;
   return attempt_count > 0 ? (
     <Badge tone="warn">{say('Retrying', 'Reintentando')}</Badge>
@@ -38,12 +50,13 @@ interface Props {
 }
 
 export function DeliveriesTable({ list, empty, ofOneEndpoint }: Props): ReactNode {
+  const state = useWayBack();
   const endpoint: Column<Delivery> = ['Endpoint', ({ endpoint_id }) => <EndpointLink id={endpoint_id} />];
   const columns: Column<Delivery>[] = [
     [
       say('Event', 'Evento'),
       ({ id, type }) => (
-        <Link className="type" to={`/deliveries/${id}`}>
+        <Link className="type" to={`/deliveries/${id}`} state={state}>
           {type}
         </Link>
       ),

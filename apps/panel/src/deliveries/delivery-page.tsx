@@ -1,10 +1,11 @@
-import { useMutation } from '@tanstack/react-query';
 import { RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useParams } from 'react-router';
-import { call, path, type Schemas } from '../api/client';
+import { path, type Schemas } from '../api/client';
 import { useEndpoints, useRead } from '../api/queries';
+import { useWrite } from '../api/writes';
 import { DocumentLink } from './document-link';
+import { dateTime } from '../language/format';
 import { say } from '../language/language';
 import { Facts, Page, Section } from '../parts/page';
 import { Failure, Loaded, Notice } from '../parts/states';
@@ -14,12 +15,14 @@ import { AttemptTimeline } from './attempts';
 import { EndpointLink, StatusBadge } from './deliveries-table';
 import { explainReason } from './explanations';
 import { type DeliveryDetail, useDelivery } from './use-delivery';
+import { useWayBack } from './way-back';
 
 export function DeliveryPage(): ReactNode {
   const { id = '' } = useParams();
   const { may } = useSession();
   const query = useDelivery(id);
-  const resend = useMutation({ mutationFn: () => call('POST', path`/v1/deliveries/${id}/resend`) });
+  const resend = useWrite((send) => send('POST', path`/v1/deliveries/${id}/resend`));
+  const { listQuery = '' } = useWayBack();
 
   const actions = query.data && may('webhooks:write') && (
     <button className="primary" disabled={resend.isPending} onClick={() => resend.mutate()}>
@@ -30,7 +33,7 @@ export function DeliveryPage(): ReactNode {
   return (
     <Page
       title={query.data?.type ?? say('Delivery', 'Entrega')}
-      back={['/deliveries', say('Deliveries', 'Entregas')]}
+      back={[`/deliveries${listQuery}`, say('Deliveries', 'Entregas')]}
       actions={actions}
     >
       <Failure error={resend.error} />
@@ -40,10 +43,10 @@ export function DeliveryPage(): ReactNode {
 }
 
 function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
-  const { event_id, endpoint_id, subject, reason, created_at } = delivery;
+  const { event_id, endpoint_id, subject, created_at } = delivery;
   return (
     <>
-      {reason && <Notice tone="bad">{explainReason(reason)}</Notice>}
+      <WhyFailed delivery={delivery} />
       <div className="card">
         <Facts
           facts={[
@@ -67,6 +70,23 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
         {delivery.attempts.length > 0 && <SentRequest delivery={delivery} />}
       </div>
     </>
+  );
+}
+
+function WhyFailed({ delivery: { reason, delivered_at } }: { delivery: DeliveryDetail }): ReactNode {
+  if (!reason) return null;
+  if (!delivered_at) return <Notice tone="bad">{explainReason(reason)}</Notice>;
+  const date = dateTime(delivered_at);
+  return (
+    <Notice tone="warn">
+      <strong>
+        {say(
+          `It was delivered on ${date}. A later resend failed.`,
+          `Un reenvío falló, pero ya se había entregado el ${date}`,
+        )}
+      </strong>
+      {reason !== 'exhausted' && <p>{explainReason(reason)}</p>}
+    </Notice>
   );
 }
 

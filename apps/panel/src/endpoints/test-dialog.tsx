@@ -1,7 +1,7 @@
-import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { type ApiError, call, path, type Schemas } from '../api/client';
-import { queryClient, useRead } from '../api/queries';
+import { type Delivery, path, type Schemas } from '../api/client';
+import { refresh, useRead } from '../api/queries';
+import { useWrite, type Write } from '../api/writes';
 import { AttemptSummary } from '../deliveries/attempts';
 import { explainReason } from '../deliveries/explanations';
 import { useDelivery } from '../deliveries/use-delivery';
@@ -9,18 +9,26 @@ import { say } from '../language/language';
 import { CloseButton, Dialog } from '../parts/dialog';
 import { Failure } from '../parts/states';
 
-type Test = UseMutationResult<Schemas['TestEventView'], ApiError, void>;
+type Test = Write<Schemas['TestEventView']>;
 
 export function useTestEvent(endpointId: string): Test {
-  return useMutation({
-    mutationFn: () => call<Schemas['TestEventView']>('POST', path`/v1/endpoints/${endpointId}/test`),
-  });
+  return useWrite((send) => send<Schemas['TestEventView']>('POST', path`/v1/endpoints/${endpointId}/test`));
+}
+
+/** A pending test has no time for its next attempt only while that attempt is under way. */
+function sayAwaited(delivery: Delivery | undefined): string {
+  if (!delivery) return say('Preparing the test…', 'Preparando la prueba…');
+  if (!delivery.next_attempt_at) return say('Waiting for your server…', 'Esperando a tu servidor…');
+  return say(
+    'Not sent yet. It goes ahead of any backlog, as soon as there is room for another request to this endpoint.',
+    'Aún no se envía. Saldrá antes que las entregas en espera, en cuanto haya lugar para otra solicitud a este endpoint.',
+  );
 }
 
 /** Follows a test event until its first attempt has ended. */
 export function TestDialog({ test }: { test: Test }): ReactNode {
   const found = useRead<Schemas['DeliveryPage']>(
-    test.isSuccess && path`/v1/deliveries?event_id=${test.data.id}`,
+    test.data !== undefined && path`/v1/deliveries?event_id=${test.data.id}`,
     () => false,
   );
   const { data: delivery, error } = useDelivery(found.data?.data[0]?.id);
@@ -28,7 +36,7 @@ export function TestDialog({ test }: { test: Test }): ReactNode {
   const attempt = delivery?.attempts.at(-1);
 
   function close(): void {
-    void queryClient.invalidateQueries();
+    void refresh();
     test.reset();
   }
 
@@ -41,7 +49,7 @@ export function TestDialog({ test }: { test: Test }): ReactNode {
         {!attempt && !delivery?.reason && !failure && (
           <p className="loading">
             <span className="spinner" />
-            {say('Waiting for your server…', 'Esperando a tu servidor…')}
+            {sayAwaited(delivery)}
           </p>
         )}
       </div>

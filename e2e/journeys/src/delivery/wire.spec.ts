@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
+import { buffer } from 'node:stream/consumers';
 import { VERSION as version } from '@aviso/contracts';
 import { bodyOf, inTurn, PROFILES, useInstallation, verify } from '@aviso/harness';
 import { asClientCertificate, AUTHORITY, issueCertificate } from '@aviso/testbed';
@@ -186,6 +187,39 @@ describe("an endpoint's options", () => {
       bank.close().closeAllConnections();
     }
   });
+});
+
+test('a resend reaches an HTTPS receiver once its authority is trusted, signed anew', async () => {
+  const ca = issueCertificate('ERP', { extensions: [AUTHORITY] });
+  const own = issueCertificate('erp', { issuer: ca, extensions: ['subjectAltName=IP:127.0.0.1'] });
+  const requests = [];
+  const erp = createServer(own, async (request, response) => {
+    requests.push({ headers: request.headers, bytes: await buffer(request) });
+    response.end();
+  });
+  await once(erp.listen(0, '127.0.0.1'), 'listening');
+  try {
+    const tenant = await aviso.tenant();
+    const url = `https://127.0.0.1:${erp.address().port}/hooks`;
+    const endpoint = await tenant.createEndpoint({ url, retry_schedule: [] });
+    const data = `{"total": 168.00,"xml":"${'ñ'.repeat(100_000)}"}`;
+    const eventId = await tenant.publish(tenant.eventWithData(data));
+    const { id } = await tenant.delivery(eventId, { status: 'failed' });
+    bodyOf(await tenant.api.patch(`/v1/endpoints/${endpoint.id}`, { trusted_ca: ca.cert }));
+
+    bodyOf(await tenant.api.post(`/v1/deliveries/${id}/resend`), 202);
+
+    const { attempts, delivered_at } = await tenant.delivery(eventId);
+    expect(attempts).toMatchObject([
+      { succeeded: false, error: expect.stringMatching(/certificate/i) },
+      { succeeded: true, started_at: delivered_at },
+    ]);
+    expect(requests).toMatchObject([{ headers: { 'webhook-id': eventId } }]);
+    expect(requests[0].bytes.toString()).toContain(data);
+    verify(requests[0], endpoint.secret);
+  } finally {
+    erp.close().closeAllConnections();
+  }
 });
 
 describe('a roll', () => {

@@ -1,5 +1,6 @@
 import { SERVICES, useInstallation } from '@aviso/harness';
 import { useBrowser } from './browser';
+import { documentCases } from './cases/documents';
 import type { Stage } from './cases/stage';
 
 const stage: Stage = {
@@ -13,3 +14,4 @@ const stage: Stage = {
     return page;
   },
 };
+describe('documents', () => documentCases(stage));

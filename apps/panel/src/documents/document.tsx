@@ -1,0 +1,108 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Link, Navigate } from 'react-router';
+import { callForText, withParams } from '../api/client';
+import { useList } from '../api/queries';
+import { EventDeliveries, type TimelineEvent, WhyUnsent } from '../deliveries/event-fate';
+import { sayPurged } from '../deliveries/search-results';
+import { useMatches } from '../deliveries/use-matches';
+import { say } from '../language/language';
+import { Page, Section } from '../parts/page';
+import { Loaded, Notice } from '../parts/states';
+import { More } from '../parts/table';
+import { Code, When } from '../parts/values';
+import { useSession } from '../session/session';
+import { readState } from './state';
+
+/** The subject goes in queries and never in a path, where a browser would resolve `.` and `..`. */
+export function Document({ subject }: { subject: string }): ReactNode {
+  const timeline = useList<TimelineEvent>('/v1/timeline', { subject });
+  const url = withParams('/v1/subjects', { subject });
+  // The state is read anew whenever another event heads the timeline, so it is never the older of the two. It needs no
+  // polling of its own, which spares a slow link a whole invoice each time.
+  const state = useQuery({
+    queryKey: [url, timeline.data?.[0]?.id],
+    queryFn: async () => readState(await callForText('GET', url)),
+    enabled: !timeline.isLoading,
+    gcTime: 0,
+  });
+
+  return (
+    <Page title={subject} back={['/documents', say('Documents', 'Documentos')]}>
+      {state.data === null ? (
+        <NoSuchDocument text={subject} />
+      ) : (
+        <div className="columns">
+          <Section title={say('Timeline', 'Cronología')}>
+            <Loaded query={timeline}>
+              {(events) =>
+                events.length > 0 ? <Events events={events} /> : state.data && <p>{sayPurged()}</p>
+              }
+            </Loaded>
+            <More list={timeline} />
+          </Section>
+          <Section title={say('Current state', 'Estado actual')}>
+            <Loaded query={state}>
+              {(latest) =>
+                latest && (
+                  <>
+                    <div className="row spread">
+                      <span className="type">{latest.type}</span>
+                      <When time={latest.occurred_at} exact />
+                    </div>
+                    <Code label={say('Data of its latest event', 'Datos de su último evento')}>
+                      {latest.data}
+                    </Code>
+                  </>
+                )
+              }
+            </Loaded>
+          </Section>
+        </div>
+      )}
+    </Page>
+  );
+}
+
+function Events({ events }: { events: readonly TimelineEvent[] }): ReactNode {
+  return (
+    <ol className="timeline">
+      {events.map((event) => (
+        <li key={event.id}>
+          <div className="row spread">
+            <h3 className="type">{event.type}</h3>
+            <When time={event.occurred_at} exact />
+          </div>
+          <EventDeliveries event={event} />
+          <WhyUnsent event={event} />
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+/** Leads on to what the text does stand for, such as the same UUID in the other case. */
+function NoSuchDocument({ text }: { text: string }): ReactNode {
+  const mayRead = useSession().may('webhooks:read');
+  return (
+    <Loaded query={useMatches(text)}>
+      {({ data: matches }) => {
+        const subject = matches.find(({ kind, id }) => kind === 'subject' && id !== text)?.id;
+        if (subject) return <Navigate to={withParams('/documents', { subject })} replace />;
+        return (
+          <Notice tone="warn">
+            {say(
+              'No document has this id in this account and environment.',
+              'Ningún documento tiene este id en esta cuenta y este entorno.',
+            )}
+            {mayRead && matches.length > 0 && (
+              <Link to={withParams('/deliveries', { search: text })}>
+                {say('Find it among the deliveries', 'Buscarlo entre las entregas')}
+              </Link>
+            )}
+          </Notice>
+        );
+      }}
+    </Loaded>
+  );
+}
