@@ -80,6 +80,8 @@ export function useHistory() {
     clock,
     ledger,
     registry,
+    /** A client with the admin key, which acts for no tenant. */
+    admin: () => admin,
     /** A new realm, and a client that acts for it. */
     newRealm() {
       const realm = new TestRealm(ledger);

@@ -225,6 +225,9 @@ const EXAMPLES: Record<string, object> = {
     failing_since: TIME,
     last_failed_at: TIME,
     failed_attempts: 1,
+    endpoint_name: 'ERP',
+    tenant_name: 'Óptica Ibáñez',
+    last_failure: { delivery_id: DELIVERY_ID, status_code: 503, error: null },
   }),
   ResendView: { id: DELIVERY_ID, event_id: EVENT_ID, status: 'pending' },
   CreateRecovery: { endpoint_id: ENDPOINT_ID, since: '2026-10-12T00:00:00-06:00' },
@@ -251,7 +254,17 @@ const EXAMPLES: Record<string, object> = {
     interval: 'hour',
     totals: FIGURES,
     series: SERIES,
-    data: [{ endpoint_id: ENDPOINT_ID, failing_since: null, ...FIGURES, series: SERIES }],
+    data: [
+      {
+        endpoint_id: ENDPOINT_ID,
+        failing_since: null,
+        last_failure: null,
+        recent_statuses: [],
+        untried: false,
+        ...FIGURES,
+        series: SERIES,
+      },
+    ],
   },
 };
 

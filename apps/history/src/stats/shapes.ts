@@ -1,9 +1,14 @@
 import { oneOfRule, textRule } from '@aviso/contracts';
+import {
+  DELIVERY_STATUSES,
+  type DeliveryStatus,
+  type LastFailure,
+  RECENT_DELIVERIES,
+} from '@aviso/ledger-history';
 import { OptionalField, queryTimeRule } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
+import { type Interval, INTERVALS_MS, zoneNamed } from './periods';
 
-export const INTERVALS_MS = { hour: 3_600_000, day: 86_400_000 } as const;
-export type Interval = keyof typeof INTERVALS_MS;
 const INTERVALS = Object.keys(INTERVALS_MS);
 const nullable = true;
 
@@ -25,12 +30,19 @@ export class StatsQuery {
 
   @OptionalField(oneOfRule(INTERVALS), { type: String, enum: INTERVALS, default: 'hour' })
   interval?: Interval;
+
+  @OptionalField(
+    (name) => (zoneNamed(name) ? undefined : 'must be an IANA time zone, such as America/El_Salvador'),
+    {
+      example: 'America/El_Salvador',
+      description:
+        'An IANA time zone. Days are then its calendar days, and `since` and `until` are rounded outwards to them.',
+    },
+  )
+  time_zone?: string;
 }
 
-/**
- * The figures for the deliveries that were made in some span of time. Their attempts count there, whenever they took
- * place.
- */
+/** The figures for the deliveries that were made in some span of time, and for the attempts that were made in it. */
 export class Figures {
   @ApiProperty({ type: 'integer' }) pending!: number;
   @ApiProperty({ type: 'integer' }) delivered!: number;
@@ -48,11 +60,38 @@ export class Point extends Figures {
   @ApiProperty() start!: Date;
 }
 
+export class LastFailureView implements LastFailure {
+  @ApiProperty() delivery_id!: string;
+  @ApiProperty({ type: 'integer', nullable }) status_code!: number | null;
+  @ApiProperty({ type: String, nullable }) error!: string | null;
+}
+
 export class EndpointStats extends Figures {
   @ApiProperty() endpoint_id!: string;
-  @ApiProperty({ type: Date, nullable, description: 'Every attempt since then has failed.' })
+  @ApiProperty({
+    type: Date,
+    nullable,
+    description: 'Every attempt at its present URL has failed since then.',
+  })
   failing_since!: Date | null;
-  @ApiProperty({ type: [Point], description: 'Only the intervals that had deliveries.' }) series!: Point[];
+  @ApiProperty({
+    type: LastFailureView,
+    nullable,
+    description: 'While it is failing, the attempt that shows why.',
+  })
+  last_failure!: LastFailureView | null;
+  @ApiProperty({
+    type: [String],
+    enum: DELIVERY_STATUSES,
+    description: `While it is failing, the statuses of its last ${RECENT_DELIVERIES} deliveries, newest first.`,
+  })
+  recent_statuses!: DeliveryStatus[];
+  @ApiProperty({
+    description: 'No attempt of this period was made since it got its URL, or was last enabled.',
+  })
+  untried!: boolean;
+  @ApiProperty({ type: [Point], description: 'Only the intervals that had deliveries or attempts.' })
+  series!: Point[];
 }
 
 export class StatsView {
@@ -61,6 +100,6 @@ export class StatsView {
   @ApiProperty({ type: String, enum: INTERVALS }) interval!: Interval;
   @ApiProperty() totals!: Figures;
   @ApiProperty({ type: [Point], description: 'Every interval, over all endpoints.' }) series!: Point[];
-  @ApiProperty({ type: [EndpointStats], description: 'Each endpoint that had deliveries.' })
+  @ApiProperty({ type: [EndpointStats], description: 'Each endpoint that had deliveries or attempts.' })
   data!: EndpointStats[];
 }

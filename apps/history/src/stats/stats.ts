@@ -1,19 +1,15 @@
 import { setImmediate as nextLoop } from 'node:timers/promises';
 import { groupBy } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
-import { type Realm, Refusal } from '@aviso/contracts';
+import type { Realm } from '@aviso/contracts';
 import { findFeed } from '@aviso/ledger-core';
-import { readFailingSince, readTallies, type Tally, type TallyRange } from '@aviso/ledger-history';
+import { readStandings, readTallies, type Standing, type Tally } from '@aviso/ledger-history';
 import { Database } from '@aviso/postgres';
 import { RawJson } from '@aviso/raw-json';
 import { queryTimeMs } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
-import { type Figures, type Interval, INTERVALS_MS, type StatsQuery, type StatsView } from './shapes';
-
-const HOUR_MS = INTERVALS_MS.hour;
-const DEFAULT_POINTS: Record<Interval, number> = { hour: 24, day: 30 };
-/** 31 days by the hour, and one more point for a range that is rounded outwards to whole hours. */
-const MOST_POINTS = 745;
+import { boundsOf, zoneNamed } from './periods';
+import type { Figures, StatsQuery, StatsView } from './shapes';
 
 /** A `StatsView` in which each endpoint's figures have already been written as JSON. */
 export type WrittenStats = Omit<StatsView, 'data'> & { readonly data: RawJson[] };
@@ -27,23 +23,29 @@ export class Stats {
 
   async read(realm: Realm, query: StatsQuery): Promise<WrittenStats> {
     const interval = query.interval ?? 'hour';
-    const range = rangeOf(query, interval, this.clock.nowMs());
+    const boundsMs = boundsOf({
+      interval,
+      sinceMs: queryTimeMs(query.since),
+      untilMs: queryTimeMs(query.until) ?? this.clock.nowMs() + 1,
+      zone: zoneNamed(query.time_zone),
+    });
+    const range = { boundsMs, endpointId: query.endpoint_id };
     const feed = await findFeed(this.database, realm);
     const tallies = feed ? await readTallies(this.database, feed.id, range) : [];
     const byEndpoint = groupBy(tallies, ({ endpointId }) => endpointId);
     const byStart = groupBy(tallies, ({ startMs }) => startMs);
-    const failingSince = await readFailingSince(this.database, [...byEndpoint.keys()]);
+    const standings = await readStandings(this.database, [...byEndpoint.keys()]);
 
     return {
-      since: new Date(range.sinceMs),
-      until: new Date(range.untilMs),
+      since: new Date(Math.min(...boundsMs)),
+      until: new Date(Math.max(...boundsMs)),
       interval,
       totals: figuresOf(tallies),
-      series: startsOf(range).map((startMs) => ({
+      series: boundsMs.slice(0, -1).map((startMs) => ({
         start: new Date(startMs),
         ...figuresOf(byStart.get(startMs) ?? []),
       })),
-      data: await writeEndpoints(byEndpoint, failingSince),
+      data: await writeEndpoints(byEndpoint, standings),
     };
   }
 }
@@ -54,13 +56,17 @@ export class Stats {
  */
 async function writeEndpoints(
   byEndpoint: ReadonlyMap<string, readonly Tally[]>,
-  failingSince: ReadonlyMap<string, Date>,
+  standings: ReadonlyMap<string, Standing>,
 ): Promise<RawJson[]> {
   const written: RawJson[] = [];
   for (const [id, own] of byEndpoint) {
+    const standing = standings.get(id);
     const figures: StatsView['data'][number] = {
       endpoint_id: id,
-      failing_since: failingSince.get(id) ?? null,
+      failing_since: standing?.failingSince ?? null,
+      last_failure: standing?.lastFailure ?? null,
+      recent_statuses: standing?.recent ?? [],
+      untried: standing !== undefined && isUntried(standing, own),
       ...figuresOf(own),
       series: own.map((tally) => ({ start: new Date(tally.startMs), ...figuresOf([tally]) })),
     };
@@ -70,31 +76,18 @@ async function writeEndpoints(
   return written;
 }
 
-function rangeOf(query: StatsQuery, interval: Interval, nowMs: number): TallyRange {
-  const spanMs = INTERVALS_MS[interval];
-  // No delivery is older than 1970, so earlier times need no row of zeros.
-  const untilMs = Math.max(1, Math.ceil((queryTimeMs(query.until) ?? nowMs + 1) / HOUR_MS)) * HOUR_MS;
-  const wantedMs = queryTimeMs(query.since) ?? untilMs - DEFAULT_POINTS[interval] * spanMs;
-  const sinceMs = Math.max(0, Math.floor(wantedMs / HOUR_MS)) * HOUR_MS;
-  if (sinceMs >= untilMs) throw Refusal.invalid([{ field: 'since', message: 'must be before until' }]);
-  if (untilMs - sinceMs > MOST_POINTS * spanMs) {
-    const advice = interval === 'hour' ? '; use interval=day for more' : '';
-    throw Refusal.invalid([
-      { field: 'since', message: `must be at most ${MOST_POINTS - 1} ${interval}s before until${advice}` },
-    ]);
-  }
-  return { sinceMs, untilMs, spanMs, endpointId: query.endpoint_id };
-}
-
-function startsOf({ sinceMs, untilMs, spanMs }: TallyRange): number[] {
-  return Array.from(
-    { length: Math.ceil((untilMs - sinceMs) / spanMs) },
-    (_, index) => sinceMs + index * spanMs,
-  );
+/** An older release tallies no epoch. Its attempts are taken to be of the present one, unless a failure shows otherwise. */
+function isUntried(
+  { epoch, failingSince, failedInEarlierEpoch }: Standing,
+  tallies: readonly Tally[],
+): boolean {
+  const latest = tallies.findLast(({ attempts }) => attempts > 0);
+  if (!latest || failedInEarlierEpoch) return true;
+  return failingSince === null && (latest.epoch ?? epoch) < epoch;
 }
 
 function figuresOf(tallies: readonly Tally[]): Figures {
-  const sum = (count: Exclude<keyof Tally, 'endpointId'>): number =>
+  const sum = (count: Exclude<keyof Tally, 'endpointId' | 'epoch'>): number =>
     tallies.reduce((total, tally) => total + tally[count], 0);
   const [delivered, failed, attempts] = [sum('delivered'), sum('failed'), sum('attempts')];
   return {

@@ -38,6 +38,8 @@ export class TenantView {
 export class TenantPage extends PageOf(TenantView) {}
 
 export class TenantsQuery extends PageQuery {
-  @OptionalField(textRule(NAME_LENGTH), { description: 'Part of the id or the name, in any letter case.' })
+  @OptionalField(textRule(NAME_LENGTH), {
+    description: 'Part of the id, or words of the name, whatever their case and accents.',
+  })
   search?: string;
 }

@@ -16,7 +16,7 @@ export class TenantsController {
 
   @Get()
   @Requires('admin')
-  @Answers(200, 'List the tenants that have settings, a key or an endpoint', TenantPage)
+  @Answers(200, 'List the tenants that have settings, a key, an endpoint or events', TenantPage)
   list(@Query() query: TenantsQuery): Promise<TenantPage> {
     return this.tenants.page(query);
   }

@@ -3,6 +3,7 @@ export * from './destinations';
 export * from './duration';
 export * from './ids';
 export * from './limits';
+export * from './name-search';
 export * from './postgres-url';
 export * from './realm';
 export * from './records';

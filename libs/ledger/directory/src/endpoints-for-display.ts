@@ -3,3 +3,9 @@
  * its query), `enabled` and `epoch`.
  */
 export const ENDPOINTS_FOR_DISPLAY = 'subscriptions.published_addresses';
+
+/**
+ * The view of endpoints for lists that span tenants. Its columns are `id`, `name`, `tenant_id`, `tenant_name`,
+ * `environment`, `url` (without its query), `disabled_reason` and `epoch`.
+ */
+export const NAMED_ENDPOINTS = 'subscriptions.published_names';

@@ -5,6 +5,7 @@ import { AddMoreOptions1798510000000 } from './1798510000000-add-more-options';
 import { AddTargets1798520000000 } from './1798520000000-add-targets';
 import { AddListedEntries1798530000500 } from './1798530000500-add-listed-entries';
 import { PublishMatchingChanges1798730000000 } from './1798730000000-publish-matching-changes';
+import { AddNames1798720000000 } from './1798720000000-add-names';
 
 const TABLES = `
   -- The truth about endpoints. A stream's id is its endpoint's, and its owner is the tenant.
@@ -143,5 +144,6 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     AddTargets1798520000000,
     AddListedEntries1798530000500,
     PublishMatchingChanges1798730000000,
+    AddNames1798720000000,
   ],
 };

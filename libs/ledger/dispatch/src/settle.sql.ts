@@ -49,8 +49,7 @@ export const SETTLE = statement<Undelivered>(
        WHERE feed_id = given.feed_id AND delivery_id = given.delivery_id AND claim = given.token FOR UPDATE
      ) pending
    ), judged AS MATERIALIZED (
-     SELECT feed_id, delivery_id, endpoint_id, position, attempts, spent, resend, epoch, duration_ms,
-            spent = 1 AND status <> 'delivered' AS attempt_failed,
+     SELECT feed_id, delivery_id, endpoint_id, position, attempts, spent, resend, epoch,
             status = 'delivered' AND NOT resend AS delivered,
             CASE WHEN resend THEN 0 ELSE wait_ms END AS wait_ms,
             CASE WHEN resend THEN NULL WHEN status = 'pending' THEN
@@ -82,22 +81,23 @@ export const SETTLE = statement<Undelivered>(
          closed_at = CASE WHEN delivered OR judged.reason IS NOT NULL THEN statement_timestamp() END
      FROM judged WHERE ${sameKey('deliveries', 'id', 'judged.feed_id', 'judged.delivery_id')}
    ), tallied AS (
-     ${addToTallies(`
-       SELECT feed_id, delivery_id, endpoint_id, delivered::integer, (reason IS NOT NULL)::integer, spent,
-              attempt_failed::integer, coalesce(duration_ms, 0)
-       FROM judged`)}
+     ${addToTallies(
+       `SELECT feed_id, delivery_id, endpoint_id, delivered::integer, (reason IS NOT NULL)::integer
+        FROM judged WHERE delivered OR reason IS NOT NULL`,
+       `SELECT feed_id, started_at_ms, endpoint_id, status <> 'delivered', duration_ms, epoch FROM held WHERE spent = 1`,
+     )}
    ), health AS MATERIALIZED (
      SELECT endpoint_id, max(feed_id) AS feed_id, max(epoch) AS epoch, count(*) AS failures,
-            bool_or(status = 'delivered') AS answered
+            bool_or(status = 'delivered') AS answered, (array_agg(delivery_id))[count(*)] AS last_delivery_id
      FROM held WHERE spent = 1 GROUP BY endpoint_id
    ), recovered AS (
      DELETE FROM ledger.failing_endpoints WHERE endpoint_id = ANY (ARRAY(SELECT endpoint_id FROM health WHERE answered))
    ), failing AS (
-     INSERT INTO ledger.failing_endpoints AS known (endpoint_id, feed_id, epoch, failures, since, last_failed_at)
-     SELECT endpoint_id, feed_id, epoch, failures, now(), now() FROM health
+     INSERT INTO ledger.failing_endpoints AS known (endpoint_id, feed_id, epoch, failures, since, last_failed_at, last_delivery_id)
+     SELECT endpoint_id, feed_id, epoch, failures, now(), now(), last_delivery_id FROM health
      WHERE NOT answered AND (SELECT true FROM ${ENDPOINTS_FOR_SENDING} WHERE id = health.endpoint_id) ORDER BY endpoint_id
      ON CONFLICT (endpoint_id) DO UPDATE
-     SET epoch = excluded.epoch, last_failed_at = now(),
+     SET epoch = excluded.epoch, last_failed_at = now(), last_delivery_id = excluded.last_delivery_id,
          since = CASE WHEN known.epoch = excluded.epoch THEN known.since ELSE now() END,
          failures = CASE WHEN known.epoch = excluded.epoch THEN known.failures ELSE 0 END + excluded.failures
    )

@@ -8,6 +8,8 @@ export * from './reading/failing-endpoints';
 export * from './reading/known-ids';
 export * from './reading/milestones';
 export * from './reading/occurrences';
+export type { LastFailure } from './reading/last-failure.sql';
+export * from './reading/standings';
 export * from './reading/stats';
 export * from './reading/subjects';
 export * from './recovering/recoveries';

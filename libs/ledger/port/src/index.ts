@@ -1,1 +1,2 @@
 export * from './ledger-port';
+export * from './tenants-with-events';

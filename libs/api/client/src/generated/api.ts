@@ -380,7 +380,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List the tenants that have settings, a key or an endpoint
+         * List the tenants that have settings, a key, an endpoint or events
          * @description Needs the admin key.
          */
         get: operations["Tenants_list"];
@@ -2220,6 +2220,11 @@ export interface components {
             /** Format: date-time */
             start: string;
         };
+        LastFailureView: {
+            delivery_id: string;
+            status_code: number | null;
+            error: string | null;
+        };
         EndpointStats: {
             pending: number;
             delivered: number;
@@ -2234,10 +2239,20 @@ export interface components {
             endpoint_id: string;
             /**
              * Format: date-time
-             * @description Every attempt since then has failed.
+             * @description Every attempt at its present URL has failed since then.
              */
             failing_since: string | null;
-            /** @description Only the intervals that had deliveries. */
+            /** @description While it is failing, the attempt that shows why. */
+            last_failure: {
+                delivery_id: string;
+                status_code: number | null;
+                error: string | null;
+            } | null;
+            /** @description While it is failing, the statuses of its last 20 deliveries, newest first. */
+            recent_statuses: ("pending" | "delivered" | "failed")[];
+            /** @description No attempt of this period was made since it got its URL, or was last enabled. */
+            untried: boolean;
+            /** @description Only the intervals that had deliveries or attempts. */
             series: components["schemas"]["Point"][];
         };
         StatsView: {
@@ -2250,12 +2265,15 @@ export interface components {
             totals: components["schemas"]["Figures"];
             /** @description Every interval, over all endpoints. */
             series: components["schemas"]["Point"][];
-            /** @description Each endpoint that had deliveries. */
+            /** @description Each endpoint that had deliveries or attempts. */
             data: components["schemas"]["EndpointStats"][];
         };
         FailingEndpointView: {
             endpoint_id: string;
+            /** @description Its description, or else as much of its URL as holds no credential. */
+            endpoint_name: string;
             tenant_id: string;
+            tenant_name: string | null;
             /** @enum {string} */
             environment: "test" | "live";
             /** @description Without its query. */
@@ -2267,6 +2285,12 @@ export interface components {
             /** Format: date-time */
             last_failed_at: string;
             failed_attempts: number;
+            /** @description Null if that attempt has been purged. */
+            last_failure: {
+                delivery_id: string;
+                status_code: number | null;
+                error: string | null;
+            } | null;
         };
         FailingEndpointPage: {
             data: components["schemas"]["FailingEndpointView"][];
@@ -6644,7 +6668,7 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
-                /** @description Part of the id or the name, in any letter case. */
+                /** @description Part of the id, or words of the name, whatever their case and accents. */
                 search?: string;
             };
             header?: never;
@@ -13405,6 +13429,8 @@ export interface operations {
                 /** @description Rounded up to the hour. By default, now. */
                 until?: string;
                 interval?: "hour" | "day";
+                /** @description An IANA time zone. Days are then its calendar days, and `since` and `until` are rounded outwards to them. */
+                time_zone?: string;
             };
             header?: {
                 /** @description With the admin key: whom it acts for. */
@@ -13454,6 +13480,9 @@ export interface operations {
                      *         {
                      *           "endpoint_id": "ep_01a1b2c3d4e57f00a1b2c3d4e5f60718",
                      *           "failing_since": null,
+                     *           "last_failure": null,
+                     *           "recent_statuses": [],
+                     *           "untried": false,
                      *           "pending": 1,
                      *           "delivered": 99,
                      *           "failed": 1,
@@ -13608,6 +13637,13 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
+                environment?: "test" | "live";
+                status?: "enabled" | "disabled";
+                /** @description The class of the last failure's HTTP status, or `no_answer` if it had none. */
+                cause?: "3xx" | "4xx" | "5xx" | "no_answer";
+                tenant_id?: string;
+                /** @description Words of the tenant's or the endpoint's id or name, or of the URL, whatever their case and accents. */
+                search?: string;
             };
             header?: never;
             path?: never;
@@ -13631,7 +13667,14 @@ export interface operations {
                      *           "status": "enabled",
                      *           "failing_since": "2026-10-12T16:15:04.000Z",
                      *           "last_failed_at": "2026-10-12T16:15:04.000Z",
-                     *           "failed_attempts": 1
+                     *           "failed_attempts": 1,
+                     *           "endpoint_name": "ERP",
+                     *           "tenant_name": "Óptica Ibáñez",
+                     *           "last_failure": {
+                     *             "delivery_id": "dlv_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *             "status_code": 503,
+                     *             "error": null
+                     *           }
                      *         }
                      *       ],
                      *       "next_cursor": null

@@ -72,8 +72,7 @@ test.each(
         { estado: 'SELLADO', after: { occurredAtMs: PAST_MS, subject: '' } },
         25,
       ),
-    stats: (session) =>
-      readTallies(session, feed.id, { sinceMs: PAST_MS, untilMs: PAST_MS + 86_400_000, spanMs: 3_600_000 }),
+    stats: (session) => readTallies(session, feed.id, { boundsMs: [PAST_MS, PAST_MS + 86_400_000] }),
   }),
 )('%s reads few rows', (_, read) => expectFewRowsRead(read));
 

@@ -38,7 +38,7 @@ const LOCK_PENDING = statement(
 const UNCOUNT_CLOSED = statement(
   'uncount-closed',
   addToTallies(`
-    SELECT feed_id, id, endpoint_id, -(status = 'delivered')::integer, -(status = 'failed')::integer, 0, 0, 0
+    SELECT feed_id, id, endpoint_id, -(status = 'delivered')::integer, -(status = 'failed')::integer
     FROM ledger.deliveries WHERE feed_id = $1 AND id = ANY ($2::uuid[]) AND status <> 'pending'`),
 );
 
