@@ -6,6 +6,8 @@ import { SentRequests } from './deliveries/sent-requests';
 import { FeedReader } from './feed/feed';
 import { FeedController } from './feed/feed.controller';
 import { FeedGrpc } from './feed/feed.grpc';
+import { MissedEvents } from './missed/missed-events';
+import { MissedController } from './missed/missed.controller';
 import { Recoverer } from './recoveries/recoverer';
 import { Recoveries } from './recoveries/recoveries';
 import { RecoveriesController } from './recoveries/recoveries.controller';
@@ -28,6 +30,7 @@ import { TimelineController } from './timeline/timeline.controller';
   controllers: [
     DeliveriesController,
     DeliveriesGrpc,
+    MissedController,
     RecoveriesController,
     FeedController,
     FeedGrpc,
@@ -43,6 +46,7 @@ import { TimelineController } from './timeline/timeline.controller';
   providers: [
     Deliveries,
     SentRequests,
+    MissedEvents,
     Recoveries,
     Recoverer,
     FeedReader,

@@ -2,7 +2,7 @@ import type { Service } from './service-process';
 
 const OWNERS: [RegExp, Service][] = [
   [/^\/v1\/(events|rejected-records|sources)\b/, 'fanout'],
-  [/^\/v1\/(deliveries|recoveries|feed|subjects|stats|failing-endpoints|documents)\b/, 'history'],
+  [/^\/v1\/(deliveries|missed|recoveries|feed|subjects|stats|failing-endpoints|documents)\b/, 'history'],
   [/^\/api\/v1\/dte\/documentos\b/, 'history'],
 ];
 

@@ -230,6 +230,7 @@ const EXAMPLES: Record<string, object> = {
     last_failure: { delivery_id: DELIVERY_ID, status_code: 503, error: null },
   }),
   ResendView: { id: DELIVERY_ID, event_id: EVENT_ID, status: 'pending' },
+  MissedList: { data: [{ endpoint_id: ENDPOINT_ID, failed: 3, unsent: 39, since: TIME, complete: true }] },
   CreateRecovery: { endpoint_id: ENDPOINT_ID, since: '2026-10-12T00:00:00-06:00' },
   RecoveryView: {
     id: 'rec_01a1b2c3d4e57f00a1b2c3d4e5f60718',

@@ -56,7 +56,7 @@ export async function detachFeeds(session: Session, tenantId: string): Promise<v
 
 /**
  * Resends, recoveries and the purge take this lock on a feed, so that one never reopens a delivery whose event another is
- * removing. Take it before any other lock. Intake and dispatch never take it, and so never wait for it.
+ * removing. Take it before any row's lock. Intake and dispatch never take it, and so never wait for it.
  */
 export async function lockHistory(transaction: Transaction, feedId: number): Promise<void> {
   await transaction.run(LOCK_HISTORY, [feedId]);

@@ -4,6 +4,7 @@ export * from './endpoints-for-display';
 export * from './endpoints-for-matching';
 export * from './endpoints-for-sending';
 export * from './erasures';
+export * from './interests';
 export * from './keys';
 export * from './matching-history';
 export * from './revisions';

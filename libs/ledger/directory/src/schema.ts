@@ -4,6 +4,7 @@ import { AddErasures1798500001000 } from './1798500001000-add-erasures';
 import { AddMoreOptions1798510000000 } from './1798510000000-add-more-options';
 import { AddTargets1798520000000 } from './1798520000000-add-targets';
 import { AddListedEntries1798530000500 } from './1798530000500-add-listed-entries';
+import { AddInterests1798710000000 } from './1798710000000-add-interests';
 import { PublishMatchingChanges1798730000000 } from './1798730000000-publish-matching-changes';
 import { AddNames1798720000000 } from './1798720000000-add-names';
 
@@ -143,6 +144,7 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     AddMoreOptions1798510000000,
     AddTargets1798520000000,
     AddListedEntries1798530000500,
+    AddInterests1798710000000,
     PublishMatchingChanges1798730000000,
     AddNames1798720000000,
   ],

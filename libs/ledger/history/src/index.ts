@@ -1,5 +1,6 @@
 export * from './health/backlog';
 export * from './health/stranded';
+export { type MissedCount, type MissedSurvey, surveyMissed } from './missed/survey';
 export * from './reading/attempts';
 export * from './reading/deliveries';
 export * from './reading/delivery-filter';

@@ -788,6 +788,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/missed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Count the events that each endpoint has missed
+         * @description Needs the scope `webhooks:read`.
+         */
+        get: operations["Missed_count"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/recoveries": {
         parameters: {
             query?: never;
@@ -2060,6 +2080,23 @@ export interface components {
             event_id: string;
             /** @enum {string} */
             status: "pending";
+        };
+        MissedView: {
+            endpoint_id: string;
+            /** @description Events whose delivery failed, and never arrived. */
+            failed: number;
+            /** @description Events that never had a delivery. */
+            unsent: number;
+            /**
+             * Format: date-time
+             * @description When the first of them was accepted.
+             */
+            since: string | null;
+            /** @description False while the figures are provisional. Each request counts further. */
+            complete: boolean;
+        };
+        MissedList: {
+            data: components["schemas"]["MissedView"][];
         };
         CreateRecovery: {
             endpoint_id: string;
@@ -11475,6 +11512,164 @@ export interface operations {
                      *       "status": 413,
                      *       "code": "too_large",
                      *       "detail": "The request, the batch or `data` is past its limit."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    Missed_count: {
+        parameters: {
+            query?: {
+                /** @description By default, every endpoint. */
+                endpoint_id?: string;
+            };
+            header?: {
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Tenant"?: string;
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Environment"?: "test" | "live";
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "data": [
+                     *         {
+                     *           "endpoint_id": "ep_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *           "failed": 3,
+                     *           "unsent": 39,
+                     *           "since": "2026-10-12T16:15:04.000Z",
+                     *           "complete": true
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/json": components["schemas"]["MissedList"];
+                };
+            };
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `tenant_required`: The admin did not say whom it acts for.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
                      *     }
                      */
                     "application/problem+json": components["schemas"]["Problem"];

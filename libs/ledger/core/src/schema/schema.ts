@@ -6,6 +6,7 @@ import { CreateSetbacks1798500002000 } from './1798500002000-create-setbacks';
 import { ExtendAttempts1798520001000 } from './1798520001000-extend-attempts';
 import { CreateSourceTopics1798530000000 } from './1798530000000-create-source-topics';
 import { CreateTableLeases1798565000000 } from './1798565000000-create-table-leases';
+import { CreateMissed1798710001000 } from './1798710001000-create-missed';
 import { ExtendTallies1798720001000 } from './1798720001000-extend-tallies';
 
 export const LEDGER_SCHEMA: Schema = {
@@ -16,6 +17,7 @@ export const LEDGER_SCHEMA: Schema = {
     ExtendAttempts1798520001000,
     CreateSourceTopics1798530000000,
     CreateTableLeases1798565000000,
+    CreateMissed1798710001000,
     ExtendTallies1798720001000,
   ],
 };

@@ -1,5 +1,6 @@
 import { type Database, type Transaction, unprepared } from '@aviso/postgres';
 import { lockHistory } from '@aviso/ledger-core';
+import { lockSurveys } from '../missed/survey';
 import { mayBeTried, type Task, tryStep } from '../setbacks';
 import { deleteEvents } from './purge';
 
@@ -16,6 +17,9 @@ const TABLES = [
   'routes',
   'tallies',
   'recoveries',
+  'missed_doubts',
+  'missed_blocks',
+  'missed_surveys',
   'purges',
   'announced_failing',
   'failing_endpoints',
@@ -58,6 +62,7 @@ export async function eraseSome(database: Database): Promise<boolean> {
 }
 
 async function eraseFirstRemains(transaction: Transaction, feedId: number): Promise<void> {
+  await lockSurveys(transaction, feedId);
   await lockHistory(transaction, feedId);
   for (const deletion of DELETIONS) if ((await transaction.run(deletion, [feedId])).length > 0) return;
 }

@@ -1,4 +1,5 @@
-import { TENANTS } from '@aviso/directory';
+import { LIMITS } from '@aviso/contracts';
+import { ENDPOINTS_FOR_DISPLAY, TENANTS } from '@aviso/directory';
 import { FORGET_ROUTES, lockHistory } from '@aviso/ledger-core';
 import { type Database, onlyRow, type Session, unprepared } from '@aviso/postgres';
 import { type Task, tryStep } from '../setbacks';
@@ -51,6 +52,7 @@ const COPY_STATES = unprepared(
 /**
  * Deletes old events with their deliveries and attempts. An event stays while any of its deliveries is pending or was
  * closed after the cutoff. It also notes the last purged position, by which a reader's cursor is known to have expired.
+ * The next count of missed events examines all that is left up to there, so the doubts about those positions can go.
  * `reached` is the position to go on from, or null once the feed has no more old events.
  */
 const PURGE_EVENTS = unprepared<{ reached: number | null }>(
@@ -64,12 +66,23 @@ const PURGE_EVENTS = unprepared<{ reached: number | null }>(
      INSERT INTO ledger.purges AS known (feed_id, position)
      SELECT $1, max(position) FROM expired WHERE kind = 'published' HAVING count(*) > 0
      ON CONFLICT (feed_id) DO UPDATE SET position = greatest(known.position, excluded.position)
+   ), undoubted AS (
+     DELETE FROM ledger.missed_doubts WHERE ctid = ANY (ARRAY(
+       SELECT ctid FROM ledger.missed_doubts
+       WHERE feed_id = $1 AND through <= (SELECT max(position) FROM expired WHERE kind = 'published')
+       LIMIT ${CHUNK * LIMITS.endpointsPerRealm} FOR UPDATE SKIP LOCKED
+     ))
    )
    SELECT CASE WHEN count(*) = ${CHUNK} THEN max(position)::float8 END AS reached FROM old`,
 );
 
+const OF_DELETED_ENDPOINT = `
+  feed_id = $1 AND (SELECT true FROM ${ENDPOINTS_FOR_DISPLAY} endpoint WHERE endpoint.id = endpoint_id) IS NULL`;
+
 const PURGE_SUMMARIES = unprepared(
   `WITH recoveries AS (DELETE FROM ledger.recoveries WHERE feed_id = $1 AND finished_at < $2),
+     surveys AS (DELETE FROM ledger.missed_surveys WHERE ${OF_DELETED_ENDPOINT}),
+     blocks AS (DELETE FROM ledger.missed_blocks WHERE ${OF_DELETED_ENDPOINT}),
      forgotten AS (${FORGET_ROUTES})
    DELETE FROM ledger.tallies WHERE ctid = ANY (ARRAY(
      SELECT ctid FROM ledger.tallies WHERE feed_id = $1 AND hour < $2 - interval '1 hour' FOR UPDATE SKIP LOCKED
