@@ -14,7 +14,9 @@ import { EndpointsPage } from './endpoints/endpoints-page';
 import { language, say } from './language/language';
 import { OverviewPage } from './overview/overview-page';
 import { Page } from './parts/page';
-import { SessionGate, useSession } from './session/session';
+import { SessionGate } from './session/gate';
+import { useSession } from './session/session';
+import { ChooseTenant, WantedPageNotice } from './session/wanted-page';
 import { Shell } from './shell/shell';
 
 export function App(): ReactNode {
@@ -29,7 +31,7 @@ export function App(): ReactNode {
 
 function Pages(): ReactNode {
   const { isAdmin, realm, may } = useSession();
-  const elsewhere = realm ? <NotFound /> : <Navigate to="/tenants" replace />;
+  const elsewhere = realm ? <NotFound /> : <ChooseTenant />;
   return (
     <Routes>
       <Route element={<Shell />}>
@@ -49,14 +51,23 @@ function Pages(): ReactNode {
           </>
         )}
         <Route path="catalogue" element={<CataloguePage />} />
-        {isAdmin && (
+        {isAdmin && !realm && (
           <>
-            <Route path="tenants" element={<TenantsPage />} />
+            <Route
+              path="tenants"
+              element={
+                <>
+                  <WantedPageNotice />
+                  <TenantsPage />
+                </>
+              }
+            />
             <Route path="failing" element={<FailingPage />} />
             <Route path="sources" element={<SourcesPage />} />
             <Route path="rejected" element={<RejectedPage />} />
           </>
         )}
+        {!realm && <Route index element={elsewhere} />}
         <Route path="*" element={elsewhere} />
       </Route>
     </Routes>

@@ -1,4 +1,4 @@
-// The language module reads these as it loads, so a test imports this file first.
+// Some modules read these as they load, so a test imports this file first.
 const kept = new Map();
 const globals = {
   document: { documentElement: {} },
@@ -6,7 +6,8 @@ const globals = {
     getItem: (name) => kept.get(name) ?? null,
     setItem: (name, value) => kept.set(name, value),
   },
-  sessionStorage: { getItem: () => null },
+  sessionStorage: { setItem: () => {} },
+  location: { pathname: '/panel' },
   navigator: { languages: ['fr-FR', 'en-GB', 'es-ES'] },
 };
 

@@ -1,11 +1,7 @@
-import { useNavigate } from 'react-router';
-import { actFor, type Realm } from '../api/credential';
+import { addressOf, type Realm } from '../session/address';
+import { wantedPage } from '../session/wanted-page';
 
-/** Makes the admin act for a tenant, and goes to one of its pages. */
+/** Goes to a page of a tenant. */
 export function useOpenTenant(): (realm: Realm, to?: string) => void {
-  const navigate = useNavigate();
-  return (realm, to = '/') => {
-    actFor(realm);
-    void navigate(to);
-  };
+  return (realm, to = wantedPage()) => location.assign(addressOf(realm, to));
 }

@@ -1,5 +1,6 @@
 import type { components } from '@aviso/client/openapi';
-import { credential } from './credential';
+import { place } from '../session/place';
+import { credential, refuse } from './credential';
 
 export type Schemas = components['schemas'];
 export type Endpoint = Schemas['EndpointView'];
@@ -10,7 +11,7 @@ export type Profile = Schemas['ProfileView'];
 export type DestinationType = Endpoint['type'];
 export type Params = Record<string, string | number | null | undefined>;
 
-/** A request that failed. Its status is 0 if no answer came. */
+/** A request that failed. Its status is 0 if no whole answer came from the API. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
@@ -36,6 +37,7 @@ export type ExtraHeaders = Record<string, string | undefined>;
 /** A service that has frozen keeps its connections open, so only the clock shows that no answer is coming. */
 const READ_TIMEOUT_MS = 20_000;
 const WRITE_TIMEOUT_MS = 60_000;
+export const TIMED_OUT = 504;
 
 /** These say something about a key or a resource, so they are believed only from the API, and not from a proxy. */
 const VERDICTS = [401, 403, 404, 410];
@@ -46,6 +48,10 @@ function parsed(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+function unanswered(cause?: Error): never {
+  throw new ApiError(cause?.name === 'TimeoutError' ? TIMED_OUT : 0);
 }
 
 function refusalOf(status: number, text: string): ApiError {
@@ -61,14 +67,14 @@ export async function callForText(
   body?: Body,
   extra: ExtraHeaders = {},
 ): Promise<string> {
-  const { token, actingFor } = credential.get();
+  const { token } = credential.get();
+  const actingFor = place.get();
   const headers = Object.entries({
     Authorization: `Bearer ${token}`,
     'Aviso-Tenant': actingFor?.tenantId,
     'Aviso-Environment': actingFor?.environment,
     ...extra,
   }).filter((header): header is [string, string] => header[1] !== undefined);
-  const unanswered = (): Promise<never> => Promise.reject(new ApiError(0));
   const response = await fetch(url, {
     method,
     headers,
@@ -82,7 +88,7 @@ export async function callForText(
   if (response.status === 204) return '{}';
   if (response.ok) return parsed(text) === undefined ? unanswered() : text;
   const refusal = refusalOf(response.status, text);
-  if (refusal.status === 401 && credential.get().token === token) credential.set({ wasRefused: true });
+  if (refusal.status === 401) refuse(token, 'invalid');
   throw refusal;
 }
 

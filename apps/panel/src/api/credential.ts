@@ -1,40 +1,95 @@
+import { addressOf, type Realm } from '../session/address';
+import { place } from '../session/place';
 import { createStore } from '../store';
 
-const NAME = 'aviso.credential';
+export type { Realm };
 
-export interface Realm {
-  readonly tenantId: string;
-  readonly environment: 'test' | 'live';
-}
+/** In `sessionStorage` this is the tab's credential, and in `localStorage` the latest link. */
+const NAME = 'aviso.credential';
+/** This changes at each sign-out, which ends even a tab that was asleep or closed at the time. */
+const ERA = 'aviso.era';
 
 interface Credential {
   readonly token?: string;
   readonly isLink?: boolean;
-  /** Whom the admin is looking at. */
-  readonly actingFor?: Realm;
-  /** True if there is no token because the API refused the last one. */
-  readonly wasRefused?: boolean;
+  /** The address of a link's realm, once it is known. */
+  readonly home?: string;
+  readonly era?: string;
+  /** Why there is no token, if the API refused the last one. */
+  readonly refusal?: 'invalid' | 'forbidden';
 }
 
-/** An API key is kept only for its tab. A link's token expires by itself, so it is also kept for new tabs. */
-export const credential = createStore<Credential>(
-  JSON.parse(sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME) ?? '{}') as Credential,
-  (next) => {
-    sessionStorage.setItem(NAME, JSON.stringify({ ...next, wasRefused: undefined }));
-    if (next.isLink) localStorage.setItem(NAME, JSON.stringify(next));
-    else localStorage.removeItem(NAME);
-  },
+function currentEra(): string | undefined {
+  return localStorage.getItem(ERA) ?? undefined;
+}
+
+function kept(storage: Storage, name: string): Credential | undefined {
+  const found = JSON.parse(storage.getItem(name) ?? '{}') as Credential;
+  return found.token && found.era === currentEra() ? found : undefined;
+}
+
+function linkName(realm: Realm | undefined): string {
+  return realm ? `${NAME}:${addressOf(realm)}` : NAME;
+}
+
+function forgetLinks(isMeant: (name: string) => boolean): void {
+  for (const name of Object.keys(localStorage))
+    if (name.startsWith(NAME) && isMeant(name)) localStorage.removeItem(name);
+}
+
+function restore(): Credential {
+  const own = kept(sessionStorage, NAME);
+  const link = kept(localStorage, linkName(place.get()));
+  const wasMadeForAnother = own?.isLink && place.get() && own.home !== addressOf(place.get());
+  return (wasMadeForAnother ? (link ?? own) : (own ?? link)) ?? {};
+}
+
+/** An API key is kept only for its tab. A link's token expires by itself, so it is also kept for new tabs of its realm. */
+export const credential = createStore<Credential>({}, (next) =>
+  sessionStorage.setItem(NAME, JSON.stringify(next)),
 );
 
+export function signIn(token: string, isLink = false): void {
+  credential.set({ token, isLink, era: currentEra() });
+}
+
+/** Offers this tab's link to new tabs, once the API has said whose it is. */
+export function shareLink(realm: Realm): void {
+  const own = credential.get();
+  if (!own.isLink || own.era !== currentEra()) return;
+  const link = JSON.stringify({ ...own, home: addressOf(realm) });
+  sessionStorage.setItem(NAME, link);
+  for (const name of [linkName(realm), NAME]) localStorage.setItem(name, link);
+}
+
+export function refuse(token: string | undefined, refusal: Credential['refusal']): void {
+  forgetLinks((name) => kept(localStorage, name)?.token === token);
+  if (credential.get().token === token) credential.set({ refusal });
+}
+
+export function signOutEverywhere(): void {
+  localStorage.setItem(ERA, String(crypto.getRandomValues(new Uint32Array(2))));
+  forgetLinks(() => true);
+  credential.set({});
+}
+
 /** Signs in with the token in a link's fragment, and takes it out of the address and the history. */
-export function takeLinkToken(): void {
-  addEventListener('hashchange', takeLinkToken);
+function takeLinkToken(): void {
   const token = /^#token=(\w+)/.exec(location.hash)?.[1];
   if (!token) return;
   history.replaceState(null, '', location.pathname + location.search);
-  credential.set({ token, isLink: true });
+  signIn(token, true);
 }
 
-export function actFor(actingFor: Realm): void {
-  credential.set({ ...credential.get(), actingFor });
+function followSignOut(): void {
+  const { token, era } = credential.get();
+  if (token && era !== currentEra()) credential.set({});
+}
+
+export function startSession(): void {
+  credential.set(restore());
+  takeLinkToken();
+  addEventListener('hashchange', takeLinkToken);
+  // A page that Back brings out of the browser's cache has heard no storage events.
+  for (const event of ['storage', 'pageshow']) addEventListener(event, followSignOut);
 }

@@ -17,6 +17,7 @@ import {
   type Params,
   type Profile,
   type Schemas,
+  TIMED_OUT,
   withParams,
 } from './client';
 
@@ -34,7 +35,10 @@ export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {
     queries: {
       networkMode: 'always',
-      retry: (failures, { status }) => failures < 2 && (status === 0 || status >= 429),
+      retry: (failures, { status }) =>
+        failures < 2 && (status === 0 || status >= 429) && status !== TIMED_OUT,
+      // A page that is opened again shows what it had while it reads, so that must be recent.
+      gcTime: REFRESH_MS,
     },
     mutations: { networkMode: 'always' },
   },
@@ -46,6 +50,7 @@ credential.subscribe(() => queryClient.clear());
 
 /** Reads everything on the screen again. A read that is under way may predate the change, so it starts again too. */
 export async function refresh(): Promise<void> {
+  queryClient.removeQueries({ predicate: (query) => query.getObserversCount() === 0 });
   await queryClient.cancelQueries();
   await queryClient.invalidateQueries();
 }
@@ -85,8 +90,10 @@ export function useRead<Answer>(
       queryKey: [url],
       queryFn: () => call<Answer>('GET', url as string),
       enabled: url !== false,
-      refetchInterval: ({ state: { data, error } }) =>
-        data === undefined || error ? REFRESH_MS : everyMs(data) || SELDOM_MS,
+      refetchInterval: ({ state: { data, error } }) => {
+        if (isGone(error)) return SELDOM_MS;
+        return data === undefined || error ? REFRESH_MS : everyMs(data) || SELDOM_MS;
+      },
     }),
   );
 }

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
 
+const BRAND_TIMEOUT_MS = 5_000;
+
 export const brand = { name: 'Webhooks', color: '#4f46e5' };
 
 /**
@@ -7,8 +9,9 @@ export const brand = { name: 'Webhooks', color: '#4f46e5' };
  * colour. If it fails, the panel works with its defaults.
  */
 export async function loadBrand(): Promise<void> {
-  const response = await fetch('/panel/brand.json').catch(() => undefined);
-  if (response?.ok) Object.assign(brand, await response.json());
+  await fetch('/panel/brand.json', { signal: AbortSignal.timeout(BRAND_TIMEOUT_MS) })
+    .then(async (response) => response.ok && Object.assign(brand, await response.json()))
+    .catch(() => undefined);
   document.documentElement.style.setProperty('--brand', brand.color);
 }
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { useOpenTenant } from '../admin/open-tenant';
-import type { Realm } from '../api/credential';
+import { addressOf, type Realm } from '../session/address';
+import { wantedPage } from '../session/wanted-page';
 
 interface RealmLinkProps {
   readonly realm: Realm;
@@ -9,12 +9,11 @@ interface RealmLinkProps {
   readonly children: ReactNode;
 }
 
-/** A link to a page of another tenant or environment. */
-export function RealmLink({ realm, to, className = 'link', children }: RealmLinkProps): ReactNode {
-  const open = useOpenTenant();
+/** A link to a page of another tenant or environment. It is a plain one, so that the panel loads afresh there. */
+export function RealmLink({ realm, to = wantedPage(), className, children }: RealmLinkProps): ReactNode {
   return (
-    <button className={className} onClick={() => open(realm, to)}>
+    <a className={className} href={addressOf(realm, to)}>
       {children}
-    </button>
+    </a>
   );
 }

@@ -1,38 +1,41 @@
-import type { ReactNode } from 'react';
-import type { ApiError } from '../api/client';
+import { type ReactNode, useSyncExternalStore } from 'react';
+import { credential, signIn } from '../api/credential';
 import { say } from '../language/language';
 import { Field, onSubmit } from '../parts/form';
-import { useTitle } from '../parts/page';
-import { Failure, Notice } from '../parts/states';
-import { Brand } from '../parts/brand';
-import { Preferences } from '../parts/preferences';
-import { credential } from '../api/credential';
+import { Notice } from '../parts/states';
+import { Doorway, realmName } from './doorway';
+import { place } from './place';
 
-export function SignIn({ wasRefused, error }: { wasRefused?: boolean; error?: ApiError }): ReactNode {
+function submit(form: FormData): void {
+  const token = String(form.get('key'))
+    .trim()
+    .replace(/^Bearer\s+|^http\S+#token=/i, '');
+  if (/^[ -~]+$/.test(token)) signIn(token);
+  else credential.set({ refusal: 'invalid' });
+}
+
+export function SignIn(): ReactNode {
+  const { refusal } = useSyncExternalStore(credential.subscribe, credential.get);
+  const realm = useSyncExternalStore(place.subscribe, place.get);
   const title = say('Sign in', 'Iniciar sesión');
-  useTitle(title);
-
-  function signIn(form: FormData): void {
-    const token = String(form.get('key'))
-      .trim()
-      .replace(/^Bearer\s+|^http\S+#token=/i, '');
-    credential.set(/^[ -~]+$/.test(token) ? { token } : { wasRefused: true });
-  }
+  const reasons = {
+    invalid: say(
+      'That key or link is not valid, or has expired. Ask for a new link, or enter a key.',
+      'Esa clave o ese enlace no es válido, o ya venció. Pide un enlace nuevo o escribe una clave.',
+    ),
+    forbidden: say(
+      "That key can only publish events. Enter a tenant's key, or the admin key.",
+      'Esa clave solo sirve para publicar eventos. Escribe la clave de un cliente o la de administración.',
+    ),
+  };
 
   return (
-    <main className="sign-in">
-      <form className="card stack" onSubmit={onSubmit(signIn)}>
-        <Brand />
-        <h1>{title}</h1>
-        {wasRefused && (
-          <Notice tone="bad">
-            {say(
-              'That key or link is not valid, or has expired. Ask for a new link, or enter a key.',
-              'Esa clave o ese enlace no es válido, o ya venció. Pide un enlace nuevo o escribe una clave.',
-            )}
-          </Notice>
-        )}
-        <Failure error={error} />
+    <Doorway title={title}>
+      {realm && (
+        <p>{say(`This page belongs to ${realmName(realm)}.`, `Esta página es de ${realmName(realm)}.`)}</p>
+      )}
+      {refusal && <Notice tone="bad">{reasons[refusal]}</Notice>}
+      <form className="stack" onSubmit={onSubmit(submit)}>
         <Field
           label={say('API key', 'Clave de API')}
           hint={say(
@@ -54,7 +57,6 @@ export function SignIn({ wasRefused, error }: { wasRefused?: boolean; error?: Ap
         </Field>
         <button className="primary">{title}</button>
       </form>
-      <Preferences />
-    </main>
+    </Doorway>
   );
 }

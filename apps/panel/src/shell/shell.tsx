@@ -4,22 +4,20 @@ import {
   ChartColumn,
   FileText,
   FileX,
-  FlaskConical,
   Import,
-  LogOut,
   type LucideIcon,
-  Radio,
   Send,
   TriangleAlert,
   Webhook,
 } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
-import { NavLink, Outlet, useLocation, useNavigate } from 'react-router';
+import { NavLink, Outlet, useLocation } from 'react-router';
 import { say } from '../language/language';
-import { actFor, credential } from '../api/credential';
 import { useSession } from '../session/session';
 import { Brand } from '../parts/brand';
-import { Preferences } from '../parts/preferences';
+import { addressOf } from '../session/address';
+import { OldData } from './old-data';
+import { TopBar } from './top-bar';
 
 type Place = [to: string, icon: LucideIcon, label: string, isOpen: unknown];
 
@@ -40,6 +38,8 @@ export function Shell(): ReactNode {
     ['/deliveries', Send, say('Deliveries', 'Entregas'), reads],
     ['/documents', FileText, say('Documents', 'Documentos'), realm && may('events:read')],
     ['/catalogue', BookOpen, say('Event types', 'Tipos de evento'), true],
+  ];
+  const adminPlaces: Place[] = [
     ['/tenants', Building2, say('Tenants', 'Clientes'), isAdmin],
     ['/failing', TriangleAlert, say('Failing endpoints', 'Endpoints con fallos'), isAdmin],
     ['/sources', Import, say('Sources', 'Fuentes'), isAdmin],
@@ -55,18 +55,19 @@ export function Shell(): ReactNode {
           </a>
           <Brand />
           <div className="places">
-            {places.map(([to, Icon, label, isOpen]) =>
-              isOpen ? (
-                <NavLink key={to} to={to} end={to === '/'} className={to === '/tenants' ? 'apart' : ''}>
-                  <Icon />
-                  {label}
-                </NavLink>
-              ) : null,
-            )}
+            {places.map((place) => (
+              <PlaceLink key={place[0]} place={place} />
+            ))}
+            {adminPlaces.map((place) => (
+              <PlaceLink key={place[0]} place={place} leavesRealm={realm !== undefined} />
+            ))}
           </div>
         </nav>
       </div>
-      <TopBar />
+      <header>
+        <TopBar />
+        <OldData />
+      </header>
       <main id="main" ref={main} tabIndex={-1}>
         <Outlet />
       </main>
@@ -74,39 +75,27 @@ export function Shell(): ReactNode {
   );
 }
 
-/** Keeps the tenant and environment in sight on every page, so that nobody mistakes live for test. */
-function TopBar(): ReactNode {
-  const { isAdmin, realm, tenantName } = useSession();
-  const navigate = useNavigate();
-  const isLive = realm?.environment === 'live';
-  const signOut = say('Sign out', 'Cerrar sesión');
-
-  function switchEnvironment(): void {
-    void navigate('/');
-    if (realm) actFor({ ...realm, environment: isLive ? 'test' : 'live' });
-  }
-
-  return (
-    <header className={`top-bar ${realm?.environment ?? ''}`}>
-      {realm && (
-        <strong className="environment">
-          {isLive ? <Radio /> : <FlaskConical />}
-          {isLive ? say('Live', 'Producción') : say('Test', 'Pruebas')}
-        </strong>
-      )}
-      <span className="tenant">
-        {realm ? (tenantName ?? realm.tenantId) : say('Administration', 'Administración')}
-      </span>
-      {realm && isAdmin && (
-        <button className="quiet" onClick={switchEnvironment}>
-          {isLive ? say('See test', 'Ver pruebas') : say('See live', 'Ver producción')}
-        </button>
-      )}
-      <Preferences>
-        <button className="quiet" aria-label={signOut} title={signOut} onClick={() => credential.set({})}>
-          <LogOut />
-        </button>
-      </Preferences>
-    </header>
+/** The admin's pages are about every tenant, so they are never shown under the address or the name of one. */
+function PlaceLink({
+  place: [to, Icon, label, isOpen],
+  leavesRealm,
+}: {
+  place: Place;
+  leavesRealm?: boolean;
+}): ReactNode {
+  if (!isOpen) return null;
+  const props = {
+    className: to === '/tenants' ? 'apart' : '',
+    children: (
+      <>
+        <Icon />
+        {label}
+      </>
+    ),
+  };
+  return leavesRealm ? (
+    <a href={addressOf(undefined, to)} {...props} />
+  ) : (
+    <NavLink to={to} end={to === '/'} {...props} />
   );
 }

@@ -1,6 +1,7 @@
 import { SERVICES, useInstallation } from '@aviso/harness';
 import { useBrowser } from './browser';
 import { documentCases } from './cases/documents';
+import { sessionCases } from './cases/sessions';
 import type { Stage } from './cases/stage';
 
 const stage: Stage = {
@@ -15,3 +16,5 @@ const stage: Stage = {
   },
 };
 describe('documents', () => documentCases(stage));
+
+describe('sessions', () => sessionCases(stage));

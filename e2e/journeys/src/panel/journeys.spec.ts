@@ -465,7 +465,7 @@ browserTest('a sign-in leaves the address, survives a reload, and ends with its 
   await press(page, 'Endpoints');
   await page.reload();
   await sees(page, 'No endpoints yet.');
-  expect(page.url()).toBe(panel('/endpoints'));
+  expect(page.url()).toBe(panel(`/@${tenant.id}/test/endpoints`));
   expect(await page.getByRole('banner').innerText()).toMatch(/^Test/);
   expect(await page.getByText('Add an endpoint').count()).toBe(0);
 
