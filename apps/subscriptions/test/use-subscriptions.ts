@@ -97,7 +97,7 @@ function assemble(settings, database: Database, vault: Vault) {
       clock,
       certificates,
     ),
-    queries: new EndpointQueries(settings, database, vault),
+    queries: new EndpointQueries(settings, database, vault, clock),
     secrets: new EndpointSecrets(database, vault, profiles, idempotency, relay, clock),
     keys: new Keys(settings, database, idempotency, clock),
     links: new PanelLinks(settings, database, idempotency, clock),

@@ -25,6 +25,8 @@ const ENDPOINT = {
   ...OTHER_OPTIONS,
   public_key: null,
   trusted_authorities: [],
+  version: 1,
+  overlap_ends_at: null,
 };
 const DTE_WEBHOOK = { id: ENDPOINT_ID, url: URL, eventos: ['documento.sellado'] };
 const DELIVERY = {

@@ -46,6 +46,7 @@ const PROBLEMS: Record<string, [status: number, meaning: string]> = {
   too_many_recoveries: [409, 'The endpoint has as many recoveries running as it may.'],
   too_many_event_types: [409, 'The catalogue is full.'],
   cursor_expired: [410, 'Events after the cursor have been purged.'],
+  version_mismatch: [412, 'The endpoint has changed since the version in `If-Match`.'],
   too_large: [413, 'The request, the batch or `data` is past its limit.'],
   invalid_input: [422, 'A field is wrong or unknown.'],
   schema_violation: [422, "`data` breaks its type's binding schema."],
@@ -75,6 +76,7 @@ function codesOf({ parameters, requestBody, ...operation }: Operation): string[]
     ...(has('query') ? ['invalid_input'] : []),
     ...(requestBody || isKeyed ? ['invalid_json', 'invalid_encoding', 'too_large', 'invalid_input'] : []),
     ...(isKeyed ? ['idempotency_conflict'] : []),
+    ...(parameters.some(({ name }) => name === 'If-Match') ? ['version_mismatch'] : []),
     ...(operation['x-refuses'] ?? []),
   ];
 }

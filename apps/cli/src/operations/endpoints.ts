@@ -1,7 +1,7 @@
 import type { AvisoClient } from '@aviso/client';
 import type { Signing } from '@aviso/profiles';
 import type { Command } from 'commander';
-import { parseSeconds, readId } from '../client/arguments';
+import { parseCount, parseSeconds, readId } from '../client/arguments';
 import { clientCommand, type ClientOptions, connect } from '../client/connection';
 import { printList } from '../client/listing';
 import { UsageError } from '../process/failure';
@@ -22,8 +22,8 @@ export function addEndpointsCommand(program: Command): void {
     sayResource(options.json ? answer : { ...answer, warnings: undefined, trusted_ca: undefined }, options);
     for (const { message } of answer.warnings ?? []) note(`Warning: ${message}`);
   };
-  const edit = (id: string, body: object): Promise<void> =>
-    show((client) => client.request('PATCH /v1/endpoints/{id}', { path: pathOf(id), body }));
+  const edit = (id: string, body: object, ifVersion?: number): Promise<void> =>
+    show((client) => client.request('PATCH /v1/endpoints/{id}', { path: pathOf(id), body, ifVersion }));
 
   endpoints
     .command('list', { isDefault: true })
@@ -50,13 +50,13 @@ export function addEndpointsCommand(program: Command): void {
     (url: string, settings: object) =>
       show((client) => client.request('POST /v1/endpoints', { body: { url, ...requestFieldsOf(settings) } })),
   );
-  withSettings(subcommand('update <id> [url]', 'change its URL or its settings')).action(
-    (id: string, url: string | undefined, settings: object) => {
+  withSettings(subcommand('update <id> [url]', 'change its URL or its settings'))
+    .option('--if-version <number>', 'only if it is still at this version', parseCount)
+    .action((id: string, url: string | undefined, { ifVersion, ...settings }: { ifVersion?: number }) => {
       if (!url && Object.keys(settings).length === 0)
         throw new UsageError('Give a new URL, or a setting to change.');
-      return edit(id, { url, ...requestFieldsOf(settings) });
-    },
-  );
+      return edit(id, { url, ...requestFieldsOf(settings) }, ifVersion);
+    });
   subcommand('enable <id>', 'enable it; `aviso recover` then sends what it missed').action((id: string) =>
     edit(id, { status: 'enabled' }),
   );

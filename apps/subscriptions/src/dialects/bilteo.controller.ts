@@ -7,6 +7,7 @@ import { EndpointCommands } from '../endpoints/endpoint-commands';
 import { EndpointQueries } from '../endpoints/endpoint-queries';
 import { EndpointSecrets } from '../endpoints/endpoint-secrets';
 import { OptionField } from '../endpoints/option-shapes';
+import { IfMatch } from '../endpoints/if-match';
 import { EditEndpoint, RollSecret, UrlField } from '../endpoints/requests';
 import type {
   CreatedEndpoint,
@@ -78,8 +79,10 @@ export class BilteoController {
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
     @Body() body: EditBilteoEndpoint,
+    @Keyed() keyed?: KeyedRequest,
+    @IfMatch() versions?: number[],
   ): Promise<SavedEndpoint> {
-    return this.commands.edit(actor, id, body);
+    return this.commands.edit(actor, id, body, { keyed, versions });
   }
 
   @Post(':id/actions/roll-secret')

@@ -20,6 +20,7 @@ import { TenantRow } from '../tenant-settings/tenant.entity';
 import { CertificateWatcher } from './certificate-watcher';
 import { DestinationVetter } from './destination-vetter';
 import { guardCredentials, guardScopes } from './edit-rights';
+import type { Safeguards } from './if-match';
 import type { CreateEndpoint, EditEndpoint } from './requests';
 import { type CreatedEndpoint, presentEndpoint, presentSecret, type SavedEndpoint } from './responses';
 import { EndpointStream } from './stream/endpoint-stream';
@@ -52,10 +53,19 @@ export class EndpointCommands {
     return this.afterSaving(this.idempotency.once(keyed, actor, (unit) => this.add(unit, actor, vetted)));
   }
 
-  async edit(actor: Actor, id: string, request: EditEndpoint): Promise<SavedEndpoint> {
+  async edit(
+    actor: Actor,
+    id: string,
+    request: EditEndpoint,
+    { keyed, versions }: Safeguards = {},
+  ): Promise<SavedEndpoint> {
+    const earlier = await this.idempotency.recall<SavedEndpoint>(keyed, actor);
+    if (earlier) return earlier;
+
     const vetted = await this.vet(actor, await this.typeOf(actor, id), request);
-    const edited = this.database.unitOfWork(async (unit) => {
+    const edited = this.idempotency.once<SavedEndpoint>(keyed, actor, async (unit) => {
       const stream = await EndpointStream.open(unit, actor, id);
+      stream.demandVersion(versions);
       const { settings, secret } = this.revise(actor, stream.endpoint, vetted);
       const needsRoll = settings.signing !== stream.endpoint.signing;
       await stream.execute({ type: 'edit', settings, status: request.status });
@@ -67,18 +77,22 @@ export class EndpointCommands {
       }
       const warnings = await this.catalogue.warnAbout(unit, actor, stream.endpoint, request);
       const newSecret = needsRoll && { secret: presentSecret(this.vault, stream.endpoint) };
-      return { ...presentEndpoint(this.vault, stream.endpoint), ...newSecret, warnings };
+      const view = presentEndpoint(this.vault, stream, this.clock.nowMs());
+      return { answer: { ...view, ...newSecret, warnings }, resourceId: id };
     });
     return this.afterSaving(edited);
   }
 
-  delete(actor: Actor, id: string): Promise<void> {
-    const deleted = this.database.unitOfWork(async (unit) => {
+  async delete(actor: Actor, id: string, { keyed, versions }: Safeguards = {}): Promise<void> {
+    const deleted = this.idempotency.once(keyed, actor, async (unit) => {
       const stream = await EndpointStream.open(unit, actor, id);
+      stream.demandVersion(versions);
       await stream.execute({ type: 'delete' });
       await this.idempotency.forgetResource(unit, actor, id);
+      // This answer is kept after the others are forgotten, so that a repeat is not told that there is no such endpoint.
+      return { answer: {}, resourceId: id };
     });
-    return this.relay.after(deleted);
+    await this.relay.after(deleted);
   }
 
   private async afterSaving<Saved extends SavedEndpoint>(transaction: Promise<Saved>): Promise<Saved> {
@@ -107,7 +121,7 @@ export class EndpointCommands {
     const warnings = await this.catalogue.warnAbout(unit, actor, stream.endpoint, request);
     return {
       answer: {
-        ...presentEndpoint(this.vault, stream.endpoint),
+        ...presentEndpoint(this.vault, stream, this.clock.nowMs()),
         secret: presentSecret(this.vault, stream.endpoint),
         warnings,
       },

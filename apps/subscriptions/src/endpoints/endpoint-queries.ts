@@ -1,28 +1,30 @@
 import { type Actor, may } from '@aviso/access';
+import { Clock } from '@aviso/clock';
 import { type Realm, Refusal } from '@aviso/contracts';
 import { withoutTokenQuery } from '@aviso/endpoints';
 import { Database } from '@aviso/postgres';
-import { mapPage, type PageQuery, pageSize, readCursor, toPage } from '@aviso/rest';
+import { type PageQuery, pageSize, readCursor, toPage } from '@aviso/rest';
 import { Settings } from '@aviso/settings';
 import { Vault } from '@aviso/vault';
 import { Injectable } from '@nestjs/common';
 import type { SelectQueryBuilder } from 'typeorm';
-import { type ChangePage, presentChange } from './changes';
+import { type ChangePage, type ChangeQuery, readChanges } from './changes';
 import { type EndpointPage, type EndpointView, presentEndpoint } from './responses';
 import { ENDPOINT_EVENTS } from './stream/endpoint-events';
 import { EndpointRow, fromEndpointRow } from './stream/endpoint.entity';
+import { readSnapshot } from './stream/snapshot';
 
 /** A cursor holds a creation time as well as an id, because ids that came from another system do not sort by age. */
 const ENDPOINT_CURSOR = /^\d{1,13} [\w-]{1,64}$/;
-const VERSION = /^\d{1,9}$/;
 
-/** Reads a realm's endpoints and their changes. Every list is oldest first. */
+/** Reads a realm's endpoints and their changes. */
 @Injectable()
 export class EndpointQueries {
   constructor(
     private readonly settings: Settings,
     private readonly database: Database,
     private readonly vault: Vault,
+    private readonly clock: Clock,
   ) {}
 
   async get(actor: Actor, id: string): Promise<EndpointView> {
@@ -30,7 +32,7 @@ export class EndpointQueries {
   }
 
   async all(actor: Actor): Promise<EndpointView[]> {
-    return (await this.of(actor).getMany()).map((row) => this.present(actor, row));
+    return Promise.all((await this.of(actor).getMany()).map((row) => this.present(actor, row)));
   }
 
   async page(actor: Actor, query: PageQuery): Promise<EndpointPage> {
@@ -41,16 +43,12 @@ export class EndpointQueries {
       .limit(size + 1)
       .getMany();
     const page = toPage(rows, size, (row) => `${row.created_at.getTime()} ${row.id}`);
-    return mapPage(page, (row) => this.present(actor, row));
+    return { ...page, data: await Promise.all(page.data.map((row) => this.present(actor, row))) };
   }
 
-  async changes(realm: Realm, id: string, query: PageQuery): Promise<ChangePage> {
+  async changes(realm: Realm, id: string, query: ChangeQuery): Promise<ChangePage> {
     await this.demandOwnStream(realm, id);
-    const size = pageSize(query);
-    const afterVersion = Number(readCursor(query, VERSION) ?? 0);
-    const events = await ENDPOINT_EVENTS.read(this.database, id, { afterVersion, limit: size + 1 });
-    const page = toPage(events, size, (event) => String(event.version));
-    return mapPage(page, (event) => presentChange(this.vault, event));
+    return readChanges(this.database, this.vault, id, query);
   }
 
   /**
@@ -64,8 +62,10 @@ export class EndpointQueries {
       throw Refusal.notFound('endpoint');
   }
 
-  private present({ caller }: Actor, row: EndpointRow): EndpointView {
-    const view = presentEndpoint(this.vault, fromEndpointRow(row));
+  private async present({ caller }: Actor, row: EndpointRow): Promise<EndpointView> {
+    // A row from before the column existed has no version.
+    const version = row.version ?? (await readSnapshot(this.database, row.id)).changedVersion;
+    const view = presentEndpoint(this.vault, { endpoint: fromEndpointRow(row), version }, this.clock.nowMs());
     const seesQuery = !this.settings.strictScopes || may(caller, 'webhooks:write');
     return seesQuery ? view : { ...withoutTokenQuery(view), url: row.url_without_query };
   }

@@ -23,10 +23,17 @@ export class EndpointSecrets {
     private readonly clock: Clock,
   ) {}
 
-  roll(actor: Actor, id: string, request: RollSecret, keyed?: KeyedRequest): Promise<SecretView> {
+  roll(
+    actor: Actor,
+    id: string,
+    request: RollSecret,
+    keyed?: KeyedRequest,
+    versions?: readonly number[],
+  ): Promise<SecretView> {
     const overlap_seconds = request.overlap_seconds ?? 0;
     const rolled = this.idempotency.once(keyed, actor, async (unit) => {
       const stream = await EndpointStream.open(unit, actor, id);
+      stream.demandVersion(versions);
       const { profile } = stream.endpoint;
       if (overlap_seconds > 0 && !this.profiles.find(profile)?.allowsOverlap) {
         const message = `must be 0 in the ${profile} profile, whose receivers read only one signature`;

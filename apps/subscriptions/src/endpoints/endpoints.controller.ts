@@ -3,10 +3,11 @@ import { Keyed, type KeyedRequest } from '@aviso/idempotency';
 import { PageQuery } from '@aviso/rest';
 import { Body, Controller, Delete, Get, Header, Param, Patch, Post, Query } from '@nestjs/common';
 import { ApiBody, ApiTags } from '@nestjs/swagger';
-import type { ChangePage } from './changes';
+import { type ChangePage, ChangeQuery } from './changes';
 import { EndpointCommands } from './endpoint-commands';
 import { EndpointQueries } from './endpoint-queries';
 import { EndpointSecrets } from './endpoint-secrets';
+import { IfMatch } from './if-match';
 import { CreateEndpoint, EditEndpoint, RollSecret, SendTest } from './requests';
 import {
   CreatedEndpoint,
@@ -57,14 +58,21 @@ export class EndpointsController {
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
     @Body() body: EditEndpoint,
+    @Keyed() keyed?: KeyedRequest,
+    @IfMatch() versions?: number[],
   ): Promise<SavedEndpoint> {
-    return this.commands.edit(actor, id, body);
+    return this.commands.edit(actor, id, body, { keyed, versions });
   }
 
   @Delete(':id')
   @EndpointRoute.delete()
-  delete(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<void> {
-    return this.commands.delete(actor, id);
+  delete(
+    @CurrentActor() actor: Actor,
+    @Param('id') id: string,
+    @Keyed() keyed?: KeyedRequest,
+    @IfMatch() versions?: number[],
+  ): Promise<void> {
+    return this.commands.delete(actor, id, { keyed, versions });
   }
 
   @Post(':id/roll-secret')
@@ -74,8 +82,9 @@ export class EndpointsController {
     @Param('id') id: string,
     @Body() body: RollSecret,
     @Keyed() keyed?: KeyedRequest,
+    @IfMatch() versions?: number[],
   ): Promise<SecretView> {
-    return this.secrets.roll(actor, id, body, keyed);
+    return this.secrets.roll(actor, id, body, keyed, versions);
   }
 
   @Get(':id/secret')
@@ -102,7 +111,7 @@ export class EndpointsController {
   changes(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,
-    @Query() query: PageQuery,
+    @Query() query: ChangeQuery,
   ): Promise<ChangePage> {
     return this.queries.changes(actor, id, query);
   }

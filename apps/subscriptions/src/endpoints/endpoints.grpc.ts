@@ -6,6 +6,7 @@ import { GrpcMethod } from '@nestjs/microservices';
 import { EndpointCommands } from './endpoint-commands';
 import { EndpointQueries } from './endpoint-queries';
 import { EndpointSecrets } from './endpoint-secrets';
+import { IfMatch } from './if-match';
 import { CreateEndpoint, EditEndpoint, RollSecret } from './requests';
 import type { EndpointPage, SecretView, TestEventView } from './responses';
 import { NEEDS } from './routes';
@@ -51,15 +52,25 @@ export class EndpointsGrpc {
     @CurrentActor() actor: Actor,
     @Id() id: string,
     @Fields(EditEndpoint, 'id') request: EditEndpoint,
+    @Keyed() keyed?: KeyedRequest,
+    @IfMatch() versions?: number[],
   ): Promise<object> {
-    const { secret, warnings, ...endpoint } = await this.commands.edit(actor, id, request);
+    const { secret, warnings, ...endpoint } = await this.commands.edit(actor, id, request, {
+      keyed,
+      versions,
+    });
     return { endpoint, secret, warnings };
   }
 
   @GrpcMethod(SERVICE)
   @Requires(NEEDS.delete)
-  async deleteEndpoint(@CurrentActor() actor: Actor, @Id() id: string): Promise<object> {
-    await this.commands.delete(actor, id);
+  async deleteEndpoint(
+    @CurrentActor() actor: Actor,
+    @Id() id: string,
+    @Keyed() keyed?: KeyedRequest,
+    @IfMatch() versions?: number[],
+  ): Promise<object> {
+    await this.commands.delete(actor, id, { keyed, versions });
     return {};
   }
 
@@ -70,8 +81,9 @@ export class EndpointsGrpc {
     @Id() id: string,
     @Fields(RollSecret, 'id') request: RollSecret,
     @Keyed() keyed?: KeyedRequest,
+    @IfMatch() versions?: number[],
   ): Promise<SecretView> {
-    return this.secrets.roll(actor, id, request, keyed);
+    return this.secrets.roll(actor, id, request, keyed, versions);
   }
 
   @GrpcMethod(SERVICE)

@@ -27,7 +27,7 @@ describe('options', () => {
 
     const edited = await edit({ description: "Muñoz's €" });
 
-    expect(edited).toEqual({ ...endpoint, description: "Muñoz's €" });
+    expect(edited).toEqual({ ...endpoint, description: "Muñoz's €", version: 2 });
     expect(await read()).toEqual(edited);
   });
 

@@ -40,6 +40,8 @@ describe.each([
       'created_at',
       'public_key',
       'trusted_authorities',
+      'version',
+      'overlap_ends_at',
     ],
   },
   { message: createEndpoint.input, others: ['url', 'profile', 'id', 'secret'] },

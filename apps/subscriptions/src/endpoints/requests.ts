@@ -14,7 +14,7 @@ const SECRET_LENGTH = 1024;
  * Some clients read an endpoint, drop the read-only fields that they know of, and send the rest back. One that was
  * written before these fields existed sends them too, and must not be refused.
  */
-const DERIVED_FIELDS = ['public_key', 'trusted_authorities'];
+const DERIVED_FIELDS = ['public_key', 'trusted_authorities', 'version', 'overlap_ends_at'];
 
 /** The address guard checks the rest of a URL later, because that takes a DNS lookup and a rule cannot wait. */
 const urlRule: Rule = (value) => (typeof value === 'string' ? undefined : 'must be a string');

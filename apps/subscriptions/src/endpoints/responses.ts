@@ -45,6 +45,17 @@ export class EndpointView extends OptionsAnswer(EndpointBasics) {
     description: 'Those in `trusted_ca`.',
   })
   trusted_authorities!: readonly CertificateSummary[];
+
+  @ApiProperty({ type: 'integer', description: 'Rises with each change. `If-Match` takes it.' })
+  version!: number;
+
+  @ApiProperty({
+    type: String,
+    format: 'date-time',
+    nullable,
+    description: 'Set while the secret before the last roll still signs. Another roll ends that at once.',
+  })
+  overlap_ends_at!: string | null;
 }
 
 export class SavedEndpoint extends EndpointView {
@@ -77,7 +88,12 @@ export class TestEventView {
   @ApiProperty({ description: "The test event's id." }) id!: string;
 }
 
-export function presentEndpoint(vault: Vault, endpoint: Endpoint): EndpointView {
+export function presentEndpoint(
+  vault: Vault,
+  { endpoint, version }: { endpoint: Endpoint; version: number },
+  nowMs: number,
+): EndpointView {
+  const { overlap_ends_at: overlapEnd } = endpoint;
   const { events, description, ...otherOptions } = showOptions(vault, endpoint);
   return {
     id: endpoint.id,
@@ -92,6 +108,8 @@ export function presentEndpoint(vault: Vault, endpoint: Endpoint): EndpointView 
     ...otherOptions,
     public_key: endpoint.signing === 'ed25519' ? presentSecret(vault, endpoint) : null,
     trusted_authorities: endpoint.trusted_authorities ?? [],
+    version,
+    overlap_ends_at: overlapEnd && overlapEnd.getTime() > nowMs ? overlapEnd.toISOString() : null,
   };
 }
 

@@ -182,13 +182,14 @@ export class AvisoClient {
     return { url: address, status, headers: response.headers, body: (json.value ?? undefined) as Body, json };
   }
 
-  async #headersOf({ body, idempotencyKey }: PreparedRequest): Promise<Record<string, string>> {
+  async #headersOf({ body, idempotencyKey, ifVersion }: PreparedRequest): Promise<Record<string, string>> {
     const { key, actFor } = this.#options;
     const headers = {
       authorization: `Bearer ${typeof key === 'function' ? await key() : key}`,
       ...(actFor && { 'aviso-tenant': actFor.tenant, 'aviso-environment': actFor.environment }),
       ...(body && { 'content-type': 'application/json' }),
       ...(idempotencyKey && { 'idempotency-key': idempotencyKey }),
+      ...(ifVersion !== undefined && { 'if-match': `"${ifVersion}"` }),
     };
     // Node would refuse a bad value only as it sends, where that would pass for an outage and be tried again.
     for (const [name, value] of Object.entries(headers)) validateHeaderValue(name, value);

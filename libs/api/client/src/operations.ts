@@ -37,6 +37,8 @@ export interface RequestOptions {
   readonly timeoutMs?: number;
   /** For an operation that takes one. By default the client makes a key, and uses it for every try of this call. */
   readonly idempotencyKey?: string;
+  /** For a change to an endpoint: the `version` that it must still have. */
+  readonly ifVersion?: number;
 }
 
 export type OptionsOf<Name extends OperationName> = RequestOptions &

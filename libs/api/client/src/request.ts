@@ -10,6 +10,7 @@ export interface PreparedRequest {
   readonly body?: Buffer;
   /** The value of the `Idempotency-Key` header. */
   readonly idempotencyKey?: string;
+  readonly ifVersion?: number;
   /** Whether Aviso will recognise a repeat, by that header or by a key in the body. */
   readonly isKeyed: boolean;
 }
@@ -35,6 +36,7 @@ export function prepareRequest(baseUrl: string, operation: string, options: Unty
     url,
     body: options.body === undefined ? undefined : Buffer.from(stringifyBody(options.body)),
     idempotencyKey: options.idempotencyKey ?? (needsKey ? randomUUID() : undefined),
+    ifVersion: options.ifVersion,
     isKeyed,
   };
 }

@@ -11,6 +11,7 @@ const STATUS_OF: Record<RefusalKind, status> = {
   not_found: status.NOT_FOUND,
   conflict: status.FAILED_PRECONDITION,
   gone: status.OUT_OF_RANGE,
+  stale: status.ABORTED,
   too_large: status.RESOURCE_EXHAUSTED,
   invalid: status.INVALID_ARGUMENT,
   rate_limited: status.RESOURCE_EXHAUSTED,

@@ -45,7 +45,7 @@ type Kept<Answer> = KeptResult<Answer> & { readonly fingerprint: string };
 const KEPT_FOR_MS = 24 * 3_600_000;
 const PURGE_EVERY_MS = 10 * 60_000;
 
-/** Makes a creating request safe to repeat. */
+/** Makes a write safe to repeat. */
 @Injectable()
 export class Idempotency implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly purger = new Chore({

@@ -40,9 +40,11 @@ export const Keyed = createParamDecorator(
 type Identity = Pick<KeyedRequest, 'route' | 'fingerprint'>;
 
 function ofRequest(context: ExecutionContext): Identity {
-  const { routeOptions, params, body } = context.switchToHttp().getRequest<FastifyRequest>();
+  const { method, routeOptions, params, body } = context.switchToHttp().getRequest<FastifyRequest>();
+  // A PATCH and a DELETE share a path. A POST goes unnamed, as it is in the answers that earlier versions keep.
+  const verb = method === 'POST' ? '' : `${method} `;
   return {
-    route: `${routeOptions.url} ${JSON.stringify(params)}`,
+    route: `${verb}${routeOptions.url} ${JSON.stringify(params)}`,
     fingerprint: fingerprint(body as Buffer | undefined),
   };
 }

@@ -15,6 +15,7 @@ export const STATUS_OF: Record<RefusalKind, number> = {
   not_found: 404,
   conflict: 409,
   gone: 410,
+  stale: 412,
   too_large: 413,
   invalid: 422,
   rate_limited: 429,

@@ -5,6 +5,7 @@ export type RefusalKind =
   | 'not_found'
   | 'conflict'
   | 'gone'
+  | 'stale'
   | 'too_large'
   | 'invalid'
   | 'rate_limited'

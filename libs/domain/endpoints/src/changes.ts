@@ -1,7 +1,8 @@
 import { withoutTokenQuery } from './address';
 import type { EndpointSettings } from './endpoint';
 import type { EndpointEvent } from './events';
-import type { Sealer } from './options/sealing';
+import { headerValue } from './options/header-masking';
+import { openOption, type Sealer } from './options/sealing';
 import { showOptions } from './options/show';
 
 /**
@@ -21,6 +22,22 @@ export function detailsOfChange(sealer: Sealer, event: EndpointEvent): object {
     default:
       return {};
   }
+}
+
+/** The names of the headers that an event added, changed and removed, if it is an edit of them. */
+export function headersChangedBy(
+  sealer: Sealer,
+  event: EndpointEvent,
+  before: Pick<EndpointSettings, 'sealed_headers'>,
+): Record<'added' | 'changed' | 'removed', string[]> | undefined {
+  if (event.type !== 'edited' || event.data.sealed_headers === undefined) return undefined;
+  const old = openOption(sealer, before, 'headers') ?? {};
+  const now = openOption(sealer, { sealed_headers: event.data.sealed_headers }, 'headers') ?? {};
+  return {
+    added: Object.keys(now).filter((name) => headerValue(old, name) === undefined),
+    changed: Object.keys(now).filter((name) => ![undefined, now[name]].includes(headerValue(old, name))),
+    removed: Object.keys(old).filter((name) => headerValue(now, name) === undefined),
+  };
 }
 
 function showSettings(sealer: Sealer, settings: Partial<EndpointSettings>): object {

@@ -1,6 +1,6 @@
 export { type Address, sealAddress, withoutTokenQuery } from './address';
 export { type CertificateSummary, SUMMARY_SCHEMA } from './certificates/summary';
-export { detailsOfChange } from './changes';
+export { detailsOfChange, headersChangedBy } from './changes';
 export type { EndpointCommand } from './commands';
 export { decide, idTaken } from './decide';
 export * from './endpoint';

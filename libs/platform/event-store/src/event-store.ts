@@ -33,6 +33,7 @@ const RECORDED = 'type, data, version, schema_version AS "schemaVersion", actor,
 export class EventStore<Event extends DomainEvent> {
   private readonly insert: Statement<Recorded<DomainEvent>>;
   private readonly select: Statement<Recorded<DomainEvent>>;
+  private readonly selectLast: Statement<{ version: number | null }>;
   private readonly selectOwners: Statement<{ owner: string }>;
   private readonly selectStreams: Statement<{ stream_id: string }>;
   private readonly delete: Statement<never>;
@@ -58,6 +59,10 @@ export class EventStore<Event extends DomainEvent> {
     this.select = statement(
       `${table}:read`,
       `SELECT ${RECORDED} FROM ${table} WHERE stream_id = $1 AND version > $2 ORDER BY version LIMIT $3`,
+    );
+    this.selectLast = statement(
+      `${table}:last`,
+      `SELECT max(version) AS version FROM ${table} WHERE stream_id = $1`,
     );
     this.selectOwners = statement(`${table}:owners`, `SELECT DISTINCT owner FROM ${table} WHERE version = 1`);
     this.selectStreams = statement(
@@ -85,6 +90,12 @@ export class EventStore<Event extends DomainEvent> {
   ): Promise<Recorded<Event>[]> {
     const stored = await session.run(this.select, [streamId, afterVersion, limit]);
     return stored.map((event) => this.upcast(streamId, event));
+  }
+
+  /** The version of a stream's newest event, or 0 if it has none. */
+  async lastVersion(session: Session, streamId: string): Promise<number> {
+    const [row] = await session.run(this.selectLast, [streamId]);
+    return row?.version ?? 0;
   }
 
   async owners(session: Session): Promise<string[]> {

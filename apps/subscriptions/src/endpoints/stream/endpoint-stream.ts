@@ -41,6 +41,21 @@ export class EndpointStream {
     return endpoint;
   }
 
+  get version(): number {
+    return this.snapshot.changedVersion;
+  }
+
+  /** Refuses if the endpoint has changed since each of these versions. Later reveals of its secret do not count. */
+  demandVersion(versions: readonly number[] | undefined): void {
+    if (!this.exists) throw Refusal.notFound('endpoint');
+    if (!versions || versions.some((seen) => seen >= this.version && seen <= this.snapshot.version)) return;
+    throw new Refusal(
+      'stale',
+      'version_mismatch',
+      'The endpoint has changed since it was read. Read it again.',
+    );
+  }
+
   /** Stores the events that a command causes, and updates the read table and the outbox in the same transaction. */
   async execute(command: EndpointCommand): Promise<void> {
     if (command.type !== 'create' && !this.exists) throw Refusal.notFound('endpoint');

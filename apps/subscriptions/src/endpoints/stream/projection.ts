@@ -9,9 +9,12 @@ import type { EndpointSnapshot } from './snapshot';
 export const OUTBOX = new Outbox('subscriptions.outbox');
 
 /** Writes an endpoint's state to the read table, and queues its record for the compacted topic. */
-export async function project(unit: UnitOfWork, { id, version, state }: EndpointSnapshot): Promise<void> {
+export async function project(
+  unit: UnitOfWork,
+  { id, version, changedVersion, state }: EndpointSnapshot,
+): Promise<void> {
   if (state.phase !== 'existing') return retract(unit, [id]);
-  await unit.manager.upsert(EndpointRow, toEndpointRow(state.endpoint, version), ['id']);
+  await unit.manager.upsert(EndpointRow, toEndpointRow(state.endpoint, changedVersion), ['id']);
   await OUTBOX.add(unit, [{ topic: 'subscriptions', key: id, value: toRecord(state.endpoint, version) }]);
 }
 

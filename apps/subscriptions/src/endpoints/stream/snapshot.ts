@@ -9,15 +9,21 @@ const EVENTS_PER_READ = 500;
 export interface EndpointSnapshot {
   readonly id: string;
   readonly version: number;
+  /** The last of them that changed the endpoint, which a reveal of its secret does not. The API shows this one. */
+  readonly changedVersion: number;
   readonly state: EndpointState;
 }
 
-export async function readSnapshot(session: Session, id: string): Promise<EndpointSnapshot> {
-  let snapshot: EndpointSnapshot = { id, version: 0, state: INITIAL_STATE };
+export async function readSnapshot(
+  session: Session,
+  id: string,
+  upToVersion = Infinity,
+): Promise<EndpointSnapshot> {
+  let snapshot: EndpointSnapshot = { id, version: 0, changedVersion: 0, state: INITIAL_STATE };
   for (;;) {
     const events = await ENDPOINT_EVENTS.read(session, id, {
       afterVersion: snapshot.version,
-      limit: EVENTS_PER_READ,
+      limit: Math.min(EVENTS_PER_READ, upToVersion - snapshot.version),
     });
     snapshot = snapshotAfter(snapshot, events);
     if (events.length < EVENTS_PER_READ) return snapshot;
@@ -25,8 +31,14 @@ export async function readSnapshot(session: Session, id: string): Promise<Endpoi
 }
 
 export function snapshotAfter(
-  { id, version, state }: EndpointSnapshot,
+  { id, version, changedVersion, state }: EndpointSnapshot,
   events: readonly PastEndpointEvent[],
 ): EndpointSnapshot {
-  return { id, version: version + events.length, state: events.reduce(evolve, state) };
+  const lastChange = events.findLastIndex(({ type }) => type !== 'secret_revealed');
+  return {
+    id,
+    version: version + events.length,
+    changedVersion: lastChange < 0 ? changedVersion : version + lastChange + 1,
+    state: events.reduce(evolve, state),
+  };
 }

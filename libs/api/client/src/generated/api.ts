@@ -1365,6 +1365,13 @@ export interface components {
                 /** Format: date-time */
                 expires_at: string;
             }[];
+            /** @description Rises with each change. `If-Match` takes it. */
+            version: number;
+            /**
+             * Format: date-time
+             * @description Set while the secret before the last roll still signs. Another roll ends that at once.
+             */
+            overlap_ends_at: string | null;
             /** @description For the patterns sent that match no known type, and for a filter that cannot match. */
             warnings?: components["schemas"]["Warning"][];
             /** @description Some profiles never show it again. With `ed25519`, it is the public key. */
@@ -1439,6 +1446,13 @@ export interface components {
                 /** Format: date-time */
                 expires_at: string;
             }[];
+            /** @description Rises with each change. `If-Match` takes it. */
+            version: number;
+            /**
+             * Format: date-time
+             * @description Set while the secret before the last roll still signs. Another roll ends that at once.
+             */
+            overlap_ends_at: string | null;
         };
         EndpointPage: {
             data: components["schemas"]["EndpointView"][];
@@ -1618,6 +1632,13 @@ export interface components {
                 /** Format: date-time */
                 expires_at: string;
             }[];
+            /** @description Rises with each change. `If-Match` takes it. */
+            version: number;
+            /**
+             * Format: date-time
+             * @description Set while the secret before the last roll still signs. Another roll ends that at once.
+             */
+            overlap_ends_at: string | null;
             /** @description For the patterns sent that match no known type, and for a filter that cannot match. */
             warnings?: components["schemas"]["Warning"][];
             /** @description The new secret, if an edit changed `signing`. */
@@ -1642,6 +1663,11 @@ export interface components {
             /** @description The test event's id. */
             id: string;
         };
+        ChangedHeaders: {
+            added: string[];
+            changed: string[];
+            removed: string[];
+        };
         ChangeView: {
             /** @description Its place in the endpoint's stream, from 1. */
             version: number;
@@ -1655,6 +1681,8 @@ export interface components {
             data: {
                 [key: string]: unknown;
             };
+            /** @description For an edit of `headers`, their names. */
+            changed_headers?: components["schemas"]["ChangedHeaders"];
         };
         ChangePage: {
             data: components["schemas"]["ChangeView"][];
@@ -3510,7 +3538,9 @@ export interface operations {
                      *           "type": "webhook",
                      *           "credentials": null,
                      *           "public_key": null,
-                     *           "trusted_authorities": []
+                     *           "trusted_authorities": [],
+                     *           "version": 1,
+                     *           "overlap_ends_at": null
                      *         }
                      *       ],
                      *       "next_cursor": null
@@ -3703,6 +3733,8 @@ export interface operations {
                      *       "credentials": null,
                      *       "public_key": null,
                      *       "trusted_authorities": [],
+                     *       "version": 1,
+                     *       "overlap_ends_at": null,
                      *       "secret": "whsec_ZXhhbXBsZXNlY3JldGV4YW1wbGVzZWNyZXRleGFtcGxl"
                      *     }
                      */
@@ -3926,7 +3958,9 @@ export interface operations {
                      *       "type": "webhook",
                      *       "credentials": null,
                      *       "public_key": null,
-                     *       "trusted_authorities": []
+                     *       "trusted_authorities": [],
+                     *       "version": 1,
+                     *       "overlap_ends_at": null
                      *     }
                      */
                     "application/json": components["schemas"]["EndpointView"];
@@ -4056,6 +4090,10 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
+                /** @description The `version` that was read, in quotes. Nothing is done if the endpoint has changed since. */
+                "If-Match"?: string;
+                /** @description Repeating the request with this key gives the first answer for 24 hours, and does nothing more. */
+                "Idempotency-Key"?: string;
                 /** @description With the admin key: whom it acts for. */
                 "Aviso-Tenant"?: string;
                 /** @description With the admin key: whom it acts for. */
@@ -4078,6 +4116,10 @@ export interface operations {
              * @description `unreadable_request`: The request is malformed.
              *
              *     `tenant_required`: The admin did not say whom it acts for.
+             *
+             *     `invalid_json`: The body is not JSON.
+             *
+             *     `invalid_encoding`: The body is not UTF-8.
              */
             400: {
                 headers: {
@@ -4150,6 +4192,78 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `idempotency_conflict`: The idempotency key was used for something else. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Conflict",
+                     *       "status": 409,
+                     *       "code": "idempotency_conflict",
+                     *       "detail": "The idempotency key was used for something else."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `version_mismatch`: The endpoint has changed since the version in `If-Match`. */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Precondition Failed",
+                     *       "status": 412,
+                     *       "code": "version_mismatch",
+                     *       "detail": "The endpoint has changed since the version in `If-Match`."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: The request, the batch or `data` is past its limit. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Payload Too Large",
+                     *       "status": 413,
+                     *       "code": "too_large",
+                     *       "detail": "The request, the batch or `data` is past its limit."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `rate_limited`: The credential has made too many requests. */
             429: {
                 headers: {
@@ -4198,6 +4312,10 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
+                /** @description The `version` that was read, in quotes. Nothing is done if the endpoint has changed since. */
+                "If-Match"?: string;
+                /** @description Repeating the request with this key gives the first answer for 24 hours, and does nothing more. */
+                "Idempotency-Key"?: string;
                 /** @description With the admin key: whom it acts for. */
                 "Aviso-Tenant"?: string;
                 /** @description With the admin key: whom it acts for. */
@@ -4254,7 +4372,9 @@ export interface operations {
                      *       "type": "webhook",
                      *       "credentials": null,
                      *       "public_key": null,
-                     *       "trusted_authorities": []
+                     *       "trusted_authorities": [],
+                     *       "version": 1,
+                     *       "overlap_ends_at": null
                      *     }
                      */
                     "application/json": components["schemas"]["SavedEndpoint"];
@@ -4335,6 +4455,42 @@ export interface operations {
                      *       "status": 404,
                      *       "code": "not_found",
                      *       "detail": "There is no such resource in this tenant and environment."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `idempotency_conflict`: The idempotency key was used for something else. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Conflict",
+                     *       "status": 409,
+                     *       "code": "idempotency_conflict",
+                     *       "detail": "The idempotency key was used for something else."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `version_mismatch`: The endpoint has changed since the version in `If-Match`. */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Precondition Failed",
+                     *       "status": 412,
+                     *       "code": "version_mismatch",
+                     *       "detail": "The endpoint has changed since the version in `If-Match`."
                      *     }
                      */
                     "application/problem+json": components["schemas"]["Problem"];
@@ -4424,6 +4580,8 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
+                /** @description The `version` that was read, in quotes. Nothing is done if the endpoint has changed since. */
+                "If-Match"?: string;
                 /** @description Repeating the request with this key gives the first answer for 24 hours, and does nothing more. */
                 "Idempotency-Key"?: string;
                 /** @description With the admin key: whom it acts for. */
@@ -4553,6 +4711,24 @@ export interface operations {
                      *       "status": 409,
                      *       "code": "idempotency_conflict",
                      *       "detail": "The idempotency key was used for something else."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `version_mismatch`: The endpoint has changed since the version in `If-Match`. */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Precondition Failed",
+                     *       "status": 412,
+                     *       "code": "version_mismatch",
+                     *       "detail": "The endpoint has changed since the version in `If-Match`."
                      *     }
                      */
                     "application/problem+json": components["schemas"]["Problem"];
@@ -5015,6 +5191,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
+                /** @description Which come first. */
+                order?: "oldest" | "newest";
             };
             header?: {
                 /** @description With the admin key: whom it acts for. */
@@ -8786,7 +8964,9 @@ export interface operations {
                      *           "type": "webhook",
                      *           "credentials": null,
                      *           "public_key": null,
-                     *           "trusted_authorities": []
+                     *           "trusted_authorities": [],
+                     *           "version": 1,
+                     *           "overlap_ends_at": null
                      *         }
                      *       ],
                      *       "next_cursor": null
@@ -8979,6 +9159,8 @@ export interface operations {
                      *       "credentials": null,
                      *       "public_key": null,
                      *       "trusted_authorities": [],
+                     *       "version": 1,
+                     *       "overlap_ends_at": null,
                      *       "secret": "whsec_ZXhhbXBsZXNlY3JldGV4YW1wbGVzZWNyZXRleGFtcGxl"
                      *     }
                      */
@@ -9200,7 +9382,9 @@ export interface operations {
                      *       "type": "webhook",
                      *       "credentials": null,
                      *       "public_key": null,
-                     *       "trusted_authorities": []
+                     *       "trusted_authorities": [],
+                     *       "version": 1,
+                     *       "overlap_ends_at": null
                      *     }
                      */
                     "application/json": components["schemas"]["EndpointView"];
@@ -9736,7 +9920,9 @@ export interface operations {
                      *           "type": "webhook",
                      *           "credentials": null,
                      *           "public_key": null,
-                     *           "trusted_authorities": []
+                     *           "trusted_authorities": [],
+                     *           "version": 1,
+                     *           "overlap_ends_at": null
                      *         }
                      *       ],
                      *       "next_cursor": null
@@ -9929,6 +10115,8 @@ export interface operations {
                      *       "credentials": null,
                      *       "public_key": null,
                      *       "trusted_authorities": [],
+                     *       "version": 1,
+                     *       "overlap_ends_at": null,
                      *       "secret": "whsec_ZXhhbXBsZXNlY3JldGV4YW1wbGVzZWNyZXRleGFtcGxl"
                      *     }
                      */
@@ -10150,7 +10338,9 @@ export interface operations {
                      *       "type": "webhook",
                      *       "credentials": null,
                      *       "public_key": null,
-                     *       "trusted_authorities": []
+                     *       "trusted_authorities": [],
+                     *       "version": 1,
+                     *       "overlap_ends_at": null
                      *     }
                      */
                     "application/json": components["schemas"]["EndpointView"];
@@ -10422,6 +10612,10 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
+                /** @description The `version` that was read, in quotes. Nothing is done if the endpoint has changed since. */
+                "If-Match"?: string;
+                /** @description Repeating the request with this key gives the first answer for 24 hours, and does nothing more. */
+                "Idempotency-Key"?: string;
                 /** @description With the admin key: whom it acts for. */
                 "Aviso-Tenant"?: string;
                 /** @description With the admin key: whom it acts for. */
@@ -10478,7 +10672,9 @@ export interface operations {
                      *       "type": "webhook",
                      *       "credentials": null,
                      *       "public_key": null,
-                     *       "trusted_authorities": []
+                     *       "trusted_authorities": [],
+                     *       "version": 1,
+                     *       "overlap_ends_at": null
                      *     }
                      */
                     "application/json": components["schemas"]["SavedEndpoint"];
@@ -10559,6 +10755,42 @@ export interface operations {
                      *       "status": 404,
                      *       "code": "not_found",
                      *       "detail": "There is no such resource in this tenant and environment."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `idempotency_conflict`: The idempotency key was used for something else. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Conflict",
+                     *       "status": 409,
+                     *       "code": "idempotency_conflict",
+                     *       "detail": "The idempotency key was used for something else."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `version_mismatch`: The endpoint has changed since the version in `If-Match`. */
+            412: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Precondition Failed",
+                     *       "status": 412,
+                     *       "code": "version_mismatch",
+                     *       "detail": "The endpoint has changed since the version in `If-Match`."
                      *     }
                      */
                     "application/problem+json": components["schemas"]["Problem"];

@@ -5,6 +5,8 @@ export const KEYED_OPERATIONS: ReadonlySet<string> = new Set([
   'POST /v1/events',
   'POST /v1/events/batch',
   'POST /v1/endpoints',
+  'PATCH /v1/endpoints/{id}',
+  'DELETE /v1/endpoints/{id}',
   'POST /v1/endpoints/{id}/roll-secret',
   'POST /v1/endpoints/{id}/test',
   'POST /v1/keys',
@@ -13,6 +15,7 @@ export const KEYED_OPERATIONS: ReadonlySet<string> = new Set([
   'POST /v1/webhook-endpoints',
   'POST /v1/webhook-endpoints/{id}/test',
   'POST /api/v1/webhook-endpoints',
+  'PATCH /api/v1/webhook-endpoints/{id}',
   'POST /api/v1/webhook-endpoints/{id}/actions/roll-secret',
   'POST /v1/deliveries/{id}/resend',
   'POST /v1/recoveries',
@@ -46,4 +49,5 @@ export type DescribedProblemCode =
   | 'unavailable'
   | 'unreadable_request'
   | 'unstorable'
+  | 'version_mismatch'
   | 'wrong_environment';

@@ -14,16 +14,21 @@ export const HEADER_MASKING: Masking<CustomHeaders> = {
   unmask(given, stored) {
     const entries = Object.entries(given).map(([name, value]): [string, string] => [
       name,
-      value === MASK ? storedValueOf(name, stored ?? {}) : value,
+      realValueOf(name, value, headerValue(stored ?? {}, name)),
     ]);
     return entries.length === 0 ? null : Object.fromEntries(entries);
   },
 };
 
-function storedValueOf(name: string, stored: CustomHeaders): string {
-  const found = Object.entries(stored).find(
-    ([storedName]) => storedName.toLowerCase() === name.toLowerCase(),
-  );
-  if (found) return found[1];
+/** A header's value, whatever the case of its name. */
+export function headerValue(headers: CustomHeaders, name: string): string | undefined {
+  return Object.entries(headers).find(([other]) => other.toLowerCase() === name.toLowerCase())?.[1];
+}
+
+/** Text around the mask, as in `Bearer ********`, would put stars in the place of a credential that works. */
+function realValueOf(name: string, given: string, stored: string | undefined): string {
+  if (given === MASK && stored !== undefined) return stored;
+  const isAroundMask = given.includes(MASK) && stored !== undefined && !stored.includes(MASK);
+  if (given !== MASK && !isAroundMask) return given;
   throw Refusal.invalid([{ field: 'headers', message: `must give "${name}" its real value, not the mask` }]);
 }
