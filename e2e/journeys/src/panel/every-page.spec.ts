@@ -2,17 +2,29 @@ import { shippedTypes } from '@aviso/catalogue';
 import { fillLedger, inTurn, SERVICES, useInstallation } from '@aviso/harness';
 import { asClientCertificate, issueCertificate } from '@aviso/testbed';
 import { barriersOf, browserTest, linkFor, useBrowser } from './browser';
+import { overflowsOf } from './overflows';
 
 /** A folder to save a picture of each page in. */
 const { AVISO_TEST_SCREENSHOTS } = process.env;
 
+/** A value at or near its limit, with no place to break a line. */
+const long = (start: string, length: number) => start.padEnd(length, '0123456789ABCDEF');
+const LONG_TYPE = long('documento.contingencia_', 128);
+
 const aviso = useInstallation({ layout: [SERVICES] });
 const open = useBrowser();
-let tenant, healthy, failing, delivery;
+let tenant, healthy, failing, delivery, wordy, wordyDelivery;
 
 beforeAll(async () => {
-  tenant = await aviso.tenant({ id: 'munoz' });
-  await aviso.admin.put(`/v1/tenants/${tenant.id}`, { name: 'Distribuidora Muñoz' });
+  tenant = await aviso.tenant({ id: long('munoz_', 64) });
+  await aviso.admin.put(`/v1/tenants/${tenant.id}`, {
+    name: 'Distribuidora Centroamericana de Electrodomésticos Muñoz e Ibáñez, S.A. de C.V.',
+  });
+  await aviso.admin.put(`/v1/event-types/${LONG_TYPE}`, {
+    description: long('See https://docs.example/', 300),
+    description_es: '',
+  });
+  await aviso.admin.put('/v1/event-types/ping', { description: 'Is anybody there?' });
   const at = async (behaviour, fields) =>
     tenant.createEndpoint({ url: (await aviso.receiver(behaviour)).url, ...fields });
   const certificate = issueCertificate('tienda.example', { days: 12 });
@@ -30,7 +42,7 @@ beforeAll(async () => {
   failing = await at(inTurn(500, badGateway), {
     description: 'ERP',
     profile: 'dte',
-    events: ['documento.*'],
+    events: ['documento.rechazado', 'documento.enviado'],
     retry_schedule: ['1s', '30m'],
   });
   await fillLedger((sql, values) => aviso.database.query(sql, values), {
@@ -39,6 +51,21 @@ beforeAll(async () => {
     count: 3_000,
     sinceDaysAgo: 1,
   });
+
+  wordy = await tenant.createEndpoint({
+    url: long(`${(await aviso.receiver({ status: 500, body: long('', 400) })).url}/`, 300),
+    description: long('Sincronización con el sistema contable de las sucursales ', 200),
+    events: [LONG_TYPE],
+    headers: { [long('X-', 80)]: 'a' },
+    filter: { [long('receptor.', 100)]: { exists: false } },
+    retry_schedule: [],
+  });
+  const wordyEvent = await tenant.publish({
+    id: long('evt_', 68),
+    type: LONG_TYPE,
+    subject: long('DTE', 255),
+  });
+  wordyDelivery = await tenant.delivery(wordyEvent, { status: 'failed' });
 
   const subject = 'DTE-01-M001P001-000000000000057';
   await tenant.publish({ subject, type: 'documento.enviado', deliver: false });
@@ -49,7 +76,7 @@ beforeAll(async () => {
   });
   delivery = await tenant.delivery(eventId, { attempt_count: 2 });
   await aviso.topics.produce('events', [
-    tenant.event({ occurred_at: '2026-10-12 10:15:04' }),
+    tenant.event({ occurred_at: '2026-10-12 10:15:04', [long('field_', 120)]: 1 }),
     '{"tenant_id":',
   ]);
   await aviso.topics.find('events.rejected', 'tenant_id', { count: 2 });
@@ -57,25 +84,33 @@ beforeAll(async () => {
 
 browserTest.each([
   ['en-light', { locale: 'en-US', colorScheme: 'light' }, 'Sign in'],
-  ['es-dark', { locale: 'es-SV', colorScheme: 'dark' }, 'Iniciar sesión'],
-  ['es-phone', { locale: 'es-ES', viewport: { width: 375, height: 740 } }, 'Iniciar sesión'],
+  [
+    'es-dark',
+    { locale: 'es-SV', colorScheme: 'dark', viewport: { width: 1024, height: 768 } },
+    'Iniciar sesión',
+  ],
+  ['es-phone', { locale: 'es-ES', viewport: { width: 360, height: 740 } }, 'Iniciar sesión'],
 ])('every page is accessible and fits its window: %s', async (name, options, signIn) => {
   const panel = `${aviso.processes[0].url}/panel`;
   const page = await open(panel, options);
   const barriers = [];
 
-  async function inspect(label, path?, selector?) {
+  async function inspect(label, path?, selector?, audits = true) {
     if (path !== undefined) await page.goto(panel + path);
     if (selector) await page.locator(selector).first().click();
     await page.locator('h1').waitFor();
     await page.locator('.loading').first().waitFor({ state: 'detached' });
-    barriers.push(...(await barriersOf(page)).map((barrier) => `${label}: ${barrier}`));
+    const found = [...(audits ? await barriersOf(page) : []), ...(await overflowsOf(page))];
+    barriers.push(...found.map((barrier) => `${label}: ${barrier}`));
     if (AVISO_TEST_SCREENSHOTS)
       await page.screenshot({
         path: `${AVISO_TEST_SCREENSHOTS}/${name}-${label}.png`,
         fullPage: !(await page.locator('dialog').count()),
       });
   }
+
+  /** For a page that axe has seen with other values, since axe takes most of this test's time. */
+  const measure = (label, path?, selector?) => inspect(label, path, selector, false);
 
   await inspect('sign-in');
   expect(await page.locator('h1').innerText()).toBe(signIn);
@@ -98,6 +133,11 @@ browserTest.each([
   await inspect('documents', '/documents');
   await inspect('document', `/documents?subject=${delivery.subject}`);
   await inspect('catalogue', '/catalogue', 'summary');
+  await measure('long-endpoint', `/endpoints/${wordy.id}`);
+  await measure('long-recover', undefined, '.page-head button');
+  await measure('long-edit', `/endpoints/${wordy.id}/edit`);
+  await measure('long-delivery', `/deliveries/${wordyDelivery.id}`);
+  await measure('long-document', `/documents?subject=${wordyDelivery.subject}`);
 
   await page.locator('.preferences button').last().click();
   await page.locator('input').fill(aviso.adminKey);
@@ -108,6 +148,28 @@ browserTest.each([
   await inspect('rejected', '/rejected');
   await inspect('rejected-record', undefined, 'td button');
   expect(barriers).toEqual([]);
+});
+
+browserTest('the Spanish panel words a refusal in Spanish, and searches the catalogue', async () => {
+  const page = await open(await linkFor(tenant), { locale: 'es-SV', viewport: { width: 360, height: 740 } });
+  const panel = `${aviso.processes[0].url}/panel`;
+  await page.locator('.tiles').waitFor();
+  await page.goto(`${panel}/new-endpoint`);
+  await page.getByLabel('URL', { exact: true }).fill('tienda.example/avisos');
+  await page.keyboard.press('Enter');
+  const advice = 'ebe empezar con "https://", como en "https://example.com/webhooks".';
+  expect(await page.locator('.fault').innerText()).toBe(`D${advice}`);
+  expect(await page.locator('[role=alert] p').allInnerTexts()).toEqual([`URL: d${advice}`]);
+  expect(await page.locator('main [lang=en]').count()).toBe(0);
+  if (AVISO_TEST_SCREENSHOTS)
+    await page.screenshot({ path: `${AVISO_TEST_SCREENSHOTS}/es-phone-refusal.png`, fullPage: true });
+
+  await page.goto(`${panel}/catalogue`);
+  await page.getByRole('searchbox').fill('ÁNYBODY');
+  await page.keyboard.press('Enter');
+  await page.getByText(LONG_TYPE).waitFor({ state: 'detached' });
+  expect(await page.locator('main h2').allInnerTexts()).toEqual(['Sin prefijo']);
+  expect(await page.locator('summary .muted').allInnerTexts()).toEqual(['Is anybody there?']);
 });
 
 browserTest('no choice of destination is offered where there are only webhooks', async () => {
