@@ -1,64 +1,126 @@
 import type { ReactNode } from 'react';
+import { useSearchParams } from 'react-router';
 import type { Schemas } from '../api/client';
 import { useList } from '../api/queries';
+import { explainAttempt } from '../deliveries/explanations';
 import { count } from '../language/format';
 import { say } from '../language/language';
+import { Field, SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
+import { RealmLink } from '../parts/realm-link';
 import { type Column, ListTable } from '../parts/table';
 import { Badge, When } from '../parts/values';
-import { useOpenTenant } from './open-tenant';
 
 type Failing = Schemas['FailingEndpointView'];
 
+const FILTERS = ['search', 'environment', 'status', 'cause'];
+
 export function FailingPage(): ReactNode {
-  const list = useList<Failing>('/v1/failing-endpoints', { limit: 100 });
-  const open = useOpenTenant();
-  const columns: Column<Failing>[] = [
-    [
-      'Endpoint',
-      ({ endpoint_id, tenant_id, environment, url }) => (
-        <button
-          className="link"
-          onClick={() => open({ tenantId: tenant_id, environment }, `/endpoints/${endpoint_id}`)}
-        >
-          {url}
-        </button>
-      ),
-      'wide',
-    ],
-    [say('Tenant', 'Cliente'), ({ tenant_id }) => <span className="clipped">{tenant_id}</span>],
-    [
-      say('Environment', 'Entorno'),
-      ({ environment }) => (environment === 'live' ? say('Live', 'Producción') : say('Test', 'Pruebas')),
-    ],
-    [
-      say('Status', 'Estado'),
-      ({ status }) =>
-        status === 'enabled' ? (
-          <Badge tone="bad">{say('Failing', 'Con fallos')}</Badge>
-        ) : (
-          <Badge tone="plain">{say('Disabled', 'Desactivado')}</Badge>
-        ),
-    ],
-    [say('Failures', 'Fallos'), ({ failed_attempts }) => count(failed_attempts), 'number'],
-    [say('Began', 'Empezó'), ({ failing_since }) => <When time={failing_since} />, 'number'],
-  ];
+  const [params, setParams] = useSearchParams();
+  const filters = Object.fromEntries(FILTERS.map((name) => [name, params.get(name) ?? '']));
+  const list = useList<Failing>('/v1/failing-endpoints', { ...filters, limit: 100 });
+
+  function filterBy(name: string, value: string): void {
+    const given = Object.entries({ ...filters, [name]: value }).filter(([, each]) => each);
+    setParams(given, { replace: true });
+  }
+  const choice = (name: string, label: string, options: Record<string, string>): ReactNode => (
+    <Field label={label}>
+      {(props) => (
+        <select {...props} value={filters[name]} onChange={({ target }) => filterBy(name, target.value)}>
+          <option value="">{say('All', 'Todos')}</option>
+          {Object.entries(options).map(([value, text]) => (
+            <option key={value} value={value}>
+              {text}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+  const empty = Object.values(filters).some(Boolean) ? (
+    <>
+      <p>{say('No failing endpoint matches.', 'No coincide ningún endpoint con fallos.')}</p>
+      <button onClick={() => setParams({})}>{say('Clear the filters', 'Quitar los filtros')}</button>
+    </>
+  ) : (
+    <p>{say('No endpoint is failing.', 'Ningún endpoint está fallando.')}</p>
+  );
+
   return (
     <Page
       title={say('Failing endpoints', 'Endpoints con fallos')}
       lead={say(
-        'Those of every tenant whose last attempt failed.',
-        'Endpoints cuyo último intento falló, de todos los clientes.',
+        'Those of every tenant whose last attempt failed. Live ones come first, and then the newest outages.',
+        'Endpoints cuyo último intento falló, de todos los clientes. Primero los de producción y los fallos más recientes.',
       )}
     >
+      <SearchForm
+        label={say('Tenant, endpoint or URL', 'Cliente, endpoint o URL')}
+        value={filters.search ?? ''}
+        onSearch={(text) => filterBy('search', text)}
+      />
+      <div className="filters">
+        {choice('environment', say('Environment', 'Entorno'), environments())}
+        {choice('status', say('Status', 'Estado'), {
+          enabled: say('Enabled', 'Activo'),
+          disabled: say('Disabled', 'Desactivado'),
+        })}
+        {choice('cause', say('Cause', 'Causa'), {
+          no_answer: say('No HTTP answer', 'Sin respuesta HTTP'),
+          '5xx': say('Server error (5xx)', 'Error del servidor (5xx)'),
+          '4xx': say('Refused (4xx)', 'Rechazo (4xx)'),
+          '3xx': say('Redirect (3xx)', 'Redirección (3xx)'),
+        })}
+      </div>
       <div className="card stack">
-        <ListTable
-          list={list}
-          columns={columns}
-          keyOf={({ endpoint_id }) => endpoint_id}
-          empty={<p>{say('No endpoint is failing.', 'Ningún endpoint está fallando.')}</p>}
-        />
+        <ListTable list={list} columns={columns()} keyOf={({ endpoint_id }) => endpoint_id} empty={empty} />
       </div>
     </Page>
+  );
+}
+
+function environments(): Record<Failing['environment'], string> {
+  return { live: say('Live', 'Producción'), test: say('Test', 'Pruebas') };
+}
+
+function columns(): Column<Failing>[] {
+  return [
+    [
+      'Endpoint',
+      ({ endpoint_id, endpoint_name, tenant_id, tenant_name, environment }) => (
+        <>
+          <RealmLink realm={{ tenantId: tenant_id, environment }} to={`/endpoints/${endpoint_id}`}>
+            {endpoint_name}
+          </RealmLink>
+          <small>{tenant_name ? `${tenant_name} (${tenant_id})` : tenant_id}</small>
+        </>
+      ),
+      'wide',
+    ],
+    [
+      say('Environment', 'Entorno'),
+      ({ environment, status }) => (
+        <span className="badges">
+          <Badge tone={environment === 'live' ? 'bad' : 'plain'}>{environments()[environment]}</Badge>
+          {status === 'disabled' && <Badge tone="plain">{say('Disabled', 'Desactivado')}</Badge>}
+        </span>
+      ),
+    ],
+    [say('Cause', 'Causa'), ({ last_failure }) => <Cause failure={last_failure} />, 'wide'],
+    [say('Failures', 'Fallos'), ({ failed_attempts }) => count(failed_attempts), 'number'],
+    [say('Began', 'Empezó'), ({ failing_since }) => <When time={failing_since} />, 'number'],
+  ];
+}
+
+function Cause({ failure }: { failure: Failing['last_failure'] }): ReactNode {
+  if (!failure) return say('Unknown', 'Se desconoce');
+  return (
+    <>
+      {failure.status_code === null
+        ? say('No HTTP answer', 'Sin respuesta HTTP')
+        : `HTTP ${failure.status_code}`}
+      <small>{explainAttempt({ ...failure, succeeded: false })}</small>
+    </>
   );
 }

@@ -5,8 +5,8 @@ import { useList } from '../api/queries';
 import { say } from '../language/language';
 import { SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
+import { RealmLink } from '../parts/realm-link';
 import { type Column, ListTable } from '../parts/table';
-import { useOpenTenant } from './open-tenant';
 
 type Tenant = Schemas['TenantView'];
 
@@ -14,16 +14,15 @@ export function TenantsPage(): ReactNode {
   const [params, setParams] = useSearchParams();
   const search = params.get('search') ?? '';
   const list = useList<Tenant>('/v1/tenants', { search }, false);
-  const open = useOpenTenant();
 
   const doors = (tenantId: string): ReactNode => (
     <div className="doors">
-      <button className="small" onClick={() => open({ tenantId, environment: 'test' })}>
+      <RealmLink className="button small" realm={{ tenantId, environment: 'test' }}>
         {say('Test', 'Pruebas')}
-      </button>
-      <button className="small" onClick={() => open({ tenantId, environment: 'live' })}>
+      </RealmLink>
+      <RealmLink className="button small" realm={{ tenantId, environment: 'live' }}>
         {say('Live', 'Producción')}
-      </button>
+      </RealmLink>
     </div>
   );
   const columns: Column<Tenant>[] = [
@@ -34,12 +33,16 @@ export function TenantsPage(): ReactNode {
   const empty = (
     <>
       <p>
-        {say(
-          'No tenant with settings, a key or an endpoint matches.',
-          'No coincide ningún cliente con ajustes, claves o endpoints.',
-        )}
+        {search
+          ? say('No tenant matches.', 'No coincide ningún cliente.')
+          : say('No tenants yet.', 'Aún no hay clientes.')}
       </p>
-      {/^[\w.:-]{1,64}$/.test(search) && doors(search)}
+      <small>
+        {say(
+          'A tenant shows here once it has settings, a key, an endpoint or an event.',
+          'Un cliente aparece aquí en cuanto tiene ajustes, una clave, un endpoint o un evento.',
+        )}
+      </small>
     </>
   );
 

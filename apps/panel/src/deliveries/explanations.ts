@@ -32,7 +32,11 @@ const REASONS: Record<NonNullable<Delivery['reason']>, Words> = {
 };
 
 /** What happened, and what the endpoint's owner can do about it. */
-export function explainAttempt({ succeeded, status_code, error }: Attempt): string {
+export function explainAttempt({
+  succeeded,
+  status_code,
+  error,
+}: Pick<Attempt, 'succeeded' | 'status_code' | 'error'>): string {
   if (succeeded) return explainSuccess(status_code);
   const [causes, text] =
     status_code === null ? [ERROR_CAUSES, error || '?'] : [STATUS_CAUSES, String(status_code)];

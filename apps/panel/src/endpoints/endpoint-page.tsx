@@ -13,12 +13,13 @@ import { Patterns } from '../parts/values';
 import { useSession } from '../session/session';
 import { ExpiryNotices } from './certificate-expiry';
 import { Changes } from './changes';
-import { HealthBadge, useHealth } from './health';
+import { HealthBadge } from './health';
 import { Lifecycle } from './lifecycle';
 import { optionFields } from './option-fields';
 import { SecretSection } from './secret';
 import { TestDialog, useTestEvent } from './test-dialog';
 import { Trouble } from './trouble';
+import { useHealth } from './use-health';
 
 export function EndpointPage(): ReactNode {
   const { id = '' } = useParams();
@@ -63,7 +64,7 @@ function Actions({ endpoint }: { endpoint: Endpoint }): ReactNode {
 function Details({ endpoint }: { endpoint: Endpoint }): ReactNode {
   const { id, url, events: patterns } = endpoint;
   const mayWrite = useSession().may('webhooks:write');
-  const stats = useHealth()(id);
+  const report = useHealth(id)(endpoint);
   const profile = useProfiles().find(({ name }) => name === endpoint.profile);
   const deliveries = useList<Delivery>('/v1/deliveries', { endpoint_id: id, limit: 8 }, 5_000);
   // An endpoint with no retry schedule of its own is shown with its profile's.
@@ -71,12 +72,12 @@ function Details({ endpoint }: { endpoint: Endpoint }): ReactNode {
 
   return (
     <>
-      <Trouble endpoint={endpoint} failingSince={stats?.failing_since} recent={deliveries.data ?? []} />
+      <Trouble endpoint={endpoint} report={report} />
       <ExpiryNotices endpoint={endpoint} />
       <div className="card">
         <Facts
           facts={[
-            [say('Health', 'Estado'), <HealthBadge endpoint={endpoint} stats={stats} />],
+            [say('Health', 'Estado'), <HealthBadge endpoint={endpoint} report={report} />],
             ['URL', <code>{url}</code>],
             [say('Events', 'Eventos'), <Patterns patterns={patterns} />],
             [say('Format', 'Formato'), endpoint.profile],

@@ -3,22 +3,28 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Endpoint } from '../api/client';
 import { useEndpoints } from '../api/queries';
-import { duration, percent } from '../language/format';
+import { duration } from '../language/format';
 import { say } from '../language/language';
+import { MissedNotice } from '../missed/missed-notice';
+import { totalOf } from '../missed/use-missed';
+import { describeMissed } from '../missed/wording';
 import { nameOf } from '../parts/endpoint-name';
 import { Page } from '../parts/page';
-import { Loaded } from '../parts/states';
+import { Loaded, Unknown } from '../parts/states';
 import { type Column, Table } from '../parts/table';
 import { Patterns } from '../parts/values';
 import { useSession } from '../session/session';
 import { ExpiryBadge } from './certificate-expiry';
-import { HealthBadge, useHealth } from './health';
+import { HealthBadge } from './health';
+import { SuccessRate } from './success-rate';
+import { useHealth } from './use-health';
 
 const SHOWN_PATTERNS = 2;
+const NO_FIGURES = { success_rate: null, pending: 0 };
 
 export function EndpointsPage(): ReactNode {
   const endpoints = useEndpoints();
-  const statsOf = useHealth();
+  const reportOf = useHealth();
   const add = useSession().may('webhooks:write') && (
     <Link className="button primary" to="/new-endpoint">
       <Plus />
@@ -39,12 +45,19 @@ export function EndpointsPage(): ReactNode {
     ],
     [
       say('Health', 'Estado'),
-      (endpoint) => (
-        <span className="badges">
-          <HealthBadge endpoint={endpoint} stats={statsOf(endpoint.id)} />
-          <ExpiryBadge endpoint={endpoint} />
-        </span>
-      ),
+      (endpoint) => {
+        const report = reportOf(endpoint);
+        const { missed } = report;
+        return (
+          <>
+            <span className="badges">
+              <HealthBadge endpoint={endpoint} report={report} />
+              <ExpiryBadge endpoint={endpoint} />
+            </span>
+            {missed && totalOf(missed) > 0 && <small>{describeMissed(missed)}</small>}
+          </>
+        );
+      },
     ],
     [
       say('Events', 'Eventos'),
@@ -60,10 +73,27 @@ export function EndpointsPage(): ReactNode {
     ],
     [
       say('Success, 30 days', 'Éxito, 30 días'),
-      ({ id }) => percent(statsOf(id)?.success_rate ?? null),
+      (endpoint) => {
+        const { stats, missed, reads } = reportOf(endpoint);
+        return (
+          <SuccessRate
+            as="span"
+            figures={stats === null ? NO_FIGURES : stats}
+            missed={missed && [missed]}
+            reads={reads}
+          />
+        );
+      },
       'number',
     ],
-    [say('Latency', 'Latencia'), ({ id }) => duration(statsOf(id)?.mean_latency_ms ?? null), 'number'],
+    [
+      say('Latency', 'Latencia'),
+      (endpoint) => {
+        const { stats, reads } = reportOf(endpoint);
+        return stats === undefined ? <Unknown query={reads} /> : duration(stats?.mean_latency_ms ?? null);
+      },
+      'number',
+    ],
   ];
   const empty = (
     <p>
@@ -80,6 +110,7 @@ export function EndpointsPage(): ReactNode {
       lead={say('The URLs that receive your events.', 'Las URL que reciben tus eventos.')}
       actions={add}
     >
+      <MissedNotice />
       <div className="card stack">
         <Loaded query={endpoints}>
           {(rows) => <Table rows={rows} columns={columns} keyOf={({ id }) => id} empty={empty} />}

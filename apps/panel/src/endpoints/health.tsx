@@ -1,34 +1,23 @@
 import type { ReactNode } from 'react';
-import type { Endpoint, Schemas } from '../api/client';
-import { useRead } from '../api/queries';
+import type { Endpoint } from '../api/client';
 import { say } from '../language/language';
+import { type Tone, Unknown } from '../parts/states';
 import { Badge } from '../parts/values';
+import type { Health } from './judge-health';
+import type { HealthReport } from './use-health';
 
-type EndpointStats = Schemas['EndpointStats'];
+const BADGES: Record<Exclude<Health, 'unknown'>, [tone: Tone, en: string, es: string]> = {
+  disabled: ['bad', 'Disabled', 'Desactivado'],
+  failing: ['bad', 'Failing', 'Con fallos'],
+  faltering: ['warn', 'Some failures', 'Algunos fallos'],
+  missing: ['warn', 'Missed events', 'Eventos perdidos'],
+  untried: ['plain', 'Not tried yet', 'Aún sin probar'],
+  idle: ['plain', 'No traffic', 'Sin tráfico'],
+  healthy: ['good', 'Healthy', 'Funciona'],
+};
 
-/** Each endpoint's figures for the last 30 days. */
-export function useHealth(): (id: string) => EndpointStats | undefined {
-  const { data: stats } = useRead<Schemas['StatsView']>('/v1/stats?interval=day');
-  return (id) => stats?.data.find(({ endpoint_id }) => endpoint_id === id);
-}
-
-export function HealthBadge({
-  endpoint,
-  stats,
-}: {
-  endpoint: Endpoint;
-  stats: EndpointStats | undefined;
-}): ReactNode {
-  if (endpoint.status === 'disabled')
-    return (
-      <Badge tone={endpoint.disabled_reason === 'manual' ? 'plain' : 'bad'}>
-        {say('Disabled', 'Desactivado')}
-      </Badge>
-    );
-  if (stats?.failing_since) return <Badge tone="bad">{say('Failing', 'Con fallos')}</Badge>;
-  return stats?.attempts ? (
-    <Badge tone="good">{say('Healthy', 'Funciona')}</Badge>
-  ) : (
-    <Badge tone="plain">{say('No traffic', 'Sin tráfico')}</Badge>
-  );
+export function HealthBadge({ endpoint, report }: { endpoint: Endpoint; report: HealthReport }): ReactNode {
+  if (report.health === 'unknown') return <Unknown query={report.reads} />;
+  const [tone, en, es] = BADGES[report.health];
+  return <Badge tone={endpoint.disabled_reason === 'manual' ? 'plain' : tone}>{say(en, es)}</Badge>;
 }

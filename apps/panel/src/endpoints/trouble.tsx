@@ -1,22 +1,21 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { type Delivery, type Endpoint, type Schemas, withParams } from '../api/client';
-import { useRead } from '../api/queries';
+import type { Endpoint } from '../api/client';
 import { explainAttempt } from '../deliveries/explanations';
-import { useDelivery } from '../deliveries/use-delivery';
 import { dateTime } from '../language/format';
 import { say } from '../language/language';
+import { MissedNotice } from '../missed/missed-notice';
 import { Notice } from '../parts/states';
 import { useSession } from '../session/session';
 import { EnableButton } from './lifecycle';
+import type { HealthReport } from './use-health';
 
 interface Props {
   readonly endpoint: Endpoint;
-  readonly failingSince: string | null | undefined;
-  readonly recent: readonly Delivery[];
+  readonly report: HealthReport;
 }
 
-function headlineOf({ endpoint, failingSince }: Props): string | undefined {
+function headlineOf({ endpoint, report: { health, stats } }: Props): string | undefined {
   switch (endpoint.disabled_reason) {
     case 'manual':
       return say(
@@ -33,59 +32,52 @@ function headlineOf({ endpoint, failingSince }: Props): string | undefined {
         'This endpoint was disabled after days of failures.',
         'Este endpoint se desactivó tras días de fallos.',
       );
-    default:
-      return failingSince
-        ? say(
-            `Every attempt has failed since ${dateTime(failingSince)}`,
-            `Todos los intentos fallan desde el ${dateTime(failingSince)}`,
-          )
-        : undefined;
   }
-}
-
-function hasFailed({ status, attempt_count }: Delivery): boolean {
-  return attempt_count > 0 && status !== 'delivered';
-}
-
-/**
- * When an endpoint has a backlog, none of its recent deliveries has been tried yet, and they cannot show why it fails.
- * So the deliveries from the time when the failures began are read too.
- */
-function useFailingDelivery({ endpoint, failingSince, recent }: Props): Delivery | undefined {
-  const latest = recent.find(hasFailed);
-  const until = failingSince && new Date(Date.parse(failingSince) + 1).toISOString();
-  const earlier = useRead<Schemas['DeliveryPage']>(
-    !!until && !latest && withParams('/v1/deliveries', { endpoint_id: endpoint.id, until, limit: 250 }),
+  if (!stats?.failing_since) return undefined;
+  const since = dateTime(stats.failing_since);
+  if (health === 'failing')
+    return say(`Every attempt has failed since ${since}`, `Todos los intentos fallan desde el ${since}`);
+  const recent = stats.recent_statuses.length;
+  const taken = stats.recent_statuses.filter((status) => status === 'delivered').length;
+  return say(
+    `It took ${taken} of its last ${recent} events, but the latest attempt failed.`,
+    `Aceptó ${taken} de sus últimos ${recent} eventos, pero el intento más reciente falló.`,
   );
-  return failingSince ? (latest ?? earlier.data?.data.find(hasFailed)) : undefined;
 }
 
-/** Says that an endpoint is failing or disabled, explains why, and says what to do once it is repaired. */
-export function Trouble(props: Props): ReactNode {
-  const { endpoint } = props;
+/** Says that an endpoint is failing or disabled, explains why, and says what it has missed. */
+export function Trouble({ endpoint, report }: Props): ReactNode {
   const mayWrite = useSession().may('webhooks:write');
-  const latest = useFailingDelivery(props);
-  const attempt = useDelivery(latest?.id).data?.attempts.at(-1);
-  const headline = headlineOf(props);
-  if (!headline) return null;
+  const headline = headlineOf({ endpoint, report });
+  const failure = report.stats?.last_failure;
+  const isFaltering = report.health === 'faltering';
 
   return (
-    <Notice tone={endpoint.disabled_reason === 'manual' ? 'warn' : 'bad'}>
-      <strong>{headline}</strong>
-      {attempt && !attempt.succeeded && (
-        <p>
-          {attempt.status_code && `HTTP ${attempt.status_code}: `}
-          {explainAttempt(attempt)}{' '}
-          <Link to={`/deliveries/${latest?.id}`}>{say('See the attempt', 'Ver el intento')}</Link>
-        </p>
+    <>
+      {headline && (
+        <Notice tone={isFaltering || endpoint.disabled_reason === 'manual' ? 'warn' : 'bad'}>
+          <strong>{headline}</strong>
+          {failure && (
+            <p>
+              {failure.status_code && `HTTP ${failure.status_code}: `}
+              {explainAttempt({ ...failure, succeeded: false })}{' '}
+              <Link to={`/deliveries/${failure.delivery_id}`}>
+                {say('See the attempt', 'Ver el intento')}
+              </Link>
+            </p>
+          )}
+          {!isFaltering && (
+            <p>
+              {say(
+                'When it is ready, send a test and then recover the missed events.',
+                'Cuando esté listo, envía una prueba y luego recupera los eventos perdidos.',
+              )}
+            </p>
+          )}
+          {mayWrite && endpoint.status === 'disabled' && <EnableButton endpointId={endpoint.id} />}
+        </Notice>
       )}
-      <p>
-        {say(
-          'When it is ready, send a test and then recover the missed events.',
-          'Cuando esté listo, envía una prueba y luego recupera los eventos perdidos.',
-        )}
-      </p>
-      {mayWrite && endpoint.status === 'disabled' && <EnableButton endpointId={endpoint.id} />}
-    </Notice>
+      <MissedNotice endpointId={endpoint.id} />
+    </>
   );
 }

@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
+import { Link, useNavigate } from 'react-router';
 import type { Schemas } from '../api/client';
 import { say } from '../language/language';
 
@@ -17,6 +18,8 @@ interface Props {
   readonly measures: readonly Measure[];
   readonly format: (value: number) => string;
   readonly formatTime: (time: string) => string;
+  /** The address of the deliveries that a bar counts, given the bar's index. */
+  readonly listOf?: (index: number) => string;
 }
 
 /** The top of the axis: the smallest round number that is at least `value` and whose half is a whole number. */
@@ -26,9 +29,11 @@ function ceilingOf(value: number): number {
 }
 
 /** Bars over time. It is a slider, so the arrow keys and screen readers reach each bar's figures as a pointer does. */
-export function Chart({ title, points, measures, format, formatTime }: Props): ReactNode {
+export function Chart({ title, points, measures, format, formatTime, listOf }: Props): ReactNode {
   const last = points.length - 1;
   const [chosen, choose] = useState<number>();
+  const navigate = useNavigate();
+  const pointer = useRef('');
   const index = Math.max(0, Math.min(last, chosen ?? last));
   const point = points[index];
   if (!point) return null;
@@ -41,6 +46,7 @@ export function Chart({ title, points, measures, format, formatTime }: Props): R
     return { ...measure, text: value === null ? '–' : format(value) };
   });
   const ticks = [0, last >> 1, last].map((at) => formatTime(points[at]?.start ?? ''));
+  const open = (at: number): void => void (listOf && navigate(listOf(at)));
 
   return (
     <section className="card chart">
@@ -52,6 +58,7 @@ export function Chart({ title, points, measures, format, formatTime }: Props): R
             <i className={tone} /> {label}: {text}
           </span>
         ))}
+        {listOf && <Link to={listOf(index)}>{say('See these deliveries', 'Ver estas entregas')}</Link>}
       </div>
       <div className="plot">
         <div className="scale" aria-hidden>
@@ -60,7 +67,7 @@ export function Chart({ title, points, measures, format, formatTime }: Props): R
           ))}
         </div>
         <div
-          className="bars"
+          className={listOf ? 'bars linked' : 'bars'}
           role="slider"
           tabIndex={0}
           aria-label={`${title}: ${say('choose a time', 'elige un momento')}`}
@@ -71,7 +78,12 @@ export function Chart({ title, points, measures, format, formatTime }: Props): R
             formatTime(point.start),
             ...readings.map(({ label, text }) => `${label} ${text}`),
           ].join(', ')}
-          onKeyDown={({ key }) => choose({ ArrowLeft: index - 1, ArrowRight: index + 1 }[key] ?? index)}
+          onKeyDown={({ key }) =>
+            key === 'Enter'
+              ? open(index)
+              : choose({ ArrowLeft: index - 1, ArrowRight: index + 1 }[key] ?? index)
+          }
+          onPointerDown={({ pointerType }) => (pointer.current = pointerType)}
           onPointerLeave={({ pointerType }) => pointerType === 'mouse' && choose(undefined)}
         >
           {points.map((each, at) => (
@@ -79,6 +91,8 @@ export function Chart({ title, points, measures, format, formatTime }: Props): R
               key={each.start}
               className={at === chosen ? 'chosen' : undefined}
               onPointerEnter={() => choose(at)}
+              // A finger has no other way to read a bar, so a tap only chooses it, and the legend has the link.
+              onClick={() => pointer.current !== 'touch' && open(at)}
             >
               {measures.map(({ label, tone, of }) =>
                 of(each) ? (

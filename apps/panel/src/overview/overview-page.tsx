@@ -1,21 +1,23 @@
 import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
-import type { Schemas } from '../api/client';
-import { useEndpoints, useRead } from '../api/queries';
-import { useHealth } from '../endpoints/health';
-import { count, duration, percent } from '../language/format';
+import { type Schemas, withParams } from '../api/client';
+import { known, type Read } from '../api/queries';
+import { SuccessRate } from '../endpoints/success-rate';
+import { useStats } from '../endpoints/use-health';
+import { count, duration } from '../language/format';
 import { locale, say } from '../language/language';
-import { nameOf } from '../parts/endpoint-name';
+import { useMissed } from '../missed/use-missed';
 import { Page } from '../parts/page';
-import { Empty, Loaded, Notice } from '../parts/states';
+import { Empty, Loaded } from '../parts/states';
 import { Chart } from './chart';
+import { Troubles } from './troubles';
 
 type Stats = Schemas['StatsView'];
 
 export function OverviewPage(): ReactNode {
   const [params, setParams] = useSearchParams();
   const interval = params.get('interval') === 'day' ? 'day' : 'hour';
-  const query = useRead<Stats>(`/v1/stats?interval=${interval}`);
+  const query = useStats(interval);
   const ranges = { hour: say('24 hours', '24 horas'), day: say('30 days', '30 días') };
 
   const chooser = (
@@ -34,31 +36,16 @@ export function OverviewPage(): ReactNode {
   return (
     <Page title={say('Overview', 'Resumen')} actions={chooser}>
       <Troubles />
-      <Loaded query={query}>{(stats) => <Figures stats={stats} />}</Loaded>
+      <Loaded query={query}>{(stats) => <Figures stats={stats} query={query} />}</Loaded>
     </Page>
   );
 }
 
-function Troubles(): ReactNode {
-  const statsOf = useHealth();
-  const needingAttention = (useEndpoints().data ?? []).filter(({ id, disabled_reason }) =>
-    disabled_reason ? disabled_reason !== 'manual' : statsOf(id)?.failing_since,
-  );
-  if (needingAttention.length === 0) return null;
-  return (
-    <Notice tone="bad">
-      <strong>{say('Events are not getting through to:', 'Los eventos no están llegando a:')}</strong>
-      {needingAttention.map((endpoint) => (
-        <Link key={endpoint.id} to={`/endpoints/${endpoint.id}`}>
-          {nameOf(endpoint)}
-        </Link>
-      ))}
-    </Notice>
-  );
-}
-
-function Figures({ stats: { totals, series: points, interval, data } }: { stats: Stats }): ReactNode {
+function Figures({ stats, query }: { stats: Stats; query: Read<Stats> }): ReactNode {
+  const { totals, series: points, interval, data, since, until } = stats;
+  const missed = useMissed();
   if (data.length === 0) {
+    if (query.error) return null;
     return (
       <div className="card">
         <Empty>
@@ -79,31 +66,36 @@ function Figures({ stats: { totals, series: points, interval, data } }: { stats:
     say('Failed', 'Fallidas'),
   ];
   const tiles = [
-    [delivered, count(totals.delivered), 'delivered'],
-    [pending, count(totals.pending), 'pending'],
-    [failed, count(totals.failed), 'failed'],
-    [
-      say('Success rate', 'Tasa de éxito'),
-      percent(totals.success_rate),
-      '',
-      totals.pending > 0 ? say('Not counting those pending', 'Sin contar las pendientes') : '',
-    ],
-  ];
+    [delivered, 'delivered'],
+    [pending, 'pending'],
+    [failed, 'failed'],
+  ] as const;
 
   return (
     <>
       <div className="tiles">
-        {tiles.map(([label, value, status, caveat]) => (
-          <Link key={label} className="card" to={status ? `/deliveries?status=${status}` : '/deliveries'}>
+        {tiles.map(([label, status]) => (
+          <Link key={status} className="card" to={withParams('/deliveries', { status, since, until })}>
             <span className="muted">{label}</span>
-            <strong>{value}</strong>
-            {caveat && <small>{caveat}</small>}
+            <strong>{count(totals[status])}</strong>
           </Link>
         ))}
+        <Link className="card" to={withParams('/deliveries', { since, until })}>
+          <span className="muted">{say('Success rate', 'Tasa de éxito')}</span>
+          <SuccessRate
+            as="strong"
+            figures={known(query)?.totals}
+            missed={missed.all}
+            reads={{ error: query.error ?? missed.query.error }}
+          />
+        </Link>
       </div>
       <Chart
         {...chart}
         title={say('Deliveries', 'Entregas')}
+        listOf={(index) =>
+          withParams('/deliveries', { since: points[index]?.start, until: points[index + 1]?.start ?? until })
+        }
         format={count}
         measures={[
           { label: delivered, tone: 'good', of: (point) => point.delivered },

@@ -2,6 +2,7 @@ import { SERVICES, useInstallation } from '@aviso/harness';
 import { useBrowser } from './browser';
 import { documentCases } from './cases/documents';
 import { sessionCases } from './cases/sessions';
+import { healthCases } from './cases/health';
 import type { Stage } from './cases/stage';
 
 const stage: Stage = {
@@ -18,3 +19,4 @@ const stage: Stage = {
 describe('documents', () => documentCases(stage));
 
 describe('sessions', () => sessionCases(stage));
+describe('health', () => healthCases(stage));
