@@ -11,6 +11,7 @@ import { EventsConsumer } from './sources/records/events.consumer';
 import { RecordIntake } from './sources/records/record-intake';
 import { EndpointIndexes } from './matching/endpoint-indexes';
 import { Matcher } from './matching/matcher';
+import { RedriveMarks } from './rejected/redrive-marks';
 import { Redriver } from './rejected/redriver';
 import { RejectedRecords } from './rejected/rejected-records';
 import { RejectedRecordsController } from './rejected/rejected-records.controller';
@@ -39,6 +40,7 @@ import { SourcesController } from './sources/watching/sources.controller';
     Matcher,
     Publisher,
     RecordIntake,
+    RedriveMarks,
     Redriver,
     RejectedRecords,
     RejectionTally,

@@ -87,16 +87,34 @@ const FIGURES = {
 };
 const SERIES = [{ start: '2026-10-12T16:00:00.000Z', ...FIGURES }];
 
+const REDRIVEN = {
+  id: 'evt_inv_57_issued',
+  tenant_id: 'demo',
+  environment: 'test',
+  type: 'invoice.issued',
+  deliveries: 1,
+  was_stored: false,
+  redriven_at: TIME,
+};
+
 const REJECTED = {
   id: '0-12',
+  fingerprint: 'n4bQgYhMfWWaL-qgxVrQFaO_TxsrC4Is0V1sFbDwCgg',
   rejected_at: TIME,
   reason: 'invalid_input: data is required',
   source: 'events/5/1041',
   source_name: null,
+  is_row: false,
+  tenant_id: 'demo',
+  environment: null,
+  type: null,
+  event: null,
   key: 'inv_57',
   headers: { tenant: 'demo' },
   size: 20,
   value: '{"tenant_id":"demo"}',
+  value_base64: null,
+  not_utf8: [],
 };
 
 const SOURCE_PROBLEM = {
@@ -126,7 +144,9 @@ const EXAMPLES: Record<string, object> = {
   AcceptedBatch: { data: [{ id: EVENT_ID }] },
 
   RejectedRecord: REJECTED,
-  RejectedRecordPage: pageOf(REJECTED),
+  RejectedRecordPage: { ...pageOf(REJECTED), searched_to: null },
+  RecordCorrection: { headers: { ce_environment: 'live' } },
+  RedrivenEvent: REDRIVEN,
 
   SourceProblem: SOURCE_PROBLEM,
   SourceRejections: SOURCE_REJECTIONS,

@@ -30,6 +30,7 @@ const PROBLEMS: Record<string, [status: number, meaning: string]> = {
   invalid_json: [400, 'The body is not JSON.'],
   invalid_encoding: [400, 'The body is not UTF-8.'],
   not_redrivable: [409, "The record's source is gone or now skips it, or the record was not kept whole."],
+  already_redriven: [409, 'The record has already become an event, which `detail` names.'],
   null_value: [400, 'The record has no value.'],
   tenant_required: [400, 'The admin did not say whom it acts for.'],
   unauthenticated: [401, 'The credential is missing, unknown, revoked or expired.'],

@@ -45,7 +45,7 @@ function readValue(value: Buffer, headers: Record<string, Buffer>): NewEvent {
 }
 
 /** Some producers write every header as JSON, which shows in the quotes around the version. */
-function attributesOf(headers: Record<string, Buffer>): Attributes | undefined {
+export function attributesOf(headers: Record<string, Buffer>): Attributes | undefined {
   const attributes = attributesIn(headers, (bytes, name) => readText(bytes, `The header ${name}`));
   if (attributes?.specversion !== '"1.0"') return attributes;
   return attributesIn(headers, (bytes) =>

@@ -1,10 +1,19 @@
-import { Requires } from '@aviso/access';
-import { Answers, PageQuery, Refuses } from '@aviso/rest';
+import { Costly, Requires } from '@aviso/access';
+import { Answers, Refuses } from '@aviso/rest';
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { ApiBody, ApiTags } from '@nestjs/swagger';
-import { AcceptedEvent, PublishEvent } from '../rest/shapes';
+import { PublishEvent } from '../rest/shapes';
 import { RejectedRecords } from './rejected-records';
-import { RejectedRecord, RejectedRecordPage } from './shapes';
+import { RecordCorrection, RedrivenEvent, RejectedQuery, RejectedRecord, RejectedRecordPage } from './shapes';
+
+const REFUSALS = [
+  'null_value',
+  'not_redrivable',
+  'already_redriven',
+  'schema_violation',
+  'idempotency_conflict',
+  'unstorable',
+];
 
 @ApiTags('Rejected records')
 @Controller('v1/rejected-records')
@@ -13,8 +22,9 @@ export class RejectedRecordsController {
 
   @Get()
   @Requires('admin')
+  @Costly()
   @Answers(200, 'List the Kafka records that could not be events, newest first', RejectedRecordPage)
-  list(@Query() query: PageQuery): Promise<RejectedRecordPage> {
+  list(@Query() query: RejectedQuery): Promise<RejectedRecordPage> {
     return this.records.page(query);
   }
 
@@ -32,9 +42,17 @@ export class RejectedRecordsController {
     required: false,
     description: "A corrected value, in place of the record's own.",
   })
-  @Answers(202, 'Take a rejected record in again', AcceptedEvent)
-  @Refuses('null_value', 'not_redrivable', 'schema_violation', 'idempotency_conflict', 'unstorable')
-  redrive(@Param('id') id: string, @Body() corrected: Buffer): Promise<AcceptedEvent> {
+  @Answers(202, 'Take a rejected record in again', RedrivenEvent)
+  @Refuses(...REFUSALS)
+  redrive(@Param('id') id: string, @Body() corrected: Buffer): Promise<RedrivenEvent> {
     return this.records.redrive(id, corrected);
+  }
+
+  @Post(':id/correct')
+  @Requires('admin')
+  @Answers(202, "Correct a rejected record's key, headers or value, and take it in again", RedrivenEvent)
+  @Refuses(...REFUSALS)
+  correct(@Param('id') id: string, @Body() correction: RecordCorrection): Promise<RedrivenEvent> {
+    return this.records.correct(id, correction);
   }
 }

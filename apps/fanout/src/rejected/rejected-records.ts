@@ -1,18 +1,37 @@
+import { Clock } from '@aviso/clock';
 import { Refusal } from '@aviso/contracts';
 import { type IncomingRecord, Kafka, type TopicBrowser } from '@aviso/kafka';
-import { type PageQuery, pageSize, readCursor, writeCursor } from '@aviso/rest';
+import { pageSize, readCursor, writeCursor } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
 import type { LocatedRecord } from '../sources/records/read-record';
 import { provenanceOf } from '../sources/source-rejection';
+import { Sources } from '../sources/sources';
+import { correctionFrom } from './correction';
+import { type Labels, labelsOf, NO_LABELS } from './labels';
+import { newestFirst } from './newest-first';
+import { type Detail, IN_LIST, presentContent, presentEvent, type RecordContent, WHOLE } from './present';
+import { mentions } from './record-search';
+import { RedriveMarks, type Trace } from './redrive-marks';
 import { Redriver } from './redriver';
-import type { RejectedRecord, RejectedRecordPage } from './shapes';
+import { fingerprintOf } from './rejected-copy';
+import type {
+  RecordCorrection,
+  RedrivenEvent,
+  RejectedQuery,
+  RejectedRecord,
+  RejectedRecordPage,
+} from './shapes';
 
-const EXCERPT_BYTES = 4 * 1024;
-const MOST_HEADERS = 50;
-const HEADER_BYTES = 256;
 const ID = /^(\d{1,5})-(\d{1,15})$/;
 /** For each partition in order, the offset before which the list goes on. */
 const CURSOR = /^\d{1,15}(,\d{1,15})*$/;
+/** Kafka has no index, so a search reads records whole. One request stops reading at the first of these limits. */
+const SEARCH = { records: 5_000, bytes: 32 * 2 ** 20, ms: 5_000 };
+
+interface Summary {
+  readonly content: RecordContent;
+  readonly trace: Trace;
+}
 
 /** The rejected topic, as the admin sees it. */
 @Injectable()
@@ -20,46 +39,69 @@ export class RejectedRecords {
   constructor(
     private readonly kafka: Kafka,
     private readonly redriver: Redriver,
+    private readonly marks: RedriveMarks,
+    private readonly sources: Sources,
+    private readonly clock: Clock,
   ) {}
 
   /** Newest first. */
-  page(query: PageQuery): Promise<RejectedRecordPage> {
-    const size = pageSize(query);
+  async page(query: RejectedQuery): Promise<RejectedRecordPage> {
     const before = readCursor(query, CURSOR)?.split(',').map(Number) ?? [];
-    return this.browse(async (topic) => {
-      const tails = [];
-      for (const { partition, start, end: last } of (await topic.extents()).sort(
-        (a, b) => a.partition - b.partition,
-      )) {
-        const end = Math.min(last, before[partition] ?? Infinity);
-        const records: RejectedRecord[] = [];
-        for await (const record of topic.read({ partition, start: Math.max(start, end - size), end }))
-          records.push(present({ partition, record }, EXCERPT_BYTES));
-        tails.push({ start, end, records });
-      }
-
-      const data: RejectedRecord[] = [];
-      const newestMs = ({ records }: { records: RejectedRecord[] }): number =>
-        records.at(-1)?.rejected_at.getTime() ?? -Infinity;
-      while (data.length < size) {
-        const newest = tails.reduce((one, other) => (newestMs(other) > newestMs(one) ? other : one));
-        const record = newest.records.pop();
-        if (!record) break;
-        data.push(record);
-        newest.end = Number(ID.exec(record.id)?.[2]);
-      }
-      const hasMore = data.length === size && tails.some(({ start, end }) => end > start);
-      return { data, next_cursor: hasMore ? writeCursor(tails.map(({ end }) => end).join()) : null };
-    });
+    const wanted = query.q?.trim();
+    const endMs = this.clock.monotonicMs() + SEARCH.ms;
+    const isSpent = (records: number, bytes: number): boolean =>
+      records >= SEARCH.records || bytes >= SEARCH.bytes || this.clock.monotonicMs() >= endMs;
+    const pick = async (located: LocatedRecord): Promise<Summary | undefined> =>
+      !wanted || mentions(located.record, () => this.labelsOf(located.record), wanted)
+        ? this.summarise(located, IN_LIST)
+        : undefined;
+    const { items, rest } = await this.browse((topic) =>
+      newestFirst(topic, { before, size: pageSize(query), pick, isSpent: wanted ? isSpent : undefined }),
+    );
+    return {
+      data: await this.withEvents(items),
+      next_cursor: rest ? writeCursor(rest.before.join()) : null,
+      searched_to: rest && wanted ? new Date(rest.reachedMs) : null,
+    };
   }
 
   async read(id: string): Promise<RejectedRecord> {
-    return present(await this.find(id), Infinity);
+    const [record] = await this.withEvents([await this.summarise(await this.find(id), WHOLE)]);
+    return record as RejectedRecord;
   }
 
-  /** Takes the record in again, with `corrected` as its value if given. Doing the same twice makes one event. */
-  async redrive(id: string, corrected: Buffer): Promise<{ id: string }> {
-    return this.redriver.redrive(await this.find(id), corrected);
+  /** Takes the record in again, with `value` in the place of its own unless that is empty. */
+  async redrive(id: string, value: Buffer): Promise<RedrivenEvent> {
+    return presentEvent(await this.redriver.redrive(await this.find(id), value.length > 0 ? { value } : {}));
+  }
+
+  async correct(id: string, body: RecordCorrection): Promise<RedrivenEvent> {
+    const correction = correctionFrom(body);
+    const located = await this.find(id);
+    // A topic that is made anew gives the id to another record, which this correction was not written for.
+    if (body.fingerprint && body.fingerprint !== fingerprintOf(located.record))
+      throw Refusal.notFound('rejected record');
+    return presentEvent(await this.redriver.redrive(located, correction));
+  }
+
+  private async summarise(located: LocatedRecord, detail: Detail): Promise<Summary> {
+    const content = presentContent(located, this.labelsOf(located.record), detail);
+    return { content, trace: await this.marks.traceOf(located) };
+  }
+
+  private async withEvents(summaries: readonly Summary[]): Promise<RejectedRecord[]> {
+    const marks = await this.marks.find(summaries.map(({ trace }) => trace));
+    return summaries.map(({ content, trace: { fingerprint } }) => {
+      const mark = marks.get(fingerprint);
+      return { ...content, fingerprint, event: mark ? presentEvent(mark) : null };
+    });
+  }
+
+  private labelsOf(copy: IncomingRecord): Labels {
+    const { sourceName } = provenanceOf(copy);
+    if (sourceName === null) return labelsOf(copy, undefined);
+    const source = this.sources.named(sourceName);
+    return source ? labelsOf(copy, source) : NO_LABELS;
   }
 
   private async find(id: string): Promise<LocatedRecord> {
@@ -79,29 +121,4 @@ export class RejectedRecords {
       throw new Refusal('unavailable', 'unavailable', `Kafka cannot be read: ${(error as Error).message}`);
     });
   }
-}
-
-function present({ partition, record }: LocatedRecord, mostBytes: number): RejectedRecord {
-  const { offset, timestampMs, key, value, headers } = record;
-  const { sourceName, place } = provenanceOf(record);
-  const text = (bytes: Buffer | null | undefined): string | null =>
-    bytes?.subarray(0, mostBytes).toString() ?? null;
-  return {
-    id: `${partition}-${offset}`,
-    rejected_at: new Date(timestampMs),
-    reason: text(headers['aviso-reason']) ?? '',
-    source: place,
-    source_name: sourceName,
-    key: text(key),
-    headers: ownHeadersOf(record),
-    size: value?.length ?? 0,
-    value: text(value),
-  };
-}
-
-function ownHeadersOf({ headers }: IncomingRecord): Record<string, string> {
-  const own = Object.entries(headers).filter(([name]) => !name.startsWith('aviso-'));
-  return Object.fromEntries(
-    own.slice(0, MOST_HEADERS).map(([name, bytes]) => [name, bytes.subarray(0, HEADER_BYTES).toString()]),
-  );
 }

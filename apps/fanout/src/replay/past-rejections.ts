@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
-import { type AnyTopic, type IncomingRecord, type Kafka, withoutRejectionHeaders } from '@aviso/kafka';
+import type { AnyTopic, IncomingRecord, Kafka } from '@aviso/kafka';
+import { contentDigestOf } from '../rejected/rejected-copy';
 import { provenanceOf } from '../sources/source-rejection';
 import { readInChunks } from './read-in-chunks';
 
@@ -24,22 +24,12 @@ export class PastRejections {
 
   has(topic: AnyTopic, partition: number, record: IncomingRecord): boolean {
     const place = `${topic}/${partition}/${record.offset}`;
-    return this.known.has(place) || this.known.has(`${place} ${digestOf(record)}`);
+    return this.known.has(place) || this.known.has(`${place} ${contentDigestOf(record)}`);
   }
 
   private add(copy: IncomingRecord): void {
     const { sourceName, place: written } = provenanceOf(copy);
     const place = sourceName === null ? written : `provider:${written}`;
-    this.known.add(copy.headers['aviso-truncated'] ? place : `${place} ${digestOf(copy)}`);
+    this.known.add(copy.headers['aviso-truncated'] ? place : `${place} ${contentDigestOf(copy)}`);
   }
-}
-
-/** It is the same for a record and for its whole copy on the rejected topic. */
-function digestOf({ key, value, headers }: IncomingRecord): string {
-  const own = Object.entries(withoutRejectionHeaders(headers)).sort(([one], [other]) =>
-    one < other ? -1 : 1,
-  );
-  const hash = createHash('sha256');
-  for (const part of [key, value, ...own.flat()]) hash.update(`${part?.length ?? 0}/`).update(part ?? '');
-  return hash.digest('base64url');
 }

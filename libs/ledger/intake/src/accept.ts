@@ -4,7 +4,7 @@ import type { Session } from '@aviso/postgres';
 import type { NewEvent, Premise, MatchedEvent } from './event';
 import { type FreshEvent, decideVerdicts, type Verdict } from './verdicts';
 import type { StoredPrecedent } from './precedents';
-import { storeEvents } from './store-events';
+import { type AcceptedRedrive, storeEvents } from './store-events';
 
 /** The events of one request or one Kafka record: all are accepted, or none. */
 export type Submission = readonly NewEvent[];
@@ -50,12 +50,28 @@ export async function accept(
   let precedents: StoredPrecedent[] = [];
   for (;;) {
     const { verdicts, fresh } = decideVerdicts(submissions, precedents);
-    const answer = await storeEvents(session, { events, fresh, precedents, premises, lockWaitMs });
+    const redrives = redrivesOf(submissions, verdicts);
+    const answer = await storeEvents(session, { events, fresh, redrives, precedents, premises, lockWaitMs });
     if ('made' in answer) return { verdicts, wakes: wakesFor(answer.made, tenantsOf(fresh), answer.nowMs) };
     if ('outdated' in answer)
       throw new OutdatedMatchError(answer.outdated.map((place) => premises[place - 1] as Premise));
     precedents = precedents.concat(answer.precedents);
   }
+}
+
+/** A repeat counts too: its record has become the event that it repeats. */
+function redrivesOf(
+  submissions: readonly MatchedSubmission[],
+  verdicts: readonly Verdict[],
+): AcceptedRedrive[] {
+  const redrives: AcceptedRedrive[] = [];
+  verdicts.forEach((verdict, place) => {
+    if (!verdict.accepted) return;
+    submissions[place]?.forEach(({ event }, index) => {
+      if (event.redriveOf) redrives.push({ event, id: verdict.ids[index] as string });
+    });
+  });
+  return redrives;
 }
 
 /** The tenant of each matched endpoint, by endpoint id. */

@@ -17,6 +17,15 @@ export interface NewEvent extends Realm {
   readonly estado?: string;
   /** The W3C `traceparent` of the span that accepts the event, if it is traced. */
   readonly traceparent?: string;
+  /** The rejected record that it is made from, which is marked in the same transaction. */
+  readonly redriveOf?: RedriveOf;
+}
+
+export interface RedriveOf {
+  /** Names the record as it was rejected. */
+  readonly fingerprint: string;
+  /** Of the record as it is taken in, with any correction. It tells a repeated request from a second correction. */
+  readonly digest: string;
 }
 
 export interface MatchedEndpoint {

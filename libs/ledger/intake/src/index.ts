@@ -1,6 +1,7 @@
 export * from './accept';
 export type * from './event';
 export type { Verdict } from './verdicts';
+export * from './redrives';
 export * from './rollbacks';
 export * from './source-topics';
 export { INTAKE_SCHEMA } from './store-events.sql';

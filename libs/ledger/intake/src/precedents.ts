@@ -38,7 +38,7 @@ export function handlesOf(event: NewEvent): Handle[] {
   return handles;
 }
 
-const digestOf = (data: Buffer): string => createHash('sha256').update(data).digest('hex');
+export const digestOf = (data: Buffer): string => createHash('sha256').update(data).digest('hex');
 
 function asPrecedent({ kind, type, subject, data }: NewEvent, id: string): Precedent {
   return { id, kind, type, subject: subject ?? null, digest: () => digestOf(data) };

@@ -2,6 +2,7 @@ import { revisionOf } from '@aviso/directory';
 import { lengthenLines, lockFeeds, type MadeDeliveries, queueDeliveries } from '@aviso/ledger-core';
 import { routine, type Schema } from '@aviso/postgres';
 import type { StoredPrecedent } from './precedents';
+import { addRedrives } from './redrives';
 
 /** Only the answer with `nowMs` means that the events were stored. The other two say what the caller must allow for. */
 export type StoreAnswer =
@@ -65,6 +66,13 @@ const DELIVERIES = `
   FROM json_to_recordset(new_deliveries)
     AS given (realm integer, rank integer, endpoint_id text, type text, size integer, line text)`;
 
+/** A record that has a row already breaks the primary key, which undoes its second event with the whole transaction. */
+const ADD_REDRIVES = addRedrives(`
+  SELECT fingerprint, digest, event.*, moment AS redriven_at, event.position <= last_positions[realm] AS was_stored
+  FROM json_to_recordset(new_redrives) AS given (fingerprint text, digest text, realm integer, id text), LATERAL (
+    SELECT feed_id, id, type, position FROM ledger.events WHERE id = given.id AND feed_id = feed_ids[realm] LIMIT 1
+  ) event`);
+
 /**
  * Locks the realms' feeds and stores the events with their deliveries, unless a premise is outdated or a handle belongs
  * to a stored event that the caller did not know of.
@@ -82,6 +90,7 @@ export const STORE_EVENTS = routine<StoreAnswer>(
     payloads: 'bytea',
     new_deliveries: 'json',
     has_lines: 'boolean',
+    new_redrives: 'json',
     lock_wait_ms: 'text',
   },
   `DECLARE
@@ -112,6 +121,7 @@ export const STORE_EVENTS = routine<StoreAnswer>(
      ${ADD_EVENTS};
      IF has_lines THEN ${lengthenLines(DELIVERIES)}; END IF;
      ${queueDeliveries(DELIVERIES, 'now_ms')} INTO answer;
+     IF new_redrives IS NOT NULL THEN ${ADD_REDRIVES}; END IF;
      RETURN json_build_object('nowMs', now_ms, 'made', answer);
    END`,
 );

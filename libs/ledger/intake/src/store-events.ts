@@ -5,10 +5,14 @@ import type { FreshEvent } from './verdicts';
 import { handlesOf, type StoredPrecedent } from './precedents';
 import { STORE_EVENTS, type StoreAnswer } from './store-events.sql';
 
+/** An accepted event that is made from a rejected record. */
+export type AcceptedRedrive = Pick<FreshEvent, 'event' | 'id'>;
+
 export interface StoreRequest {
   /** Every event of the submissions, including repeats and those that are refused. */
   readonly events: readonly NewEvent[];
   readonly fresh: readonly FreshEvent[];
+  readonly redrives: readonly AcceptedRedrive[];
   readonly precedents: readonly StoredPrecedent[];
   readonly premises: readonly Premise[];
   readonly lockWaitMs: number;
@@ -75,6 +79,12 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
     };
   });
 
+  const redrives = request.redrives.map(({ event, id }) => ({
+    ...event.redriveOf,
+    realm: realmOf(event).place,
+    id,
+  }));
+
   return session.call(STORE_EVENTS, [
     JSON.stringify([...realms.values()]),
     JSON.stringify(request.premises),
@@ -83,6 +93,7 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
     Buffer.concat(request.fresh.map(({ event }) => event.data)),
     JSON.stringify(deliveries),
     deliveries.some(({ line }) => line !== undefined),
+    redrives.length > 0 ? JSON.stringify(redrives) : null,
     request.lockWaitMs,
   ]);
 }

@@ -4,7 +4,7 @@ import type { SourceRecord, TableSource } from '@aviso/sources';
 import { sourceRejection } from '../source-rejection';
 import type { TableRow } from './table-row';
 
-const FINGERPRINT_HEADER = 'aviso-row';
+export const FINGERPRINT_HEADER = 'aviso-row';
 
 /**
  * A bad row as it goes to the rejected topic. The row is removed once this is sent, so the broker must take all of it or

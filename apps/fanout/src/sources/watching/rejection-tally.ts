@@ -46,11 +46,13 @@ export class RejectionTally {
   }
 
   private async catchUp(topic: TopicBrowser): Promise<void> {
-    for (const { partition, start, end } of await topic.extents()) {
+    const extents = await topic.extents();
+    for (const partition of this.tails.keys()) if (partition >= extents.length) this.tails.delete(partition);
+    for (const { partition, start, end } of extents) {
       const first = Math.max(start, end - MOST_COUNTED);
       const last = this.tails.get(partition);
-      // A partition that has shrunk belongs to a topic that was made anew.
-      const known = last && last.end <= end ? last : { rejections: [], end: first };
+      const isKept = last && last.end <= end && (await stillHolds(topic, partition, first, last));
+      const known = isKept ? last : { rejections: [], end: first };
       const rejections = known.rejections.filter(({ offset }) => offset >= first);
       for await (const record of topic.read({ partition, start: Math.max(first, known.end), end })) {
         const { sourceName } = provenanceOf(record);
@@ -70,4 +72,18 @@ export class RejectionTally {
         own.length === 0 ? null : new Date(own.reduce((newest, { atMs }) => Math.max(newest, atMs), 0)),
     };
   }
+}
+
+/** A topic that was made anew may have grown past its old end. The newest record that was counted then differs. */
+async function stillHolds(
+  topic: TopicBrowser,
+  partition: number,
+  first: number,
+  tail: Tail,
+): Promise<boolean> {
+  const newest = tail.rejections.at(-1);
+  if (!newest || newest.offset < first) return false;
+  for await (const record of topic.read({ partition, start: newest.offset, end: newest.offset + 1 }))
+    return record.timestampMs === newest.atMs;
+  return false;
 }

@@ -8,6 +8,7 @@ import { CreateSourceTopics1798530000000 } from './1798530000000-create-source-t
 import { CreateTableLeases1798565000000 } from './1798565000000-create-table-leases';
 import { CreateMissed1798710001000 } from './1798710001000-create-missed';
 import { ExtendTallies1798720001000 } from './1798720001000-extend-tallies';
+import { CreateRedrives1798760000000 } from './1798760000000-create-redrives';
 
 export const LEDGER_SCHEMA: Schema = {
   migrations: [
@@ -19,6 +20,7 @@ export const LEDGER_SCHEMA: Schema = {
     CreateTableLeases1798565000000,
     CreateMissed1798710001000,
     ExtendTallies1798720001000,
+    CreateRedrives1798760000000,
   ],
 };
 

@@ -20,6 +20,7 @@ const TABLES = [
   'missed_doubts',
   'missed_blocks',
   'missed_surveys',
+  'redrives',
   'purges',
   'announced_failing',
   'failing_endpoints',

@@ -8,6 +8,10 @@ import { type Task, tryStep } from '../setbacks';
 const CHUNK = 250;
 const FEEDS_PER_READ = 500;
 
+/** A rejected record could be published twice if its mark went before it did, so marks last a year at least. */
+const oldRedrives = (feedId: string, cutoff: string): string =>
+  `ledger.redrives WHERE feed_id = ${feedId} AND redriven_at < least(${cutoff}, now() - interval '1 year')`;
+
 /** A feed's history from before `cutoff` is no longer wanted. */
 export interface Expiry {
   readonly feedId: number;
@@ -19,6 +23,7 @@ const READ_EXPIRIES = unprepared<Expiry>(
   `SELECT id::float8 AS "feedId", cutoff,
           coalesce((SELECT accepted_at < cutoff FROM ledger.events WHERE feed_id = feeds.id ORDER BY position LIMIT 1), false)
           OR EXISTS (SELECT FROM ledger.tallies WHERE feed_id = feeds.id AND hour < cutoff - interval '1 hour')
+          OR EXISTS (SELECT FROM ${oldRedrives('feeds.id', 'cutoff')})
           OR EXISTS (SELECT FROM ledger.recoveries WHERE feed_id = feeds.id AND finished_at < cutoff) AS "hasExpired"
    FROM ledger.feeds, LATERAL (
      SELECT now() - make_interval(days => coalesce((SELECT retention_days FROM ${TENANTS} WHERE id = tenant_id), $2))
@@ -83,6 +88,7 @@ const PURGE_SUMMARIES = unprepared(
   `WITH recoveries AS (DELETE FROM ledger.recoveries WHERE feed_id = $1 AND finished_at < $2),
      surveys AS (DELETE FROM ledger.missed_surveys WHERE ${OF_DELETED_ENDPOINT}),
      blocks AS (DELETE FROM ledger.missed_blocks WHERE ${OF_DELETED_ENDPOINT}),
+     redrives AS (DELETE FROM ${oldRedrives('$1', '$2')}),
      forgotten AS (${FORGET_ROUTES})
    DELETE FROM ledger.tallies WHERE ctid = ANY (ARRAY(
      SELECT ctid FROM ledger.tallies WHERE feed_id = $1 AND hour < $2 - interval '1 hour' FOR UPDATE SKIP LOCKED

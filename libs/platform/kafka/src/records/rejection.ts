@@ -9,9 +9,9 @@ export const MOST_BYTES_KEPT = 8 * 2 ** 20;
 const LEAST_BYTES_KEPT = 64 * 1024;
 
 /** The headers that Aviso gives a rejected record. They replace any of these names that the record came with. */
-const REJECTION_HEADERS = ['aviso-reason', 'aviso-source', 'aviso-truncated'];
+const REJECTION_HEADERS = ['aviso-reason', 'aviso-source', 'aviso-timestamp', 'aviso-truncated'];
 
-type Content = Pick<IncomingRecord, 'key' | 'value' | 'headers'>;
+type Content = Pick<IncomingRecord, 'key' | 'value' | 'headers'> & { readonly timestampMs?: number };
 
 /** A record that cannot be used, as it goes to the rejected topic: its own bytes, where it came from, and why. */
 export function rejection(
@@ -29,7 +29,10 @@ export function withoutRejectionHeaders(headers: Content['headers']): Content['h
 
 /** Like `rejection`, for a record that came from anywhere. */
 export function rejectionFrom(place: string, record: Content, reason: string): OutgoingRecord {
-  const { key, value } = record;
+  const { key, value, timestampMs } = record;
+  // Its time tells a record from one with the same bytes, at the same offset of a topic that was made anew.
+  const time: Record<string, string> =
+    timestampMs === undefined ? {} : { 'aviso-timestamp': String(timestampMs) };
   const headers = withoutRejectionHeaders(record.headers);
   const headerBytes = Object.entries(headers).reduce(
     (sum, [name, bytes]) => sum + name.length + bytes.length,
@@ -39,7 +42,7 @@ export function rejectionFrom(place: string, record: Content, reason: string): O
     topic: 'events.rejected',
     key,
     value,
-    headers: { ...headers, 'aviso-reason': reason, 'aviso-source': place },
+    headers: { ...headers, ...time, 'aviso-reason': reason, 'aviso-source': place },
   };
   const fits = (key?.length ?? 0) + (value?.length ?? 0) + headerBytes <= MOST_BYTES_KEPT;
   return fits ? whole : truncated(whole, MOST_BYTES_KEPT);
@@ -53,11 +56,16 @@ export function smallerRejection(record: OutgoingRecord): OutgoingRecord | undef
 }
 
 function truncated({ topic, value, headers = {} }: OutgoingRecord, bytes: number): OutgoingRecord {
-  const { 'aviso-reason': reason = '', 'aviso-source': source = '' } = headers;
+  const { 'aviso-reason': reason = '', 'aviso-source': source = '', 'aviso-timestamp': time } = headers;
   return {
     topic,
     key: null,
     value: value && Buffer.from(value).subarray(0, bytes),
-    headers: { 'aviso-reason': reason, 'aviso-source': source, 'aviso-truncated': 'true' },
+    headers: {
+      'aviso-reason': reason,
+      'aviso-source': source,
+      ...(time && { 'aviso-timestamp': time }),
+      'aviso-truncated': 'true',
+    },
   };
 }
