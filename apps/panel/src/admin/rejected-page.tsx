@@ -1,37 +1,50 @@
-import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { call, path, type Schemas } from '../api/client';
-import { useList, useRead } from '../api/queries';
-import { count } from '../language/format';
+import { useSearchParams } from 'react-router';
+import { known, useList } from '../api/queries';
 import { say } from '../language/language';
-import { CloseButton, Dialog } from '../parts/dialog';
-import { Field, onSubmit } from '../parts/form';
-import { Facts, Page } from '../parts/page';
-import { Failure, Loaded, Notice } from '../parts/states';
-import { type Column, ListTable } from '../parts/table';
+import { ApiText } from '../parts/api-text';
+import { SearchForm } from '../parts/form';
+import { Page } from '../parts/page';
+import { Loaded, Notice } from '../parts/states';
+import { type Column, More, Table } from '../parts/table';
 import { When } from '../parts/values';
-
-type Rejected = Schemas['RejectedRecord'];
+import type { Rejected } from './rejected/draft';
+import { OutcomeBadge } from './rejected/outcome';
+import { RecordDialog } from './rejected/record-dialog';
 
 export function RejectedPage(): ReactNode {
-  const list = useList<Rejected>('/v1/rejected-records', {}, false);
+  const [params, setParams] = useSearchParams();
+  const search = params.get('search') ?? '';
+  const list = useList<Rejected>('/v1/rejected-records', { q: search }, false);
   const [openId, open] = useState<string>();
-  const record = useRead<Rejected>(openId !== undefined && path`/v1/rejected-records/${openId}`, () => false);
   const columns: Column<Rejected>[] = [
     [
       say('Reason', 'Motivo'),
       ({ id, reason }) => (
-        <button className="link" lang="en" onClick={() => open(id)}>
-          {reason || id}
+        <button className="link" onClick={() => open(id)}>
+          <ApiText text={reason || id} />
         </button>
       ),
       'wide',
     ],
-    [say('Source', 'Fuente'), ({ source_name }) => source_name ?? '–'],
-    [say('Place', 'Ubicación'), ({ source }) => <code>{source}</code>],
-    ['Bytes', ({ size }) => count(size), 'number'],
+    [say('Status', 'Estado'), ({ event }) => <OutcomeBadge event={event} />],
+    [say('Tenant', 'Cliente'), (record) => <Tenant record={record} />],
+    [say('Type', 'Tipo'), ({ event, type }) => <Label text={event?.type ?? type} />],
+    [
+      say('Source', 'Fuente'),
+      ({ source_name, source }) => (
+        <>
+          {source_name && <div>{source_name}</div>}
+          <code>{source}</code>
+        </>
+      ),
+    ],
     [say('Rejected', 'Rechazado'), ({ rejected_at }) => <When time={rejected_at} />, 'number'],
   ];
+  const empty = search
+    ? say('No rejected record has that text.', 'Ningún registro rechazado tiene ese texto.')
+    : say('There are no rejected records.', 'No hay registros rechazados.');
+  const isKnownWhole = known(list) !== undefined && !list.hasNextPage;
   return (
     <Page
       title={say('Rejected records', 'Registros rechazados')}
@@ -41,78 +54,44 @@ export function RejectedPage(): ReactNode {
       )}
     >
       <div className="card stack">
-        <ListTable
-          list={list}
-          columns={columns}
-          keyOf={({ id }) => id}
-          empty={<p>{say('Nothing has been rejected.', 'No se ha rechazado nada.')}</p>}
+        <SearchForm
+          label={say('Tenant, type or any text', 'Cliente, tipo o texto')}
+          value={search}
+          onSearch={(text) => setParams(text ? { search: text } : {}, { replace: true })}
         />
+        <Loaded query={list}>
+          {(rows) =>
+            (rows.length > 0 || isKnownWhole) && (
+              <Table rows={rows} columns={columns} keyOf={({ id }) => id} empty={<p>{empty}</p>} />
+            )
+          }
+        </Loaded>
+        {search && list.hasNextPage && (
+          <Notice tone="warn">
+            {say(
+              'Only the newest records have been searched so far. “Show more” searches older ones.',
+              'Hasta ahora solo se buscó en los registros más recientes. «Mostrar más» busca en los anteriores.',
+            )}
+          </Notice>
+        )}
+        <More list={list} />
       </div>
-      {openId && (
-        <Dialog title={say('Rejected record', 'Registro rechazado')} onClose={() => open(undefined)}>
-          <Loaded query={record}>{(loaded) => <Redrive record={loaded} />}</Loaded>
-        </Dialog>
-      )}
+      {openId && <RecordDialog id={openId} onClose={() => open(undefined)} />}
     </Page>
   );
 }
 
-function Redrive({
-  record: { id, reason, source, source_name, key, headers, value },
-}: {
-  record: Rejected;
-}): ReactNode {
-  // This stays undefined until the admin edits the text. The record is then redriven with its own bytes, which a text
-  // box could have altered.
-  const [corrected, correct] = useState<string>();
-  const redrive = useMutation({
-    mutationFn: () =>
-      call<Schemas['AcceptedEvent']>('POST', path`/v1/rejected-records/${id}/redrive`, corrected),
-  });
-  const hint = source_name
-    ? say(
-        "You can correct it here. If the mapping is at fault, first correct the sources' file and restart fan-out.",
-        'Puedes corregirlo aquí. Si el error está en el mapeo, corrige antes el archivo de fuentes y reinicia fan-out.',
-      )
-    : say('You can correct it here.', 'Puedes corregirlo aquí.');
-  const headerLines = Object.entries(headers).map(([name, text]) => `${name}: ${text}`);
+/** Once the record is an event, that event's tenant counts, since a correction may have named another. */
+function Tenant({ record }: { record: Rejected }): ReactNode {
+  const { tenant_id, environment } = record.event ?? record;
   return (
-    <form className="stack" onSubmit={onSubmit(() => redrive.mutate())}>
-      <Facts
-        facts={[
-          [say('Reason', 'Motivo'), <span lang="en">{reason}</span>],
-          [say('Source', 'Fuente'), source_name],
-          [say('Place', 'Ubicación'), source],
-          [say('Key', 'Clave'), key],
-          [
-            say('Headers', 'Encabezados'),
-            headerLines.length > 0 ? <pre>{headerLines.join('\n')}</pre> : null,
-          ],
-        ]}
-      />
-      <Field label={say('Value', 'Valor')} hint={hint}>
-        {(props) => (
-          <textarea
-            {...props}
-            rows={8}
-            spellCheck={false}
-            value={corrected ?? value ?? ''}
-            onChange={({ target }) => correct(target.value)}
-          />
-        )}
-      </Field>
-      <Failure error={redrive.error} />
-      {redrive.data && (
-        <Notice tone="good">
-          {say('Accepted as', 'Aceptado como')} {redrive.data.id}
-        </Notice>
-      )}
-      <div className="row end">
-        <CloseButton>{say('Done', 'Listo')}</CloseButton>
-        <button className="primary" disabled={redrive.isPending || redrive.isSuccess}>
-          {say('Publish again', 'Publicar de nuevo')}
-        </button>
-      </div>
-    </form>
+    <>
+      <Label text={tenant_id} />
+      {environment && <div>{environment}</div>}
+    </>
   );
+}
+
+function Label({ text }: { text: string | null }): ReactNode {
+  return text ? <code>{text}</code> : <span className="unknown">{say('Unknown', 'Se desconoce')}</span>;
 }

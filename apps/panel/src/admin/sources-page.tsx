@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Schemas } from '../api/client';
+import { type Schemas, withParams } from '../api/client';
 import { useRead } from '../api/queries';
 import { count } from '../language/format';
 import { say } from '../language/language';
@@ -21,6 +21,8 @@ const STATUSES: Record<Source['status'], Label> = {
   unknown: ['warn', 'Not known', 'Sin datos'],
 };
 const REJECTING: Label = ['warn', 'Recent rejections', 'Rechazos recientes'];
+const UNCOUNTED: Label = ['warn', 'Rejections not known', 'Rechazos sin datos'];
+const PARTLY_COUNTED: Label = ['plain', 'Nothing waiting', 'Nada en espera'];
 
 /** The alert AvisoSourceRejecting lasts as long. */
 const RECENT_MS = 15 * 60_000;
@@ -39,7 +41,7 @@ export function SourcesPage(): ReactNode {
       'number',
     ],
     [say('Oldest', 'El más antiguo'), (source) => <Oldest source={source} />, 'number'],
-    [say('Rejected', 'Rechazados'), ({ rejected }) => <Rejections rejected={rejected} />, 'number'],
+    [say('Rejected', 'Rechazados'), (source) => <Rejections {...source} />, 'number'],
   ];
   return (
     <Page
@@ -70,7 +72,14 @@ export function SourcesPage(): ReactNode {
                   rows={list.data}
                   columns={columns}
                   keyOf={({ name }) => name}
-                  empty={<p>{say('No source is set up.', 'No hay ninguna fuente configurada.')}</p>}
+                  empty={
+                    <p>
+                      {say(
+                        'No source is set up in the fan-out that answered.',
+                        'No hay ninguna fuente configurada en el fan-out que respondió.',
+                      )}
+                    </p>
+                  }
                 />
               </>
             )}
@@ -94,7 +103,7 @@ function Problem({ source: { name, problem } }: { source: Source }): ReactNode {
 }
 
 function Status({ source }: { source: Source }): ReactNode {
-  const [tone, english, spanish] = isRejecting(source) ? REJECTING : STATUSES[source.status];
+  const [tone, english, spanish] = labelOf(source);
   return (
     <>
       <Badge tone={tone}>{say(english, spanish)}</Badge>
@@ -107,10 +116,13 @@ function Status({ source }: { source: Source }): ReactNode {
   );
 }
 
-/** A source that rejects all its records has none waiting, and must not look well for that. */
-function isRejecting({ status, rejected, inspected_at }: Source): boolean {
-  if (status !== 'current' || !inspected_at || !rejected?.last_at) return false;
-  return Date.parse(inspected_at) - Date.parse(rejected.last_at) < RECENT_MS;
+/** A source that rejects all its records has none waiting. It is up to date only if it is known not to be rejecting. */
+function labelOf({ status, rejected, inspected_at }: Source): Label {
+  if (status !== 'current') return STATUSES[status];
+  if (!rejected) return UNCOUNTED;
+  const { last_at, is_exact } = rejected;
+  if (inspected_at && last_at && Date.parse(inspected_at) - Date.parse(last_at) < RECENT_MS) return REJECTING;
+  return is_exact ? STATUSES.current : PARTLY_COUNTED;
 }
 
 function Oldest({ source: { waiting, waiting_since } }: { source: Source }): ReactNode {
@@ -118,12 +130,12 @@ function Oldest({ source: { waiting, waiting_since } }: { source: Source }): Rea
   return waiting === 0 ? '–' : notKnown();
 }
 
-function Rejections({ rejected }: Pick<Source, 'rejected'>): ReactNode {
+function Rejections({ name, rejected }: Source): ReactNode {
   if (!rejected || (rejected.count === 0 && !rejected.is_exact)) return notKnown();
   if (!rejected.last_at) return count(0);
   return (
     <>
-      <Link to="/rejected">
+      <Link to={withParams('/rejected', { search: `sources/${name}/` })}>
         {!rejected.is_exact && say('At least ', 'Al menos ')}
         {count(rejected.count)}
       </Link>

@@ -5,12 +5,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Kafka } from '@aviso/kafka';
 import { freePort, startKafka } from '@aviso/local-infra';
 import { readSettings } from '@aviso/settings';
-import { eventually } from '@aviso/harness';
+import { bodyOf, eventually } from '@aviso/harness';
 import { complaintsOf, useRig } from './rig';
 
 const IDS = [1, 2, 3];
 const PATIENCE = { timeoutMs: 80_000, intervalMs: 250 };
 const rig = useRig();
+const redriven = [];
 let brokers, addresses, aviso;
 
 beforeAll(async () => {
@@ -38,6 +39,18 @@ async function partitionsOf(topic) {
   const names = [aviso.topics.fullName(topic)];
   const { topics } = await aviso.topics.administer((admin) => admin.fetchTopicMetadata({ topics: names }));
   return topics[0].partitions;
+}
+
+async function rejectedOf(tenant) {
+  const records = [];
+  for (let cursor = ''; cursor !== null;) {
+    const page = bodyOf(
+      await aviso.admin.get(`/v1/rejected-records?q=${tenant.id}&limit=5&cursor=${cursor}`),
+    );
+    records.push(...page.data);
+    cursor = page.next_cursor;
+  }
+  return records;
 }
 
 test('its own topics pass the check, and too few replicas or too few in sync do not', async () => {
@@ -68,6 +81,29 @@ test('a first broker that never answers does not keep it from the others', async
   const kafka = connect({ AVISO_KAFKA_BROKERS: `127.0.0.1:${port},${addresses}` });
   await eventually(() => kafka.inspect()).finally(() => mute.close());
 });
+
+test('rejected records are listed from every leader, and two admins at once make one event of each', async () => {
+  const { tenant, receiver } = await aviso.customer();
+  const partitions = await partitionsOf('events.rejected');
+  expect(new Set(partitions.map(({ leader }) => leader)).size).toBeGreaterThan(1);
+  // Records without a key go round the partitions of the rejected topic.
+  const wrong = Array.from({ length: 12 }, (_, index) => tenant.event({ type: 'no type', data: { index } }));
+  await aviso.topics.produce('events', wrong);
+  await eventually(async () => expect(await rejectedOf(tenant)).toHaveLength(wrong.length), PATIENCE);
+  const records = await rejectedOf(tenant);
+  expect(new Set(records.map(({ id }) => id.split('-')[0])).size).toBeGreaterThan(1);
+
+  const correct = ({ id, value }, type) =>
+    aviso.admin.post(`/v1/rejected-records/${id}/correct`, { value: value.replace('no type', type) });
+  for (const record of records.slice(0, 3)) {
+    const answers = await Promise.all([correct(record, 'invoice.issued'), correct(record, 'invoice.voided')]);
+    const [made, refused] = answers.sort((one, other) => one.status - other.status);
+    expect(bodyOf(refused, 409).detail).toContain(bodyOf(made, 202).id);
+    await receiver.requestFor(made.body.id);
+    redriven.push({ id: record.id, event: made.body });
+  }
+  expect(await tenant.deliveries()).toHaveLength(3);
+}, 120_000);
 
 test('with a leader killed under load, nothing is lost and work goes on', async () => {
   const tenant = await aviso.tenant();
@@ -118,6 +154,11 @@ test('with a leader killed under load, nothing is lost and work goes on', async 
   }, PATIENCE);
   const deliveries = receiver.requests.map(({ path, eventId }) => path + eventId);
   expect(new Set(deliveries).size).toBe(deliveries.length);
+
+  for (const record of redriven) {
+    const read = () => aviso.admin.get(`/v1/rejected-records/${record.id}`);
+    await eventually(async () => expect(bodyOf(await read())).toMatchObject(record), PATIENCE);
+  }
 
   // Without the sweeper only Kafka wakes a lane, so this shows a new process sending and consuming on two brokers.
   await aviso.process('dispatcher').restart('SIGTERM', { AVISO_SWEEP_INTERVAL: 'off' });

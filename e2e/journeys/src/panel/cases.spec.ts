@@ -3,6 +3,7 @@ import { useBrowser } from './browser';
 import { documentCases } from './cases/documents';
 import { sessionCases } from './cases/sessions';
 import { healthCases } from './cases/health';
+import { rejectedCases } from './cases/rejected';
 import type { Stage } from './cases/stage';
 
 const stage: Stage = {
@@ -20,3 +21,4 @@ describe('documents', () => documentCases(stage));
 
 describe('sessions', () => sessionCases(stage));
 describe('health', () => healthCases(stage));
+describe('rejected records', () => rejectedCases(stage));

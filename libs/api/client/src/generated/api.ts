@@ -104,6 +104,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/rejected-records/{id}/correct": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Correct a rejected record's key, headers or value, and take it in again
+         * @description Needs the admin key.
+         */
+        post: operations["RejectedRecords_correct"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sources": {
         parameters: {
             query?: never;
@@ -1104,9 +1124,26 @@ export interface components {
             /** @description In the order sent. */
             data: components["schemas"]["AcceptedEvent"][];
         };
+        RedrivenEvent: {
+            /** @description The event's id. */
+            id: string;
+            /** @description Null once the tenant has been deleted. */
+            tenant_id: string | null;
+            /** @enum {string} */
+            environment: "test" | "live";
+            type: string;
+            /** @description How many deliveries were made for the event. They may not have arrived yet. With 0, nobody is told. */
+            deliveries: number;
+            /** @description Aviso had the event already, so marking the record sent nothing more. */
+            was_stored: boolean;
+            /** Format: date-time */
+            redriven_at: string;
+        };
         RejectedRecord: {
             /** @description Its partition and offset on the rejected topic. */
             id: string;
+            /** @description The same for all copies of a record that was rejected more than once. */
+            fingerprint: string;
             /** Format: date-time */
             rejected_at: string;
             /** @description An error code and its message. */
@@ -1115,8 +1152,32 @@ export interface components {
             source: string;
             /** @description The source that read it. Null for Aviso's own topics. */
             source_name: string | null;
+            /** @description Whether it is a table's row, of which only the value can be corrected. */
+            is_row: boolean;
+            /** @description The tenant that the record names. Null if it cannot be read. */
+            tenant_id: string | null;
+            /** @description The environment that the record names. Null if it cannot be read. */
+            environment: string | null;
+            /** @description The event type that the record names. Null if it cannot be read. */
+            type: string | null;
+            /** @description The event that it became, if it has become one. */
+            event: {
+                /** @description The event's id. */
+                id: string;
+                /** @description Null once the tenant has been deleted. */
+                tenant_id: string | null;
+                /** @enum {string} */
+                environment: "test" | "live";
+                type: string;
+                /** @description How many deliveries were made for the event. They may not have arrived yet. With 0, nobody is told. */
+                deliveries: number;
+                /** @description Aviso had the event already, so marking the record sent nothing more. */
+                was_stored: boolean;
+                /** Format: date-time */
+                redriven_at: string;
+            } | null;
             key: string | null;
-            /** @description The first 50 of the record's own, as text of at most 256 bytes each. */
+            /** @description The first 500 of the record's own, as text. A list gives 50, of at most 256 bytes each. */
             headers: {
                 [key: string]: string;
             };
@@ -1124,11 +1185,32 @@ export interface components {
             size: number;
             /** @description As text, in which a byte that is not UTF-8 shows as U+FFFD. A list gives only the first 4 KiB. */
             value: string | null;
+            /** @description The bytes of a value that is not UTF-8. Null in a list. */
+            value_base64: string | null;
+            /** @description The parts that are not UTF-8: `key`, `headers.<name>` and `value`. */
+            not_utf8: string[];
         };
         RejectedRecordPage: {
             data: components["schemas"]["RejectedRecord"][];
             /** @description Null on the last page. */
             next_cursor: string | null;
+            /**
+             * Format: date-time
+             * @description How far back a search has looked, if older records are left. Its page may then be short or empty: go on with `next_cursor`.
+             */
+            searched_to: string | null;
+        };
+        RecordCorrection: {
+            /** @description The whole value. It must not be empty or null. */
+            value?: string | null;
+            /** @description Null removes the key. */
+            key?: string | null;
+            /** @description The headers to set, with null for one to remove. The others keep their bytes. */
+            headers?: {
+                [key: string]: string | null;
+            } | null;
+            /** @description That of the record that was read. If another record has its id by now, the answer is 404. */
+            fingerprint?: string | null;
         };
         SourceProblem: {
             code: string;
@@ -2818,6 +2900,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
+                /** @description Text to find in the reason, source, tenant, type, key, headers or value, whatever its case and accents. */
+                q?: string;
             };
             header?: never;
             path?: never;
@@ -2835,19 +2919,28 @@ export interface operations {
                      *       "data": [
                      *         {
                      *           "id": "0-12",
+                     *           "fingerprint": "n4bQgYhMfWWaL-qgxVrQFaO_TxsrC4Is0V1sFbDwCgg",
                      *           "rejected_at": "2026-10-12T16:15:04.000Z",
                      *           "reason": "invalid_input: data is required",
                      *           "source": "events/5/1041",
                      *           "source_name": null,
+                     *           "is_row": false,
+                     *           "tenant_id": "demo",
+                     *           "environment": null,
+                     *           "type": null,
+                     *           "event": null,
                      *           "key": "inv_57",
                      *           "headers": {
                      *             "tenant": "demo"
                      *           },
                      *           "size": 20,
-                     *           "value": "{\"tenant_id\":\"demo\"}"
+                     *           "value": "{\"tenant_id\":\"demo\"}",
+                     *           "value_base64": null,
+                     *           "not_utf8": []
                      *         }
                      *       ],
-                     *       "next_cursor": null
+                     *       "next_cursor": null,
+                     *       "searched_to": null
                      *     }
                      */
                     "application/json": components["schemas"]["RejectedRecordPage"];
@@ -2988,16 +3081,24 @@ export interface operations {
                     /**
                      * @example {
                      *       "id": "0-12",
+                     *       "fingerprint": "n4bQgYhMfWWaL-qgxVrQFaO_TxsrC4Is0V1sFbDwCgg",
                      *       "rejected_at": "2026-10-12T16:15:04.000Z",
                      *       "reason": "invalid_input: data is required",
                      *       "source": "events/5/1041",
                      *       "source_name": null,
+                     *       "is_row": false,
+                     *       "tenant_id": "demo",
+                     *       "environment": null,
+                     *       "type": null,
+                     *       "event": null,
                      *       "key": "inv_57",
                      *       "headers": {
                      *         "tenant": "demo"
                      *       },
                      *       "size": 20,
-                     *       "value": "{\"tenant_id\":\"demo\"}"
+                     *       "value": "{\"tenant_id\":\"demo\"}",
+                     *       "value_base64": null,
+                     *       "not_utf8": []
                      *     }
                      */
                     "application/json": components["schemas"]["RejectedRecord"];
@@ -3154,10 +3255,16 @@ export interface operations {
                 content: {
                     /**
                      * @example {
-                     *       "id": "evt_01a1b2c3d4e57f00a1b2c3d4e5f60718"
+                     *       "id": "evt_inv_57_issued",
+                     *       "tenant_id": "demo",
+                     *       "environment": "test",
+                     *       "type": "invoice.issued",
+                     *       "deliveries": 1,
+                     *       "was_stored": false,
+                     *       "redriven_at": "2026-10-12T16:15:04.000Z"
                      *     }
                      */
-                    "application/json": components["schemas"]["AcceptedEvent"];
+                    "application/json": components["schemas"]["RedrivenEvent"];
                 };
             };
             /**
@@ -3242,6 +3349,239 @@ export interface operations {
             };
             /**
              * @description `not_redrivable`: The record's source is gone or now skips it, or the record was not kept whole.
+             *
+             *     `already_redriven`: The record has already become an event, which `detail` names.
+             *
+             *     `idempotency_conflict`: The idempotency key was used for something else.
+             */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Conflict",
+                     *       "status": 409,
+                     *       "code": "not_redrivable",
+                     *       "detail": "The record's source is gone or now skips it, or the record was not kept whole."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: The request, the batch or `data` is past its limit. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Payload Too Large",
+                     *       "status": 413,
+                     *       "code": "too_large",
+                     *       "detail": "The request, the batch or `data` is past its limit."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `invalid_input`: A field is wrong or unknown.
+             *
+             *     `schema_violation`: `data` breaks its type's binding schema.
+             *
+             *     `unstorable`: PostgreSQL refused a value.
+             */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    RejectedRecords_correct: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "headers": {
+                 *         "ce_environment": "live"
+                 *       }
+                 *     }
+                 */
+                "application/json": components["schemas"]["RecordCorrection"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "id": "evt_inv_57_issued",
+                     *       "tenant_id": "demo",
+                     *       "environment": "test",
+                     *       "type": "invoice.issued",
+                     *       "deliveries": 1,
+                     *       "was_stored": false,
+                     *       "redriven_at": "2026-10-12T16:15:04.000Z"
+                     *     }
+                     */
+                    "application/json": components["schemas"]["RedrivenEvent"];
+                };
+            };
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `invalid_json`: The body is not JSON.
+             *
+             *     `invalid_encoding`: The body is not UTF-8.
+             *
+             *     `null_value`: The record has no value.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: There is no such resource in this tenant and environment. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Not Found",
+                     *       "status": 404,
+                     *       "code": "not_found",
+                     *       "detail": "There is no such resource in this tenant and environment."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `not_redrivable`: The record's source is gone or now skips it, or the record was not kept whole.
+             *
+             *     `already_redriven`: The record has already become an event, which `detail` names.
              *
              *     `idempotency_conflict`: The idempotency key was used for something else.
              */

@@ -22,6 +22,7 @@ export const KEYED_OPERATIONS: ReadonlySet<string> = new Set([
 ]);
 
 export type DescribedProblemCode =
+  | 'already_redriven'
   | 'cursor_expired'
   | 'endpoint_deleted'
   | 'endpoint_disabled'
