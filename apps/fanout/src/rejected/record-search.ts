@@ -1,3 +1,4 @@
+import { foldText } from '@aviso/contracts';
 import type { IncomingRecord } from '@aviso/kafka';
 import type { Labels } from './labels';
 
@@ -11,10 +12,8 @@ export function mentions(copy: IncomingRecord, labels: () => Labels, wanted: str
 
 /** Takes away case and accents, and the escapes with which Python and PHP write `ñ` and `/` in JSON. */
 function fold(text: string): string {
-  return text
+  const unescaped = text
     .replace(/\\u([0-9a-f]{4})/gi, (_escape, hex: string) => String.fromCharCode(parseInt(hex, 16)))
-    .replaceAll('\\/', '/')
-    .normalize('NFD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .toLowerCase();
+    .replaceAll('\\/', '/');
+  return foldText(unescaped);
 }

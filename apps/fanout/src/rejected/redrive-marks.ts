@@ -1,5 +1,13 @@
 import { Refusal } from '@aviso/contracts';
-import { adoptRedrives, findRedrives, type Likeness, likenessOf, type Redrive } from '@aviso/ledger-intake';
+import type { IncomingRecord } from '@aviso/kafka';
+import {
+  adoptRedrives,
+  findRedrivenAs,
+  findRedrives,
+  type Likeness,
+  likenessOf,
+  type Redrive,
+} from '@aviso/ledger-intake';
 import { Database } from '@aviso/postgres';
 import { SchemaRegistry } from '@aviso/schema-registry';
 import { Skipped } from '@aviso/sources';
@@ -35,6 +43,12 @@ export class RedriveMarks {
     const reading = await readRecord(NO_REGISTRY, { partition, record: originalOf(copy) }, source);
     if (reading instanceof Refusal || reading instanceof Skipped) return { fingerprint };
     return { fingerprint, likeness: likenessOf(reading, { fingerprint, digest: contentDigestOf(copy) }) };
+  }
+
+  /** Tells the records that became the event with this id, or events of the tenant with this id. */
+  async redrivenAs(id: string): Promise<(copy: IncomingRecord) => boolean> {
+    const fingerprints = await findRedrivenAs(this.database, id);
+    return (copy) => fingerprints.size > 0 && fingerprints.has(fingerprintOf(copy));
   }
 
   /** The redrives of those records that have had one, by fingerprint. */

@@ -240,6 +240,12 @@ describe('searching', () => {
     expect(await records.page({ q: 'absent' })).toEqual({ data: [], next_cursor: null, searched_to: null });
   });
 
+  test('finds a record by the event and the tenant that a correction gave it', async () => {
+    const [corrected] = [reject('{'), reject('[')];
+    const made = await records.correct(corrected, { value: event({ tenant_id: `${tenantId}-meant` }) });
+    for (const q of [made.id, made.tenant_id]) expect(idsOf(await records.page({ q }))).toEqual([corrected]);
+  });
+
   test.each([
     ['many records', 6_500, 10],
     ['whole invoices', 220, 200_000],

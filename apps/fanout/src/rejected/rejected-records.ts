@@ -51,10 +51,9 @@ export class RejectedRecords {
     const endMs = this.clock.monotonicMs() + SEARCH.ms;
     const isSpent = (records: number, bytes: number): boolean =>
       records >= SEARCH.records || bytes >= SEARCH.bytes || this.clock.monotonicMs() >= endMs;
+    const isWanted = wanted ? await this.searchFor(wanted) : () => true;
     const pick = async (located: LocatedRecord): Promise<Summary | undefined> =>
-      !wanted || mentions(located.record, () => this.labelsOf(located.record), wanted)
-        ? this.summarise(located, IN_LIST)
-        : undefined;
+      isWanted(located.record) ? this.summarise(located, IN_LIST) : undefined;
     const { items, rest } = await this.browse((topic) =>
       newestFirst(topic, { before, size: pageSize(query), pick, isSpent: wanted ? isSpent : undefined }),
     );
@@ -82,6 +81,11 @@ export class RejectedRecords {
     if (body.fingerprint && body.fingerprint !== fingerprintOf(located.record))
       throw Refusal.notFound('rejected record');
     return presentEvent(await this.redriver.redrive(located, correction));
+  }
+
+  private async searchFor(text: string): Promise<(copy: IncomingRecord) => boolean> {
+    const becameIt = await this.marks.redrivenAs(text);
+    return (copy) => mentions(copy, () => this.labelsOf(copy), text) || becameIt(copy);
   }
 
   private async summarise(located: LocatedRecord, detail: Detail): Promise<Summary> {

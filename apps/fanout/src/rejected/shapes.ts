@@ -26,7 +26,7 @@ const headersRule: Rule = (value) =>
 export class RejectedQuery extends PageQuery {
   @OptionalField(textRule(256), {
     description:
-      'Text to find in the reason, source, tenant, type, key, headers or value, whatever its case and accents.',
+      'Text to find in the reason, source, tenant, type, key, headers or value, whatever its case and accents. Or the id of the event that it became, or of the tenant that has it.',
   })
   q?: string;
 }

@@ -60,6 +60,17 @@ const FIND = unprepared<Redrive>(
    FROM ledger.redrives JOIN ledger.feeds ON feeds.id = feed_id WHERE fingerprint = ANY ($1)`,
 );
 
+const FIND_NAMED = unprepared<{ fingerprint: string }>(
+  `SELECT fingerprint FROM ledger.redrives WHERE event_id = $1
+   UNION ALL
+   SELECT fingerprint FROM ledger.redrives JOIN ledger.feeds ON feeds.id = feed_id WHERE tenant_id = $1`,
+);
+
+/** The fingerprints of the records that became the event with this id, or events of the tenant with this id. */
+export async function findRedrivenAs(session: Session, id: string): Promise<Set<string>> {
+  return new Set((await session.run(FIND_NAMED, [id])).map(({ fingerprint }) => fingerprint));
+}
+
 /** The redrives of those records that have had one, by fingerprint. */
 export async function findRedrives(
   session: Session,

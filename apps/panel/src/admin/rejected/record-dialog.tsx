@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { path, type Schemas } from '../../api/client';
 import { InputError } from '../../api/faults';
 import { useRead } from '../../api/queries';
@@ -24,7 +24,8 @@ export function RecordDialog({ id, onClose }: { id: string; onClose: () => void 
 }
 
 function Redrive({ record }: { record: Rejected }): ReactNode {
-  const [draft, setDraft] = useState(() => draftOf(record));
+  const [untouched] = useState(() => draftOf(record));
+  const [draft, setDraft] = useState(untouched);
   const publish = useWrite((send) =>
     send<Schemas['RedrivenEvent']>(
       'POST',
@@ -34,25 +35,10 @@ function Redrive({ record }: { record: Rejected }): ReactNode {
   );
   const { error } = publish;
   const event = publish.data ?? record.event;
-  if (event)
-    return (
-      <div className="stack">
-        {error?.problem.code === 'already_redriven' && (
-          <Notice tone="bad">
-            {say(
-              'Your correction was not published: the record had already become an event.',
-              'Tu corrección no se publicó: el registro ya se había convertido en un evento.',
-            )}
-          </Notice>
-        )}
-        <Outcome event={event} />
-        <Origin record={record} />
-        <Original record={record} />
-        <div className="row end">
-          <CloseButton primary>{say('Done', 'Listo')}</CloseButton>
-        </div>
-      </div>
-    );
+  // Somebody else may publish the record while this admin is editing it. After a lost answer it may have been either.
+  const isRefused = error !== null && error.status >= 400 && error.status < 500;
+  const isOvertaken = isRefused || (publish.isIdle && draft !== untouched);
+  if (event) return <Published record={record} event={event} isOvertaken={isOvertaken} />;
 
   const fields = {
     record,
@@ -79,6 +65,41 @@ function Redrive({ record }: { record: Rejected }): ReactNode {
         </button>
       </div>
     </form>
+  );
+}
+
+interface PublishedProps {
+  readonly record: Rejected;
+  readonly event: Schemas['RedrivenEvent'];
+  readonly isOvertaken: boolean;
+}
+
+function Published({ record, event, isOvertaken }: PublishedProps): ReactNode {
+  // This takes the place of a long form, whose button had the focus and was scrolled to.
+  const news = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    news.current?.focus();
+    news.current?.closest('dialog')?.scrollTo({ top: 0 });
+  }, []);
+  return (
+    <div className="stack">
+      <div className="stack" ref={news} tabIndex={-1}>
+        {isOvertaken && (
+          <Notice tone="bad">
+            {say(
+              'Your correction was not published: the record had already become an event.',
+              'Tu corrección no se publicó: el registro ya se había convertido en un evento.',
+            )}
+          </Notice>
+        )}
+        <Outcome event={event} />
+      </div>
+      <Origin record={record} />
+      <Original record={record} />
+      <div className="row end">
+        <CloseButton primary>{say('Done', 'Listo')}</CloseButton>
+      </div>
+    </div>
   );
 }
 

@@ -15,6 +15,7 @@ export class CreateRedrives1798760000000 implements MigrationInterface {
         type text NOT NULL
       );
       CREATE INDEX redrives_by_feed ON ledger.redrives (feed_id, redriven_at);
+      CREATE INDEX redrives_by_event ON ledger.redrives (event_id);
     `);
   }
 
