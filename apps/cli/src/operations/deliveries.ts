@@ -4,6 +4,7 @@ import { parseCount, parseFilled, parseTime, readId, TIME_HELP } from '../client
 import { clientCommand, type ClientOptions, connect } from '../client/connection';
 import { printList } from '../client/listing';
 import { say, sayJsonText, sayResource, sayTable } from '../process/terminal';
+import { describeStatus, trace } from './trace';
 
 interface ListFlags extends Partial<
   Record<'endpoint' | 'event' | 'subject' | 'type' | 'since' | 'until', string>
@@ -42,7 +43,7 @@ export function addDeliveriesCommand(program: Command): void {
           columns: {
             ID: ({ id }) => id,
             CREATED: ({ created_at }) => created_at,
-            STATUS: ({ status, reason }) => (reason ? `${status} (${reason})` : status),
+            STATUS: describeStatus,
             ATTEMPTS: ({ attempt_count }) => attempt_count,
             TYPE: ({ type }) => type,
             ENDPOINT: ({ endpoint_id }) => endpoint_id,
@@ -56,6 +57,11 @@ export function addDeliveriesCommand(program: Command): void {
     .command('show <id>')
     .description('show one, with its data and attempts')
     .action(async (id: string) => showDelivery(await connect(options, 'tenant'), id, options));
+
+  deliveries
+    .command('trace <id>')
+    .description("say what became of an event, or of a document's events, and why one was not sent")
+    .action(async (id: string) => trace(await connect(options, 'tenant'), id, options));
 
   deliveries
     .command('resend <id>')

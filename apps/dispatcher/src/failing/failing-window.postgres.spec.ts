@@ -1,3 +1,4 @@
+import { failUnreachable } from '@aviso/ledger-dispatch';
 import { markUptime } from '@aviso/ledger-dispatch';
 import { useDispatcher } from '../../test/use-dispatcher';
 import { FailingWindow } from './failing-window';
@@ -75,6 +76,24 @@ it('lets a line go on when its head fails as unreachable', async () => {
   expect((await receiver.deliveries()).slice(-2)).toMatchObject([
     { reason: 'unreachable' },
     { status: 'delivered' },
+  ]);
+});
+
+it('spares a new delivery that was put ahead of an old backlog, as a test is', async () => {
+  const receiver = await endpoint(TRICKLE, 'failed');
+  await receiver.publish(...subjects(60));
+  await run(4.5);
+  await receiver.publish('test');
+  const cutoff = new Date(clock.nowMs() - DAY_MS);
+  await ledger.database.orm.query(`UPDATE ledger.queue SET due_at = '2000-01-01Z' WHERE endpoint_id = $1`, [
+    receiver.id,
+  ]);
+
+  await failUnreachable(ledger.database, receiver.id, cutoff);
+
+  expect((await receiver.deliveries()).slice(-2)).toMatchObject([
+    { reason: 'unreachable' },
+    { status: 'pending' },
   ]);
 });
 

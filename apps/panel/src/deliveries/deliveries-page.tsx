@@ -4,6 +4,7 @@ import { useSearchParams } from 'react-router';
 import type { Delivery } from '../api/client';
 import { useEndpoints, useEventTypes, useList } from '../api/queries';
 import { say } from '../language/language';
+import { MissedNotice } from '../missed/missed-notice';
 import { nameOf } from '../parts/endpoint-name';
 import { Field, SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
@@ -94,6 +95,7 @@ export function DeliveriesPage(): ReactNode {
 
   return (
     <Page title={say('Deliveries', 'Entregas')} actions={recover}>
+      <MissedNotice endpointId={endpoints.find(({ id }) => id === params.get('endpoint_id'))?.id} />
       <SearchForm
         label={say('Id of an event, document or delivery', 'Id de evento, documento o entrega')}
         value={search}

@@ -3,8 +3,8 @@ import { Link } from 'react-router';
 import type { Schemas } from '../api/client';
 import { say } from '../language/language';
 import { Badge } from '../parts/values';
-import { useWayBack } from './way-back';
 import { EndpointLink, StatusBadge } from './deliveries-table';
+import { useWayBack } from './way-back';
 
 export type TimelineEvent = Schemas['TimelineEvent'];
 type Unsent = Schemas['UnsentView'];
@@ -37,10 +37,10 @@ export function EventDeliveries({ event: { deliveries } }: { event: TimelineEven
   const state = useWayBack();
   return deliveries?.map((delivery) => (
     <div key={delivery.id} className="row">
+      <EndpointLink id={delivery.endpoint_id} />
       <Link to={`/deliveries/${delivery.id}`} state={state}>
         <StatusBadge delivery={delivery} />
       </Link>
-      <EndpointLink id={delivery.endpoint_id} />
     </div>
   ));
 }
@@ -99,8 +99,8 @@ function Reasons({ unsent }: { unsent: readonly Unsent[] }): ReactNode {
   return unsent.map((each) => (
     <div key={each.endpoint_id}>
       <div className="row">
-        <Badge tone={isMissed(each) ? 'warn' : 'plain'}>{say('Not sent', 'No enviado')}</Badge>
         <EndpointLink id={each.endpoint_id} />
+        <Badge tone={isMissed(each) ? 'warn' : 'plain'}>{say('Not sent', 'No enviado')}</Badge>
       </div>
       <p className="muted">{say(...REASONS[each.reason])}</p>
     </div>

@@ -119,7 +119,9 @@ function Events({ of, filters, empty }: Props & { of: Params }): ReactNode {
                       <h3 className="type">{event.type}</h3>
                       <When time={event.accepted_at} exact />
                     </div>
-                    {event.subject && <DocumentLink subject={event.subject} />}
+                    {event.subject && (!of.subject || event === shown[0]) && (
+                      <DocumentLink subject={event.subject} />
+                    )}
                     <WhyUnsent event={event} />
                   </li>
                 ))}

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { FailureReason } from '@aviso/contracts';
 import { ENDPOINTS_FOR_SENDING } from '@aviso/directory';
-import { lineOf, lockLines, sameKey } from '@aviso/ledger-core';
+import { firstUuidAt, lineOf, lockLines, sameKey } from '@aviso/ledger-core';
 import { type Database, type Statement, statement, type Transaction } from '@aviso/postgres';
 import type { Claim } from './claim';
 import { settleIn } from './settle';
@@ -21,10 +21,11 @@ const FIND_UNWANTED = statement<Candidate>(
    ORDER BY due_at LIMIT ${CHUNK}`,
 );
 
+/** A test has a due time from before it was made, to go ahead of a backlog. The bound on ids keeps it from failing with that. */
 const FIND_UNREACHABLE = statement<Candidate>(
   'find-unreachable',
   `SELECT ${CANDIDATE}, 'unreachable' AS reason FROM ledger.queue
-   WHERE endpoint_id = $1 AND due_at < $2
+   WHERE endpoint_id = $1 AND due_at < $2 AND delivery_id < $3
      AND EXISTS (SELECT FROM ledger.failing_endpoints WHERE endpoint_id = $1 AND since <= $2)
    ORDER BY due_at LIMIT ${CHUNK}`,
 );
@@ -43,7 +44,8 @@ export function failUnwanted(database: Database, endpointId: string): Promise<bo
 
 /** Fails some of what was due before `cutoff` at an endpoint that has only failed since. Says whether there may be more. */
 export function failUnreachable(database: Database, endpointId: string, cutoff: Date): Promise<boolean> {
-  return database.transaction((session) => failChunk(session, FIND_UNREACHABLE, [endpointId, cutoff]));
+  const values = [endpointId, cutoff, firstUuidAt(cutoff.getTime())];
+  return database.transaction((session) => failChunk(session, FIND_UNREACHABLE, values));
 }
 
 /** Claims the deliveries without sending them, and settles them as failed, which gives each its dead letter. */

@@ -1,0 +1,38 @@
+import type { AvisoClient, Schemas } from '@aviso/client';
+import type { ClientOptions } from '../client/connection';
+import { printList } from '../client/listing';
+
+/** A delivery's status. Once it has arrived, a later failure is only a resend's. */
+export function describeStatus({ status, reason, delivered_at }: Schemas['DeliveryView']): string {
+  const text = reason ? `${status} (${reason})` : status;
+  return delivered_at && status !== 'delivered' ? `delivered, resend ${text}` : text;
+}
+
+function describeFate({ deliver, deliveries, unsent }: Schemas['TimelineEvent']): string {
+  if (!deliver) return 'recorded without a webhook';
+  if (!deliveries) return 'needs the scope webhooks:read';
+  const fates = [
+    ...deliveries.map((delivery) => `${delivery.endpoint_id} ${describeStatus(delivery)}`),
+    ...(unsent?.map(({ endpoint_id, reason }) => `${endpoint_id} not sent (${reason})`) ?? [
+      'others unknown',
+    ]),
+  ];
+  return fates.join('; ') || 'not sent: no endpoint existed';
+}
+
+/** Lists what became of the events of whichever document, event or delivery has this id. */
+export async function trace(client: AvisoClient, text: string, options: ClientOptions): Promise<void> {
+  const [match] = (await client.request('GET /v1/search', { query: { text } })).data;
+  if (!match) throw new Error('No document, event or delivery has this id in this tenant and environment.');
+  const { kind, id } = match;
+  const delivery = kind === 'delivery' && (await client.request('GET /v1/deliveries/{id}', { path: { id } }));
+  const query = kind === 'subject' ? { subject: id } : { event_id: delivery ? delivery.event_id : id };
+  await printList((limit) => client.pages('GET /v1/timeline', { query: { ...query, limit } }), options, {
+    columns: {
+      EVENT: (event) => event.id,
+      OCCURRED: ({ occurred_at }) => occurred_at,
+      TYPE: ({ type }) => type,
+      OUTCOME: describeFate,
+    },
+  });
+}
