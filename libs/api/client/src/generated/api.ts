@@ -2900,7 +2900,7 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
-                /** @description Text to find in the reason, source, tenant, type, key, headers or value, whatever its case and accents. */
+                /** @description Text to find in the reason, source, tenant, type, key, headers or value, whatever its case and accents. Or the id of the event that it became, or of the tenant that has it. */
                 q?: string;
             };
             header?: never;
