@@ -2,7 +2,7 @@ import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useRef } from 'react';
 import type { ApiError } from './client';
 import { type Send, send } from './keyed-send';
-import { refresh } from './queries';
+import { queryClient, refresh } from './queries';
 
 export type { Send };
 
@@ -18,6 +18,11 @@ interface Reactions<Answer, Input> {
 
 const otherTabs = new BroadcastChannel('aviso.writes');
 otherTabs.onmessage = () => document.hidden || void refresh();
+
+// Leaving would not stop a write that is out, and would lose its answer, which may hold a secret that is shown once.
+addEventListener('beforeunload', (event) =>
+  queryClient.isMutating() > 0 ? event.preventDefault() : undefined,
+);
 
 /**
  * The one way to change something. It ignores a second click while the first is out. Afterwards every tab reads again,

@@ -3,7 +3,8 @@ import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useSyncExternalStore } from 'react';
 import type { ApiError } from '../api/client';
 import { isGone, queryClient, refresh } from '../api/queries';
-import { language, say } from '../language/language';
+import { dateTime } from '../language/format';
+import { say } from '../language/language';
 
 function subscribe(listener: () => void): () => void {
   return queryClient.getQueryCache().subscribe(notifyManager.batchCalls(listener));
@@ -23,7 +24,7 @@ function oldestReadMs(): number {
 export function OldData(): ReactNode {
   const readMs = useSyncExternalStore(subscribe, oldestReadMs);
   if (readMs === Infinity) return null;
-  const time = new Date(readMs).toLocaleString(language.get(), { dateStyle: 'medium', timeStyle: 'short' });
+  const time = dateTime(new Date(readMs).toISOString());
   return (
     <div className="old-data warn" role="status">
       <TriangleAlert />

@@ -1,52 +1,27 @@
 import { spawnSync } from 'node:child_process';
 import axe from 'axe-core';
-import { type Browser, type BrowserContextOptions, chromium, firefox, type Page } from 'playwright-core';
+import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { bodyOf, type Tenant } from '@aviso/harness';
 
-function find(...programs: string[]): string {
-  const script = programs.map((program) => `command -v ${program}`).join(' || ');
-  return spawnSync('sh', ['-c', script], { encoding: 'utf8' }).stdout.trim();
-}
+const CHROMIUM = spawnSync(
+  'sh',
+  ['-c', 'command -v chromium || command -v chromium-browser || command -v google-chrome'],
+  { encoding: 'utf8' },
+).stdout.trim();
 
-/** Each browser is started so that it can resolve no name, and so reaches only loopback. */
-export const BROWSERS = {
-  chromium: {
-    program: find('chromium', 'chromium-browser', 'google-chrome'),
-    launch: (executablePath: string): Promise<Browser> =>
-      chromium.launch({
-        executablePath,
-        args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server'],
-      }),
-  },
-  'firefox-esr': {
-    program: find('firefox-esr', 'firefox'),
-    // This channel drives a stock Firefox by WebDriver BiDi, where the default needs Playwright's own build.
-    launch: (executablePath: string): Promise<Browser> =>
-      firefox.launch({
-        channel: 'moz-firefox',
-        executablePath,
-        firefoxUserPrefs: {
-          'network.dns.disabled': true,
-          'network.trr.mode': 5,
-          'network.proxy.type': 0,
-          'network.captive-portal-service.enabled': false,
-          'network.connectivity-service.enabled': false,
-        },
-        // With this, Firefox stops rather than connect to an outside address.
-        env: { ...process.env, MOZ_DISABLE_NONLOCAL_CONNECTIONS: '1' },
-      }),
-  },
-};
+export const browserTest = CHROMIUM ? test : test.skip;
 
-export const browserTest = BROWSERS.chromium.program ? test : test.skip;
-
-/** A headless browser for the enclosing block. A test fails if its page throws, breaks the policy or calls elsewhere. */
-export function useBrowser({ program, launch } = BROWSERS.chromium) {
+/** A headless Chromium for the enclosing file. A test fails if its page throws, breaks the policy or calls elsewhere. */
+export function useBrowser() {
   let browser: Browser;
   const complaints: string[] = [];
 
   beforeAll(async () => {
-    if (program) browser = await launch(program);
+    if (CHROMIUM)
+      browser = await chromium.launch({
+        executablePath: CHROMIUM,
+        args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server'],
+      });
   });
   afterEach(async () => {
     await Promise.all(browser?.contexts().map((context) => context.close()) ?? []);
