@@ -1,5 +1,5 @@
 import type { Page } from 'playwright-core';
-import { bodyOf, eventually } from '@aviso/harness';
+import { allDelivered, bodyOf, eventually, publishMany } from '@aviso/harness';
 import { barriersOf, browserTest, linkFor, press, sees } from '../browser';
 import type { Stage } from './stage';
 
@@ -120,5 +120,31 @@ export function sessionCases({ aviso, open, panel, signIn }: Stage): void {
     await page.unroute('**/v1/endpoints?*');
     await press(page, 'Refresh');
     await eventually(async () => expect(await bannerOf(page)).not.toContain('Out of date'));
+  });
+
+  browserTest("a list of two pages follows the clock, and another tab's write", async () => {
+    const { tenant } = await aviso.customer();
+    const [eventId] = await publishMany(tenant, 51);
+    await allDelivered(tenant, 51);
+    const { id } = await tenant.delivery(eventId);
+    const writer = await open(await linkFor(tenant));
+    await press(writer, 'Deliveries');
+    await writer.clock.install();
+    const page = await tabBeside(writer, writer.url());
+    await writer.goto(panel(`/deliveries/${id}`));
+    const hasRows = (count: number): Promise<void> =>
+      eventually(async () => expect(await page.locator('tbody tr').count()).toBe(count));
+
+    await press(page, 'Show more');
+    await hasRows(51);
+    await tenant.delivery(await tenant.publish());
+    // From its next poll on, this tab sets no timer that could do the other tab's work.
+    await page.evaluate('void (window.setInterval = () => 0)');
+    await page.clock.fastForward('00:20');
+    await hasRows(52);
+
+    await tenant.delivery(await tenant.publish());
+    await press(writer, 'Resend');
+    await hasRows(53);
   });
 }
