@@ -1,5 +1,4 @@
-import { failUnreachable } from '@aviso/ledger-dispatch';
-import { markUptime } from '@aviso/ledger-dispatch';
+import { failUnreachable, markUptime } from '@aviso/ledger-dispatch';
 import { useDispatcher } from '../../test/use-dispatcher';
 import { FailingWindow } from './failing-window';
 
@@ -9,7 +8,7 @@ const TWICE_A_DAY = { retry_schedule: Array(30).fill('12h') };
 /** Each step of a test lets this endpoint have one attempt, so that most of a burst becomes overdue. */
 const TRICKLE = { rate_limit: 1, retry_schedule: Array(30).fill('24h') };
 
-const { ledger, profiles, waker, endpoint, pass } = useDispatcher();
+const { clock, ledger, profiles, waker, endpoint, pass } = useDispatcher();
 const subjects = (count) => Array.from({ length: count }, (_, index) => `doc_${index}`);
 const disableRequests = (receiver) => receiver.outbox('subscriptions.commands');
 const unreachable = async (receiver) =>

@@ -1,3 +1,4 @@
+import { readMatchingHistory } from '@aviso/directory';
 import { expectInvalid } from '@aviso/harness/problems';
 import { DELIVERED, FAILED } from '@aviso/ledger-history/test';
 import { bodyOf } from '@aviso/testbed';
@@ -100,6 +101,25 @@ test('a delivery whose resend fails still says when it arrived', async () => {
   await realm.attempt(endpoint, FAILED, { startedAtMs: clock.nowMs() + 5_000 });
 
   expect(await delivery()).toMatchObject({ status: 'failed', delivered_at: created_at });
+});
+
+test("the reasons are found without reading other tenants' endpoints", async () => {
+  await create();
+  await ledger.database.orm.query(
+    `INSERT INTO subscriptions.events
+     SELECT 'ep_other_' || n, 1, 'other_' || n, 'created', 1, '{"identity": {"environment": "live"}}', 'admin', '2020-01-01Z'
+     FROM generate_series(1, 5000) n;
+     ANALYZE subscriptions.events`,
+  );
+  const now = new Date(clock.nowMs());
+
+  const { result, rowsRead } = await ledger.measure(
+    (session) => readMatchingHistory(session, realm, { from: now, through: now }),
+    'unitOfWork',
+  );
+
+  expect(result).toHaveLength(1);
+  expect(rowsRead).toBeLessThan(100);
 });
 
 test('it needs a subject or an event', async () => {
