@@ -124,8 +124,8 @@ export function sessionCases({ aviso, open, panel, signIn }: Stage): void {
 
   browserTest("a list of two pages follows the clock, and another tab's write", async () => {
     const { tenant } = await aviso.customer();
-    const [eventId] = await publishMany(tenant, 51);
-    await allDelivered(tenant, 51);
+    const [eventId] = await publishMany(tenant, 26);
+    await allDelivered(tenant, 26);
     const { id } = await tenant.delivery(eventId);
     const writer = await open(await linkFor(tenant));
     await press(writer, 'Deliveries');
@@ -136,15 +136,15 @@ export function sessionCases({ aviso, open, panel, signIn }: Stage): void {
       eventually(async () => expect(await page.locator('tbody tr').count()).toBe(count));
 
     await press(page, 'Show more');
-    await hasRows(51);
+    await hasRows(26);
     await tenant.delivery(await tenant.publish());
     // From its next poll on, this tab sets no timer that could do the other tab's work.
     await page.evaluate('void (window.setInterval = () => 0)');
     await page.clock.fastForward('00:20');
-    await hasRows(52);
+    await hasRows(27);
 
     await tenant.delivery(await tenant.publish());
     await press(writer, 'Resend');
-    await hasRows(53);
+    await hasRows(28);
   });
 }
