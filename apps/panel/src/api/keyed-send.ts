@@ -15,6 +15,11 @@ function newKey(): string {
   return `panel-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
 }
 
+/** The key that the next try of a write will carry, if an earlier try is not known to have happened. */
+export function unsettledKey(method: string, url: string): string | undefined {
+  return unsettled.get(`${method} ${url}`)?.key;
+}
+
 /**
  * Sends a write with an idempotency key, which is used again until the write is known to have happened. A refusal
  * leaves a key unused, and says nothing about an earlier try. A POST keeps its key even if its body was edited

@@ -1,15 +1,6 @@
 import type { EventType } from '../api/client';
 import { say } from '../language/language';
 
-/** Types by their first segment. */
-export function familiesOf(types: readonly EventType[]): [family: string, members: EventType[]][] {
-  const familyOf = ({ type }: EventType): string => type.replace(/\..*/, '');
-  return [...new Set(types.map(familyOf))].map((family) => [
-    family,
-    types.filter((entry) => familyOf(entry) === family),
-  ]);
-}
-
 export interface TypeGroup {
   /** The pattern that takes all of its members. It is null for the types with no dot, which no `x.*` takes. */
   readonly wildcard: string | null;

@@ -3,18 +3,21 @@ import { useNavigate, useParams } from 'react-router';
 import { type Endpoint, path, type Schemas } from '../api/client';
 import { useEventTypes, useProfiles, useRead } from '../api/queries';
 import { say } from '../language/language';
-import { CloseButton, Dialog } from '../parts/dialog';
+import { ApiText } from '../parts/api-text';
+import { Dialog } from '../parts/dialog';
 import { Page } from '../parts/page';
 import { Loaded, Loading, Notice } from '../parts/states';
 import { useSession } from '../session/session';
 import { EndpointForm } from './endpoint-form';
-import { NewSecret } from './new-secret';
+import { Handover } from './new-secret';
 import type { Saved } from './saving';
 
 export function NewEndpointPage(): ReactNode {
   return (
     <Page title={say('Add an endpoint', 'Añadir un endpoint')} back={['/endpoints', 'Endpoints']}>
-      <Editor />
+      <ForWriters>
+        <Editor />
+      </ForWriters>
     </Page>
   );
 }
@@ -24,13 +27,27 @@ export function EditEndpointPage(): ReactNode {
   const query = useRead<Endpoint>(path`/v1/endpoints/${id}`, () => false);
   return (
     <Page title={say('Edit the endpoint', 'Editar el endpoint')} back={[`/endpoints/${id}`, 'Endpoint']}>
-      {/* A form filled from the cache would not show what has been changed since. */}
-      {query.isFetchedAfterMount ? (
-        <Loaded query={query}>{(endpoint) => <Editor endpoint={endpoint} />}</Loaded>
-      ) : (
-        <Loading />
-      )}
+      <ForWriters>
+        {/* A form filled from the cache would not show what has been changed since. */}
+        {query.isFetchedAfterMount ? (
+          <Loaded query={query}>{(endpoint) => <Editor key={id} endpoint={endpoint} />}</Loaded>
+        ) : (
+          <Loading />
+        )}
+      </ForWriters>
     </Page>
+  );
+}
+
+function ForWriters({ children }: { children: ReactNode }): ReactNode {
+  if (useSession().may('webhooks:write')) return children;
+  return (
+    <Notice tone="plain">
+      {say(
+        'This key or link may not add or change endpoints.',
+        'Esta clave o este enlace no permite añadir ni cambiar endpoints.',
+      )}
+    </Notice>
   );
 }
 
@@ -55,22 +72,26 @@ function Editor({ endpoint }: { endpoint?: Endpoint }): ReactNode {
       </Loaded>
       {saved && (
         <Dialog title={say('The endpoint is saved', 'Endpoint guardado')} onClose={() => open(saved)}>
-          {saved.secret && (
-            <NewSecret
-              secret={saved.secret}
-              canBeRevealed={profiles.some(
-                ({ name, reveals_secret }) => reveals_secret && name === saved.profile,
-              )}
-            />
-          )}
-          {saved.warnings?.map((warning, index) => (
-            <Notice key={index} tone="warn">
-              <WarningText warning={warning} />
-            </Notice>
-          ))}
-          <div className="row end">
-            <CloseButton primary>{say('Done', 'Listo')}</CloseButton>
-          </div>
+          <Handover
+            secret={saved.secret}
+            canBeRevealed={profiles.some(
+              ({ name, reveals_secret }) => reveals_secret && name === saved.profile,
+            )}
+          >
+            {saved.isOfEarlierTry && (
+              <Notice tone="warn">
+                {say(
+                  `Your earlier try had already created it, for ${saved.url}. What you changed after that try is not saved: edit the endpoint to add it.`,
+                  `Tu intento anterior ya lo había creado, para ${saved.url}. Lo que cambiaste después de ese intento no se guardó: edita el endpoint para añadirlo.`,
+                )}
+              </Notice>
+            )}
+            {saved.warnings?.map((warning, index) => (
+              <Notice key={index} tone="warn">
+                <WarningText warning={warning} />
+              </Notice>
+            ))}
+          </Handover>
         </Dialog>
       )}
     </>
@@ -93,7 +114,9 @@ function WarningText({ warning }: { warning: Schemas['Warning'] }): ReactNode {
         )}
         {guess}
       </p>
-      <small lang="en">{message}</small>
+      <small>
+        <ApiText text={message} />
+      </small>
     </>
   );
 }

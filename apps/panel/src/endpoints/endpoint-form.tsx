@@ -1,18 +1,19 @@
-import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { Link } from 'react-router';
+import { useNavigate } from 'react-router';
 import type { Endpoint, EventType } from '../api/client';
 import { type Fault, faultOf } from '../api/faults';
 import { useProfiles } from '../api/queries';
 import { say } from '../language/language';
-import { showRefusal, unfold } from '../parts/folds';
-import { Field, onSubmit } from '../parts/form';
+import { reportValidity, showRefusal } from '../parts/folds';
+import { Field } from '../parts/form';
 import { Failure } from '../parts/states';
 import { useSession } from '../session/session';
+import { ConflictNotice } from './conflict-notice';
 import { OptionFold } from './option-folds';
 import { destinationOf } from './options/destinations';
 import { PatternPicker } from './pattern-picker';
-import { createEndpoint, editEndpoint, type Saved } from './saving';
+import { isUnanswered, type Saved } from './saving';
+import { useSave } from './use-save';
 import { useSituation } from './use-situation';
 
 interface Props {
@@ -22,20 +23,13 @@ interface Props {
 }
 
 export function EndpointForm({ onSaved, ...given }: Props): ReactNode {
+  const navigate = useNavigate();
   const { isAdmin } = useSession();
-  // Both are read again when the window gets the focus. If the fields followed, that would pass for the user's edit.
+  // Both are read again in the background. If the fields followed, that would pass for the user's edit.
   const [{ endpoint, eventTypes }] = useState(given);
   const [situation, noteChoices] = useSituation(endpoint, eventTypes);
   const form = useRef<HTMLFormElement>(null);
-  const opened = useRef<FormData>(null);
-  const save = useMutation({
-    mutationFn: async (edited: FormData) =>
-      endpoint ? editEndpoint(endpoint.id, opened.current as FormData, edited) : createEndpoint(edited),
-    onSuccess: onSaved,
-  });
-  useEffect(() => {
-    opened.current ??= new FormData(form.current as HTMLFormElement);
-  }, []);
+  const [save, conflict] = useSave(form, endpoint, onSaved);
   useEffect(() => {
     if (save.error) showRefusal(form.current as HTMLFormElement);
   }, [save.error]);
@@ -47,9 +41,13 @@ export function EndpointForm({ onSaved, ...given }: Props): ReactNode {
     <form
       ref={form}
       className="card stack form"
-      onSubmit={onSubmit(save.mutate)}
+      // The browser's own check comes before the folds are opened, and gives up on a field that it cannot show.
+      noValidate
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (reportValidity(event.currentTarget)) save.mutate(new FormData(event.currentTarget));
+      }}
       onChange={({ currentTarget }) => noteChoices(new FormData(currentTarget))}
-      onInvalid={({ target }) => unfold(target as Element)}
     >
       <Field label="URL" hint={destination.urlHint} fault={faultOf(save.error, 'url')}>
         {(props) => (
@@ -110,13 +108,20 @@ export function EndpointForm({ onSaved, ...given }: Props): ReactNode {
         />
       </OptionFold>
 
-      <Failure error={save.error} />
+      {conflict && endpoint && !isUnanswered(save.error) && (
+        <ConflictNotice conflict={conflict} opened={endpoint} />
+      )}
+      {save.error !== conflict && <Failure error={save.error} />}
       <div className="row end">
-        <Link className="button" to={endpoint ? `/endpoints/${endpoint.id}` : '/endpoints'}>
+        <button
+          type="button"
+          disabled={save.isPending}
+          onClick={() => void navigate(endpoint ? `/endpoints/${endpoint.id}` : '/endpoints')}
+        >
           {say('Cancel', 'Cancelar')}
-        </Link>
+        </button>
         <button className="primary" disabled={save.isPending}>
-          {say('Save', 'Guardar')}
+          {conflict ? say('Save my changes', 'Guardar mis cambios') : say('Save', 'Guardar')}
         </button>
       </div>
     </form>

@@ -1,19 +1,19 @@
 import { History, Pencil, Send } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useParams } from 'react-router';
-import { type Delivery, type Endpoint, path } from '../api/client';
+import { type ApiError, type Delivery, type Endpoint, path, type Schemas } from '../api/client';
 import { useList, useProfiles, useRead } from '../api/queries';
 import { DeliveriesTable } from '../deliveries/deliveries-table';
 import { RecoverDialog } from '../deliveries/recover-dialog';
 import { say } from '../language/language';
 import { nameOf } from '../parts/endpoint-name';
 import { Facts, Page, Section } from '../parts/page';
-import { Loaded } from '../parts/states';
-import { Patterns } from '../parts/values';
+import { Failure, Loaded, Loading, Notice } from '../parts/states';
+import { Patterns, When } from '../parts/values';
 import { useSession } from '../session/session';
 import { ExpiryNotices } from './certificate-expiry';
-import { Changes } from './changes';
 import { HealthBadge } from './health';
+import { Changes, doerOf } from './changes';
 import { Lifecycle } from './lifecycle';
 import { optionFields } from './option-fields';
 import { SecretSection } from './secret';
@@ -32,8 +32,31 @@ export function EndpointPage(): ReactNode {
       back={['/endpoints', 'Endpoints']}
       actions={actions}
     >
-      <Loaded query={query}>{(loaded) => <Details endpoint={loaded} />}</Loaded>
+      {query.error?.status === 404 ? (
+        <Gone id={id} failure={query.error} />
+      ) : (
+        <Loaded query={query}>{(loaded) => <Details key={id} endpoint={loaded} />}</Loaded>
+      )}
     </Page>
+  );
+}
+
+/** A deleted endpoint keeps its history, which tells it from one that was never here. */
+function Gone({ id, failure }: { id: string; failure: ApiError }): ReactNode {
+  const history = useRead<Schemas['ChangePage']>(
+    path`/v1/endpoints/${id}/changes?order=newest&limit=1`,
+    () => false,
+  );
+  const [last] = history.data?.data ?? [];
+  if (history.isPending) return <Loading />;
+  if (last?.type !== 'deleted') return <Failure error={failure} />;
+  return (
+    <Notice tone="warn">
+      <strong>{say('This endpoint has been deleted.', 'Este endpoint fue eliminado.')}</strong>
+      <p>
+        {doerOf(last)} · <When time={last.occurred_at} exact />
+      </p>
+    </Notice>
   );
 }
 
@@ -98,7 +121,7 @@ function Details({ endpoint }: { endpoint: Endpoint }): ReactNode {
         />
       </Section>
       <div className="columns">
-        <Changes endpointId={id} />
+        <Changes endpoint={endpoint} />
         <div className="stack">
           {profile && <SecretSection endpoint={endpoint} profile={profile} />}
           {mayWrite && <Lifecycle endpoint={endpoint} />}

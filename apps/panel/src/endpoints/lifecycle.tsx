@@ -1,7 +1,7 @@
-import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
-import { call, type Endpoint, path } from '../api/client';
+import { type Endpoint, path } from '../api/client';
+import { useWrite } from '../api/writes';
 import { say } from '../language/language';
 import { CloseButton, Dialog } from '../parts/dialog';
 import { nameOf } from '../parts/endpoint-name';
@@ -9,9 +9,7 @@ import { Section } from '../parts/page';
 import { Failure } from '../parts/states';
 
 export function EnableButton({ endpointId }: { endpointId: string }): ReactNode {
-  const enable = useMutation({
-    mutationFn: () => call('PATCH', path`/v1/endpoints/${endpointId}`, { status: 'enabled' }),
-  });
+  const enable = useWrite((send) => send('PATCH', path`/v1/endpoints/${endpointId}`, { status: 'enabled' }));
   return (
     <>
       <button disabled={enable.isPending} onClick={() => enable.mutate()}>
@@ -26,11 +24,10 @@ export function Lifecycle({ endpoint }: { endpoint: Endpoint }): ReactNode {
   const navigate = useNavigate();
   const [asking, ask] = useState<'disable' | 'delete'>();
   const url = path`/v1/endpoints/${endpoint.id}`;
-  const act = useMutation({
-    mutationFn: () =>
-      asking === 'delete' ? call('DELETE', url) : call('PATCH', url, { status: 'disabled' }),
-    onSuccess: () => (asking === 'delete' ? navigate('/endpoints') : ask(undefined)),
-  });
+  const act = useWrite(
+    (send) => (asking === 'delete' ? send('DELETE', url) : send('PATCH', url, { status: 'disabled' })),
+    { onSuccess: () => (asking === 'delete' ? navigate('/endpoints') : ask(undefined)) },
+  );
   const verbs = { disable: say('Disable', 'Desactivar'), delete: say('Delete', 'Eliminar') };
   const consequences = {
     disable: say(
@@ -54,7 +51,10 @@ export function Lifecycle({ endpoint }: { endpoint: Endpoint }): ReactNode {
       {asking && (
         <Dialog
           title={say(`${verbs[asking]} ${nameOf(endpoint)}?`, `¿${verbs[asking]} ${nameOf(endpoint)}?`)}
-          onClose={() => ask(undefined)}
+          onClose={() => {
+            act.reset();
+            ask(undefined);
+          }}
         >
           <p>{consequences[asking]}</p>
           <Failure error={act.error} />

@@ -1,5 +1,7 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { say } from '../language/language';
+import { CloseButton } from '../parts/dialog';
+import { useLeaveWarning } from '../parts/leave-warning';
 import { Notice } from '../parts/states';
 import { Code } from '../parts/values';
 
@@ -8,17 +10,56 @@ function isPublicKey(secret: string): boolean {
   return secret.startsWith('whpk_');
 }
 
-export function NewSecret({ secret, canBeRevealed }: { secret: string; canBeRevealed: boolean }): ReactNode {
-  if (isPublicKey(secret)) return <PublicKey text={secret} />;
+/** A dialog that opens looks for the attribute, which React does not set. One that is open already needs the call. */
+function takeFocus(element: HTMLElement | null): void {
+  element?.setAttribute('autofocus', '');
+  element?.focus();
+}
+
+interface Props {
+  readonly secret: string | undefined;
+  readonly canBeRevealed: boolean;
+  readonly children?: ReactNode;
+}
+
+/**
+ * The end of a dialog that may have a new secret to give. It takes the focus, and a secret that is shown only once must be
+ * acknowledged, so that a second Enter or a double click cannot dismiss it unread.
+ */
+export function Handover({ secret, canBeRevealed, children }: Props): ReactNode {
+  const [isCopied, setCopied] = useState(false);
+  const isShownOnce = secret !== undefined && !isPublicKey(secret) && !canBeRevealed;
+  const wouldLose = isShownOnce && !isCopied;
+  useLeaveWarning(wouldLose);
   return (
-    <>
-      <Code label={say('Signing secret', 'Secreto de firma')}>{secret}</Code>
-      {!canBeRevealed && (
-        <Notice tone="warn">
-          {say('Copy it now: it is never shown again.', 'Cópialo ahora: no se volverá a mostrar.')}
-        </Notice>
+    <div
+      ref={takeFocus}
+      tabIndex={-1}
+      className="stack handover"
+      onKeyDown={(event) => wouldLose && event.key === 'Escape' && event.preventDefault()}
+    >
+      {secret &&
+        (isPublicKey(secret) ? (
+          <PublicKey text={secret} />
+        ) : (
+          <Code label={say('Signing secret', 'Secreto de firma')}>{secret}</Code>
+        ))}
+      {isShownOnce && (
+        <>
+          <Notice tone="warn">
+            {say('Copy it now: it is never shown again.', 'Cópialo ahora: no se volverá a mostrar.')}
+          </Notice>
+          <label className="check">
+            <input type="checkbox" checked={isCopied} onChange={() => setCopied(!isCopied)} />
+            {say('I have copied it', 'Ya lo copié')}
+          </label>
+        </>
       )}
-    </>
+      {children}
+      <fieldset className="row end" disabled={wouldLose}>
+        <CloseButton primary>{say('Done', 'Listo')}</CloseButton>
+      </fieldset>
+    </div>
   );
 }
 

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { EventType } from '../api/client';
 import { type Fault, InputError } from '../api/faults';
-import { describe, familiesOf } from '../catalogue/families';
+import { describe, groupsOf } from '../catalogue/families';
 import { say } from '../language/language';
 import { Field, FieldGroup } from '../parts/form';
 import { wordsOf } from './options/texts';
@@ -21,8 +21,8 @@ export function pickedPatterns(form: FormData): string[] {
 }
 
 export function PatternPicker({ types, initial, fault }: Props): ReactNode {
-  const families = familiesOf(types);
-  const offered = [...types.map(({ type }) => type), ...families.map(([family]) => `${family}.*`)];
+  const families = groupsOf(types);
+  const offered = [...types.map(({ type }) => type), ...families.flatMap(({ wildcard }) => wildcard ?? [])];
   const [takesAll, setTakesAll] = useState(initial.length === 0 || initial.includes('*'));
   const [picked, setPicked] = useState(initial);
 
@@ -76,14 +76,15 @@ export function PatternPicker({ types, initial, fault }: Props): ReactNode {
       {!takesAll && (
         <>
           <div className="families">
-            {families.map(([family, members]) => (
-              <div key={family} role="group" aria-label={family}>
-                {box(
-                  `${family}.*`,
-                  say('All of these, and any added later', 'Todos estos y los que se añadan después'),
-                )}
+            {families.map(({ wildcard, members }) => (
+              <div key={wildcard} role="group" aria-label={wildcard?.slice(0, -2) ?? say('Others', 'Otros')}>
+                {wildcard &&
+                  box(
+                    wildcard,
+                    say('All of these, and any added later', 'Todos estos y los que se añadan después'),
+                  )}
                 {members.map((entry) =>
-                  box(entry.type, describe(entry), entry.type !== family && picked.includes(`${family}.*`)),
+                  box(entry.type, describe(entry), wildcard !== null && picked.includes(wildcard)),
                 )}
               </div>
             ))}

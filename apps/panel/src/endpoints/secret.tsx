@@ -1,11 +1,11 @@
-import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { call, type Endpoint, path, type Profile, type Schemas } from '../api/client';
+import { useWrite } from '../api/writes';
 import { say } from '../language/language';
 import { Dialog } from '../parts/dialog';
 import { Section } from '../parts/page';
-import { Failure } from '../parts/states';
-import { Code } from '../parts/values';
+import { Failure, Notice } from '../parts/states';
+import { Code, When } from '../parts/values';
 import { useSession } from '../session/session';
 import { PublicKey } from './new-secret';
 import type { Signing } from './options/signing';
@@ -23,9 +23,9 @@ export function SecretSection({ endpoint, profile }: Props): ReactNode {
   const mayWrite = useSession().may('webhooks:write');
   // The dialog keeps the kind of signature that it opened with, although a roll may change the endpoint's.
   const [rolledFrom, setRolledFrom] = useState<Signing>();
-  const reveal = useMutation({
-    mutationFn: () => call<Secret>('GET', path`/v1/endpoints/${endpoint.id}/secret`),
-  });
+  // A reveal is recorded as a change, so it is never repeated unasked. Its secret is shown only until the version moves.
+  const reveal = useWrite<Secret, number>(() => call('GET', path`/v1/endpoints/${endpoint.id}/secret`));
+  const revealed = reveal.variables === endpoint.version ? reveal.data?.secret : undefined;
   const { public_key } = endpoint;
   if (!mayWrite && !public_key) return null;
 
@@ -51,14 +51,31 @@ export function SecretSection({ endpoint, profile }: Props): ReactNode {
               )}
           </p>
           <Failure error={reveal.error} />
-          {reveal.data && <Code label={say('Current secret', 'Secreto actual')}>{reveal.data.secret}</Code>}
+          {revealed && <Code label={say('Current secret', 'Secreto actual')}>{revealed}</Code>}
+          {reveal.data && !revealed && (
+            <p role="status">
+              {say(
+                'The endpoint has changed, and its secret may have too. Reveal it again.',
+                'El endpoint cambió, y puede que su secreto también. Muéstralo de nuevo.',
+              )}
+            </p>
+          )}
         </>
+      )}
+      {endpoint.overlap_ends_at && (
+        <Notice tone="plain">
+          {say(
+            'The previous secret or key also signs, until',
+            'El secreto o la clave anterior también firma, hasta el',
+          )}{' '}
+          <When time={endpoint.overlap_ends_at} exact />
+        </Notice>
       )}
       {mayWrite && (
         <div className="row">
           {profile.reveals_secret && !public_key && (
-            <button onClick={() => (reveal.data ? reveal.reset() : reveal.mutate())}>
-              {reveal.data ? say('Hide', 'Ocultar') : say('Reveal', 'Mostrar')}
+            <button onClick={() => (revealed ? reveal.reset() : reveal.mutate(endpoint.version))}>
+              {revealed ? say('Hide', 'Ocultar') : say('Reveal', 'Mostrar')}
             </button>
           )}
           <button onClick={startRolling}>{say('Replace', 'Reemplazar')}</button>
@@ -73,7 +90,7 @@ export function SecretSection({ endpoint, profile }: Props): ReactNode {
           }
           onClose={() => setRolledFrom(undefined)}
         >
-          <Roll endpointId={endpoint.id} profile={profile} from={rolledFrom} />
+          <Roll endpoint={endpoint} profile={profile} from={rolledFrom} />
         </Dialog>
       )}
     </Section>

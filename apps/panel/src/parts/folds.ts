@@ -1,7 +1,16 @@
 /** Opens every folded section around an element. A browser can neither show nor focus what is inside a closed one. */
-export function unfold(element: Element): void {
+function unfold(element: Element): void {
   for (let fold = element.closest('details'); fold; fold = fold.parentElement?.closest('details') ?? null)
     fold.open = true;
+}
+
+/** Has the browser check a form, and point at the first field that it refuses, wherever that is folded away. */
+export function reportValidity(form: HTMLFormElement): boolean {
+  const refused = [...form.querySelectorAll<HTMLInputElement>(':is(input, select, textarea):invalid')];
+  refused.forEach(unfold);
+  refused[0]?.focus();
+  refused[0]?.scrollIntoView({ block: 'center' });
+  return form.reportValidity();
 }
 
 /** Brings a refusal into sight: it unfolds every field that has a fault, and moves to the first of them. */
@@ -13,5 +22,5 @@ export function showRefusal(form: HTMLFormElement): void {
     ?.querySelector<HTMLElement>('input:checked, input:not([type=radio]), select, textarea')
     ?.focus({ preventScroll: true });
   // Enter sends a form from any field, so even a refusal of no one field, which is beside the buttons, may be out of sight.
-  (faults[0] ?? form.querySelector('[role=alert]'))?.scrollIntoView({ block: 'center' });
+  (faults[0] ?? [...form.querySelectorAll('[role=alert]')].at(-1))?.scrollIntoView({ block: 'center' });
 }

@@ -58,6 +58,11 @@ function headlineOf({ status, problem }: ApiError): string {
       'Your earlier try did go through, though its answer was lost. Look at what it did before you send this too.',
       'Tu intento anterior sí se realizó, aunque se perdió la respuesta. Revisa el resultado antes de enviar también este.',
     );
+  if (status === 412)
+    return say(
+      'Nothing was done, because the endpoint has just changed. Look at it again first.',
+      'No se hizo nada, porque el endpoint acaba de cambiar. Revísalo de nuevo primero.',
+    );
   if (status === 403)
     return say('This key or link does not allow that.', 'Esta clave o este enlace no lo permite.');
   if (status === 404)

@@ -4,6 +4,7 @@ import { documentCases } from './cases/documents';
 import { sessionCases } from './cases/sessions';
 import { healthCases } from './cases/health';
 import { rejectedCases } from './cases/rejected';
+import { editingCases } from './cases/editing';
 import type { Stage } from './cases/stage';
 
 const stage: Stage = {
@@ -22,3 +23,4 @@ describe('documents', () => documentCases(stage));
 describe('sessions', () => sessionCases(stage));
 describe('health', () => healthCases(stage));
 describe('rejected records', () => rejectedCases(stage));
+describe('editing', () => editingCases(stage));

@@ -301,14 +301,18 @@ browserTest(
       page.waitForResponse(`**/v1/endpoints/${endpoint.id}`),
       page.evaluate("dispatchEvent(new Event('visibilitychange'))"),
     ]);
-    await page.getByLabel('Extra headers').fill('X-Kept: ********\nX-Mine: mine');
+    await page.getByLabel('Remove X-Dropped').check();
+    await page.getByLabel('Extra headers').fill('X-Mine: mine');
     await page.getByLabel('Scope').fill('invoices');
     await page.getByRole('group', { name: 'Trusted authorities' }).getByLabel('Remove').check();
     await press(page, 'Save');
+    await sees(page, 'your values win: Headers, OAuth2.');
+    await press(page, 'Save my changes');
     await sees(page, 'Change history');
 
     expect(await stored(tenant, endpoint)).toEqual({
       ...theirs,
+      version: theirs.version + 1,
       trusted_ca: null,
       trusted_authorities: [],
       headers: { 'X-Kept': '********', 'X-Theirs': '********', 'X-Mine': '********' },

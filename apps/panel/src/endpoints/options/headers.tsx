@@ -1,11 +1,12 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Endpoint } from '../../api/client';
 import { say } from '../../language/language';
-import { Field, textOf } from '../../parts/form';
+import { Field, FieldGroup } from '../../parts/form';
 import { Patterns } from '../../parts/values';
 import { rebaseMembers } from './edits';
+import { readHeaderFields } from './header-values';
 import { type ControlProps, isWebhook, type OptionControl } from './option-control';
-import { readHeaders, writeHeaders } from './texts';
+import { writeHeaders } from './texts';
 
 type Headers = Endpoint['headers'];
 
@@ -16,7 +17,7 @@ const isContentType = (line: string): boolean => /^content-type:/i.test(line);
 export function headersControl(): OptionControl<Headers> {
   return {
     render: (props) => <HeaderFields {...props} />,
-    read: (form, name) => readHeaders(`${textOf(form, 'charset')}\n${textOf(form, name)}`),
+    read: readHeaderFields,
     rebase: (opened, edited, stored) => rebaseMembers(opened ?? {}, edited ?? {}, stored ?? {}),
     fact: (headers) => [
       say('Headers', 'Cabeceras'),
@@ -37,14 +38,32 @@ function linesOf(headers: Headers | undefined): string[] {
 function HeaderFields({ name, value, fault, situation }: ControlProps<Headers>): ReactNode {
   const offersCharset = isWebhook(situation);
   const charsetLine = offersCharset ? linesOf(value).find(isContentType) : undefined;
+  const savedNames = Object.keys(value ?? {}).filter(
+    (header) => !(offersCharset && isContentType(`${header}:`)),
+  );
   return (
     <>
+      {savedNames.length > 0 && (
+        <FieldGroup
+          label={say('Saved headers', 'Cabeceras guardadas')}
+          hint={say(
+            'Their values are hidden. Leave one empty to keep it, or type the whole new value.',
+            'Sus valores se ocultan. Deja uno vacío para conservarlo, o escribe completo el nuevo valor.',
+          )}
+        >
+          {savedNames.map((header) => (
+            <SavedHeader
+              key={header}
+              field={name}
+              header={header}
+              masked={String(Reflect.get(value ?? {}, header))}
+            />
+          ))}
+        </FieldGroup>
+      )}
       <Field
         label={say('Extra headers', 'Cabeceras adicionales')}
-        hint={say(
-          'One on each line. Saved values are hidden.',
-          'Una por línea. Los valores guardados se ocultan.',
-        )}
+        hint={say('One on each line, as Name: value.', 'Una por línea, como Nombre: valor.')}
         fault={fault}
       >
         {(props) => (
@@ -54,9 +73,6 @@ function HeaderFields({ name, value, fault, situation }: ControlProps<Headers>):
             rows={2}
             spellCheck={false}
             placeholder={offersCharset ? 'Authorization: Bearer …' : 'X-Source: invoicing'}
-            defaultValue={linesOf(value)
-              .filter((line) => line !== charsetLine)
-              .join('\n')}
           />
         )}
       </Field>
@@ -77,5 +93,39 @@ function HeaderFields({ name, value, fault, situation }: ControlProps<Headers>):
         </label>
       )}
     </>
+  );
+}
+
+/** The mask stands in no field that can be typed in, so no part of it can be saved as the header's value. */
+function SavedHeader({
+  field,
+  header,
+  masked,
+}: {
+  field: string;
+  header: string;
+  masked: string;
+}): ReactNode {
+  const [isRemoved, setRemoved] = useState(false);
+  return (
+    <Field label={header}>
+      {(props) => (
+        <>
+          <input type="hidden" name={`${field}.saved.${header}`} value={masked} disabled={isRemoved} />
+          <input
+            {...props}
+            name={`${field}.new.${header}`}
+            disabled={isRemoved}
+            autoComplete="off"
+            spellCheck={false}
+            placeholder={isRemoved ? '' : say('Unchanged', 'Sin cambios')}
+          />
+          <label className="check">
+            <input type="checkbox" checked={isRemoved} onChange={() => setRemoved(!isRemoved)} />
+            {say(`Remove ${header}`, `Quitar ${header}`)}
+          </label>
+        </>
+      )}
+    </Field>
   );
 }

@@ -3,6 +3,8 @@ export const REQUESTS = {
   'There is no such <resource>.': 'Eso no existe en esta cuenta y este entorno.',
   'The endpoint is disabled. Enable it first.': 'El endpoint está desactivado. Actívalo primero.',
   'The endpoint has been deleted.': 'El endpoint fue eliminado.',
+  'The endpoint has changed since it was read. Read it again.': 'El endpoint cambió después de que se leyó.',
+  'must be the version of the endpoint, such as "3"': 'debe ser la versión del endpoint, como "3"',
   'belongs to another endpoint': 'ya pertenece a otro endpoint',
   'A tenant may have <max> endpoints in each environment.':
     'Una cuenta puede tener <max> endpoints en cada entorno.',
