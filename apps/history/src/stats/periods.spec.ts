@@ -1,8 +1,8 @@
-import { boundsOf, zoneNamed } from './periods';
+import { intervalBounds, zoneNamed } from './periods';
 
 const HOUR_MS = 3_600_000;
 const days = (zone, until, since?) =>
-  boundsOf({ interval: 'day', zone, untilMs: Date.parse(until), sinceMs: since && Date.parse(since) });
+  intervalBounds({ interval: 'day', zone, untilMs: Date.parse(until), sinceMs: since && Date.parse(since) });
 
 test.each([
   ['America/El_Salvador', '2026-10-13T05:59:00Z', '2026-10-12T06:00:00Z', 24],

@@ -29,7 +29,7 @@ export function zoneNamed(name: unknown): string | undefined {
 }
 
 /** The start of each interval of a period, and then the end of the last. */
-export function boundsOf(period: Period): number[] {
+export function intervalBounds(period: Period): number[] {
   return period.interval === 'day' && period.zone ? calendarDays(period, period.zone) : evenSpans(period);
 }
 

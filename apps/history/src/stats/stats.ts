@@ -8,7 +8,7 @@ import { Database } from '@aviso/postgres';
 import { RawJson } from '@aviso/raw-json';
 import { queryTimeMs } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
-import { boundsOf, zoneNamed } from './periods';
+import { intervalBounds, zoneNamed } from './periods';
 import type { Figures, StatsQuery, StatsView } from './shapes';
 
 /** A `StatsView` in which each endpoint's figures have already been written as JSON. */
@@ -23,7 +23,7 @@ export class Stats {
 
   async read(realm: Realm, query: StatsQuery): Promise<WrittenStats> {
     const interval = query.interval ?? 'hour';
-    const boundsMs = boundsOf({
+    const boundsMs = intervalBounds({
       interval,
       sinceMs: queryTimeMs(query.since),
       untilMs: queryTimeMs(query.until) ?? this.clock.nowMs() + 1,

@@ -17,6 +17,8 @@ export const REQUESTS = {
   'is in the future: check its offset': 'está en el futuro; revisa la fecha y la zona horaria',
   'is required without event_id': 'se requiere un valor si no se indica un evento',
   'must be after since': 'debe ser posterior a «Desde»',
+  'must be an IANA time zone, such as America/El_Salvador':
+    'debe ser una zona horaria de la IANA, como America/El_Salvador',
   'must be before until': 'debe ser anterior a «Hasta»',
   'must be at most <max> <interval>s before until<?advice>':
     'puede ser como máximo <max> <interval> anterior a «Hasta»<advice>',
