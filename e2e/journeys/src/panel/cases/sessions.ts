@@ -1,4 +1,4 @@
-import type { Page } from 'playwright-core';
+import type { Page, Route } from 'playwright-core';
 import { allDelivered, bodyOf, eventually, publishMany } from '@aviso/harness';
 import { barriersOf, browserTest, linkFor, press, sees } from '../browser';
 import type { Stage } from './stage';
@@ -146,5 +146,24 @@ export function sessionCases({ aviso, open, panel, signIn }: Stage): void {
     await tenant.delivery(await tenant.publish());
     await press(writer, 'Resend');
     await hasRows(28);
+  });
+
+  browserTest('no number of Escapes closes a dialog whose write is out', async () => {
+    const { tenant, endpoint } = await aviso.customer();
+    const page = await signIn(tenant.key, `/endpoints/${endpoint.id}`);
+    const held: Route[] = [];
+    await page.route(`**/v1/endpoints/${endpoint.id}`, (route) =>
+      route.request().method() === 'GET' ? route.continue() : void held.push(route),
+    );
+    await press(page, 'Disable');
+    await press(page, 'Disable');
+    const cancel = page.getByRole('button', { name: 'Cancel', disabled: true });
+    await cancel.waitFor();
+    for (let presses = 0; presses < 3; presses++) await page.keyboard.press('Escape');
+    await cancel.waitFor();
+
+    await held[0].continue();
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    await page.getByRole('button', { name: 'Enable' }).first().waitFor();
   });
 }
