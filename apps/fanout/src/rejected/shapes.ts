@@ -93,7 +93,7 @@ export class RejectedRecord {
   is_row!: boolean;
   @label('tenant') tenant_id!: string | null;
   @label('environment') environment!: string | null;
-  @label('event type') type!: string | null;
+  @label('type') type!: string | null;
   @ApiProperty({
     type: RedrivenEvent,
     nullable,

@@ -9,6 +9,16 @@ export const RECORDS = {
   'AVISO_SOURCES_FILE no longer has a source named <name>.':
     'AVISO_SOURCES_FILE ya no tiene una fuente llamada <name>.',
   'Its source now skips the record: <+reason>.': 'Su fuente ahora omite el registro: <reason>.',
+  'The record has already become the event <id>, with other content. Nothing was published now.':
+    'El registro ya se convirtió en el evento <id>, con otro contenido. Ahora no se publicó nada.',
+  'Its tenant was deleted meanwhile.': 'Su cliente se eliminó mientras tanto.',
+  "must be left out for a table's row": 'debe omitirse en la fila de una tabla',
+  'is set by Aviso': 'tiene un valor que pone Aviso',
+  'has U+FFFD where the record has bytes that are not UTF-8: write the characters that were meant':
+    'tiene U+FFFD donde el registro tiene bytes que no son UTF-8: escribe los caracteres que corresponden',
+  'must be a string of whole characters': 'debe ser un texto de caracteres completos',
+  "must be an object that gives a string or null for each header's name":
+    'debe ser un objeto que dé un texto o null para el nombre de cada cabecera',
   'it is a tombstone': 'es una marca de borrado',
   'the condition on <place> excludes it': 'lo excluye la condición sobre <place>',
   'is <value>, which is not in its map': 'vale <value>, que no está en su tabla de equivalencias',

@@ -1158,7 +1158,7 @@ export interface components {
             tenant_id: string | null;
             /** @description The environment that the record names. Null if it cannot be read. */
             environment: string | null;
-            /** @description The event type that the record names. Null if it cannot be read. */
+            /** @description The type that the record names. Null if it cannot be read. */
             type: string | null;
             /** @description The event that it became, if it has become one. */
             event: {

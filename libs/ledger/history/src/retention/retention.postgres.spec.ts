@@ -95,6 +95,17 @@ test('a feed that is locked is a setback until a later pass, and holds up no oth
   expect([await locked.realm.deliveries(), await findSetbacks(ledger.database)]).toEqual([[], []]);
 });
 
+test("a rejected record's mark outlives its event, and goes after a year", async () => {
+  const { realm, feedId } = await realmWith(1);
+  await query(`INSERT INTO ledger.redrives VALUES ($1, now(), 1, false, 'f', 'd', 'evt_1', 'a.b')`, [feedId]);
+  await ledger.advance(91 * DAY_MS);
+  await purge();
+  expect([await realm.deliveries(), await query('SELECT FROM ledger.redrives')]).toEqual([[], [{}]]);
+  await ledger.advance(280 * DAY_MS);
+  await purge();
+  expect(await query('SELECT FROM ledger.redrives')).toEqual([]);
+});
+
 test("erasing leaves no row of a deleted tenant's feed, however large, and its neighbour as it was", async () => {
   const neighbour = await realmWith(1);
   const attempts = await query('SELECT * FROM ledger.attempts ORDER BY 1');
