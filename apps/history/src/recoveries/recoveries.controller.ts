@@ -1,10 +1,10 @@
-import { type Actor, CurrentActor, Requires } from '@aviso/access';
+import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
 import { Answers, Refuses } from '@aviso/rest';
-import { Body, Controller, Get, Param, Post } from '@nestjs/common';
+import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Recoveries } from './recoveries';
-import { CreateRecovery, RecoveryView } from './shapes';
+import { CreateRecovery, RecoveriesQuery, RecoveryPage, RecoveryView } from './shapes';
 
 @ApiTags('Recoveries')
 @Controller('v1/recoveries')
@@ -13,6 +13,7 @@ export class RecoveriesController {
 
   @Post()
   @Requires('webhooks:write')
+  @Costly()
   @Answers(202, 'Send an endpoint what it missed', RecoveryView)
   @Refuses('not_found', 'endpoint_disabled', 'too_many_recoveries')
   start(
@@ -21,6 +22,14 @@ export class RecoveriesController {
     @Keyed() keyed?: KeyedRequest,
   ): Promise<RecoveryView> {
     return this.recoveries.start(actor, body, keyed);
+  }
+
+  @Get()
+  @Requires('webhooks:read')
+  @Costly()
+  @Answers(200, 'List recoveries, the newest first', RecoveryPage)
+  list(@CurrentActor() actor: Actor, @Query() query: RecoveriesQuery): Promise<RecoveryPage> {
+    return this.recoveries.list(actor, query);
   }
 
   @Get(':id')

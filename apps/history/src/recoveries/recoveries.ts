@@ -7,18 +7,22 @@ import { findFeed, lockHistory, openFeed } from '@aviso/ledger-core';
 import {
   addRecovery,
   countRunningRecoveries,
+  defaultStartMs,
   findRecovery,
+  listRecoveries,
   type Recovery,
   type RecoveryRequest,
 } from '@aviso/ledger-history';
 import { Database } from '@aviso/postgres';
+import { pageSize, readCursor, toPage } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
 import { demandEnabled } from '../demand-enabled';
 import { Recoverer } from './recoverer';
-import type { CreateRecovery } from './shapes';
+import type { CreateRecovery, RecoveriesQuery, RecoveryPage } from './shapes';
 
 /** A caller's clock may be a little ahead, so `since` may be this far in the future. */
 const CLOCK_TOLERANCE_MS = 60_000;
+const RECOVERY_ID = /^rec_[0-9a-f]{32}$/;
 
 @Injectable()
 export class Recoveries {
@@ -36,15 +40,29 @@ export class Recoveries {
       if (!endpoint) throw Refusal.notFound('endpoint');
       demandEnabled(endpoint);
       const feed = await openFeed(unit, actor);
+      const sinceMs =
+        request.sinceMs ?? Math.min(await defaultStartMs(unit, feed, request), request.untilMs ?? Infinity);
       await lockHistory(unit, feed.id);
       if ((await countRunningRecoveries(unit, endpoint.id)) >= LIMITS.recoveriesPerEndpoint) {
         const limit = `An endpoint may have ${LIMITS.recoveriesPerEndpoint} recoveries running at once.`;
         throw new Refusal('conflict', 'too_many_recoveries', limit);
       }
-      return { answer: await addRecovery(unit, feed, request), resourceId: endpoint.id };
+      return { answer: await addRecovery(unit, feed, { ...request, sinceMs }), resourceId: endpoint.id };
     });
     this.recoverer.poke();
     return recovery;
+  }
+
+  async list(actor: Actor, query: RecoveriesQuery): Promise<RecoveryPage> {
+    const size = pageSize(query);
+    const filter = {
+      endpointId: query.endpoint_id,
+      isInProgress: query.in_progress !== undefined,
+      beforeId: readCursor(query, RECOVERY_ID),
+    };
+    const feed = await findFeed(this.database, actor);
+    const recoveries = feed ? await listRecoveries(this.database, feed.id, filter, size + 1) : [];
+    return toPage(recoveries, size, ({ id }) => id);
   }
 
   async read(actor: Actor, id: string): Promise<Recovery> {
@@ -58,12 +76,12 @@ export class Recoveries {
 function toRequest(
   { endpoint_id: endpointId, since, until, include_pending }: CreateRecovery,
   nowMs: number,
-): RecoveryRequest {
-  const sinceMs = parseTimeMs(since) as number;
+): Omit<RecoveryRequest, 'sinceMs'> & { readonly sinceMs?: number } {
+  const sinceMs = since ? parseTimeMs(since) : undefined;
   const untilMs = until ? parseTimeMs(until) : undefined;
-  if (sinceMs > nowMs + CLOCK_TOLERANCE_MS)
+  if (sinceMs !== undefined && sinceMs > nowMs + CLOCK_TOLERANCE_MS)
     throw Refusal.invalid([{ field: 'since', message: 'is in the future: check its offset' }]);
-  if (untilMs !== undefined && untilMs <= sinceMs)
+  if (sinceMs !== undefined && untilMs !== undefined && untilMs <= sinceMs)
     throw Refusal.invalid([{ field: 'until', message: 'must be after since' }]);
   return { endpointId, sinceMs, untilMs, includePending: include_pending ?? false };
 }

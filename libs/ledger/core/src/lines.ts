@@ -15,23 +15,27 @@ export interface Line {
   readonly subject: string;
 }
 
+/** How many of a line's pending deliveries are compared to find the earliest event, where their numbers do not tell. */
+export const LONGEST_SORTED_LINE = 1_000;
+
 const LINES = `json_to_recordset($1) AS given ("feedId" bigint, "endpointId" text, subject text)`;
 
 /**
- * SQL for the first pending delivery of a line, if it has any: its head, or else the one that should become it.
+ * SQL for the first pending delivery of a line, if it has any: its head, or else the one with the lowest number. With
+ * `count`, the next ones follow by number.
  *
  * It asks for the first row from this line onwards, and then whether that is in the line. Asked plainly, the planner may
  * go through all of the endpoint's rows by another index, which looks as cheap while the queue is empty. The feed is
  * compared because a deleted tenant's endpoint id can be used again while its deliveries are still queued.
  */
-export function firstInLine(feedId: string, endpointId: string, subject: string): string {
+export function firstInLine(feedId: string, endpointId: string, subject: string, count = '1'): string {
   const isInLine = `line = ${subject} AND endpoint_id = ${endpointId}`;
   return `
-    SELECT feed_id, delivery_id, due_at FROM (
-      SELECT feed_id, delivery_id, due_at, ${isInLine} AS is_in_line FROM ledger.queue
+    SELECT feed_id, delivery_id, due_at, position, sequence FROM (
+      SELECT feed_id, delivery_id, due_at, position, sequence, ${isInLine} AS is_in_line FROM ledger.queue
       WHERE (line, endpoint_id) >= (${subject}, ${endpointId}) AND line <= ${subject}
         AND CASE WHEN ${isInLine} THEN feed_id = ${feedId} ELSE true END
-      ORDER BY line, endpoint_id, due_at IS NULL, sequence LIMIT 1
+      ORDER BY line, endpoint_id, due_at IS NULL, sequence LIMIT ${count}
     ) first WHERE is_in_line`;
 }
 
@@ -63,11 +67,38 @@ const LOCK_FREE_LINES = statement<{ place: number }>(
               ELSE (SELECT true FROM ${GIVEN_LINE}) END`,
 );
 
+const GIVEN_KEY = ['given."feedId"', 'given."endpointId"', 'given.subject'] as const;
+
+/**
+ * SQL for the delivery of the given line's earliest pending event, where `front` is the line's first row. Numbers follow
+ * the order of events, so it is `front` or the row after it, unless a recovery has shuffled them.
+ */
+const EARLIEST = `
+  SELECT feed_id, delivery_id FROM (${firstInLine(
+    ...GIVEN_KEY,
+    `CASE WHEN front.sequence <= (SELECT shuffled_through FROM ${GIVEN_LINE}) THEN ${LONGEST_SORTED_LINE} ELSE 2 END`,
+  )}) candidate ORDER BY position LIMIT 1`;
+
 const PROMOTE_HEADS = statement(
   'promote-heads',
   `UPDATE ledger.queue SET due_at = statement_timestamp()
-   FROM ${LINES}, LATERAL (${firstInLine('given."feedId"', 'given."endpointId"', 'given.subject')}) head
-   WHERE head.due_at IS NULL AND ${sameKey('queue', 'delivery_id', 'head.feed_id', 'head.delivery_id')}`,
+   FROM ${LINES}, LATERAL (${firstInLine(...GIVEN_KEY)}) front, LATERAL (${EARLIEST}) head
+   WHERE front.due_at IS NULL AND ${sameKey('queue', 'delivery_id', 'head.feed_id', 'head.delivery_id')}`,
+);
+
+/** A claim does not lock the line, so `claim` is tested on the row that is updated, which waits for a claim in progress. */
+const DEMOTE_HEADS = statement(
+  'demote-heads',
+  `UPDATE ledger.queue SET due_at = NULL
+   FROM ${LINES}, LATERAL (${firstInLine(...GIVEN_KEY)}) front, LATERAL (${EARLIEST}) earliest
+   WHERE front.due_at IS NOT NULL AND earliest.delivery_id <> front.delivery_id AND claim IS NULL
+     AND ${sameKey('queue', 'delivery_id', 'front.feed_id', 'front.delivery_id')}`,
+);
+
+const MARK_SHUFFLED = statement(
+  'mark-shuffled',
+  `UPDATE ledger.lines SET shuffled_through = last_sequence
+   WHERE ctid = ANY (ARRAY(SELECT (SELECT ctid FROM ${GIVEN_LINE}) FROM ${LINES}))`,
 );
 
 function keyOf({ feedId, endpointId, subject }: Line): string {
@@ -94,7 +125,20 @@ export async function lockFreeLines(
   return (line) => heldElsewhere.has(keyOf(line));
 }
 
-/** Makes the first delivery of each headless line due now. */
+/**
+ * Sends a head back to wait if an earlier event has joined its line, as a resent one does. Follow it with `promoteHeads`.
+ * A head that is in flight keeps its place, and gives way when its attempt has failed.
+ */
+export async function demoteLateHeads(transaction: Transaction, lines: readonly Line[]): Promise<void> {
+  if (lines.length > 0) await transaction.write(DEMOTE_HEADS, [JSON.stringify(distinct(lines))]);
+}
+
+/** Notes that these lines' latest numbers went to old events, which must still go before newer ones. */
+export async function markShuffled(transaction: Transaction, lines: readonly Line[]): Promise<void> {
+  if (lines.length > 0) await transaction.write(MARK_SHUFFLED, [JSON.stringify(distinct(lines))]);
+}
+
+/** Makes the earliest event of each headless line due now. */
 export async function promoteHeads(transaction: Transaction, lines: readonly Line[]): Promise<void> {
   if (lines.length > 0) await transaction.write(PROMOTE_HEADS, [JSON.stringify(distinct(lines))]);
 }

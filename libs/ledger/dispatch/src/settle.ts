@@ -1,6 +1,6 @@
 import { groupBy } from '@aviso/batching';
 import type { Wake } from '@aviso/contracts';
-import { lineOf, lockLines, promoteHeads, toDeliveryId } from '@aviso/ledger-core';
+import { demoteLateHeads, lineOf, lockLines, promoteHeads, toDeliveryId } from '@aviso/ledger-core';
 import { type Database, type Session, statement, type Transaction } from '@aviso/postgres';
 import { announceFailures, type Failed } from './announcements';
 import type { Outcome } from './outcome';
@@ -45,6 +45,7 @@ export async function settleIn(
   if (lines.length > 0) await transaction.write(LIMIT_LOCK_WAITS, [String(lockWaitMs)]);
   await lockLines(transaction, lines);
   const undelivered = await writeOutcomes(transaction, outcomes, lockWaitMs);
+  if (undelivered.some(({ reason }) => reason === null)) await demoteLateHeads(transaction, lines);
   await promoteHeads(transaction, lines);
 
   const failed = undelivered.filter((delivery): delivery is Failed => delivery.reason !== null);

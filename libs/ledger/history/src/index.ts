@@ -13,6 +13,7 @@ export type { LastFailure } from './reading/last-failure.sql';
 export * from './reading/standings';
 export * from './reading/stats';
 export * from './reading/subjects';
+export * from './recovering/default-start';
 export * from './recovering/recoveries';
 export * from './recovering/resend';
 export * from './recovering/step';

@@ -7,6 +7,7 @@ import { ExtendAttempts1798520001000 } from './1798520001000-extend-attempts';
 import { CreateSourceTopics1798530000000 } from './1798530000000-create-source-topics';
 import { CreateTableLeases1798565000000 } from './1798565000000-create-table-leases';
 import { CreateMissed1798710001000 } from './1798710001000-create-missed';
+import { ExtendRecoveries1798710002000 } from './1798710002000-extend-recoveries';
 import { ExtendTallies1798720001000 } from './1798720001000-extend-tallies';
 import { CreateRedrives1798760000000 } from './1798760000000-create-redrives';
 
@@ -19,6 +20,7 @@ export const LEDGER_SCHEMA: Schema = {
     CreateSourceTopics1798530000000,
     CreateTableLeases1798565000000,
     CreateMissed1798710001000,
+    ExtendRecoveries1798710002000,
     ExtendTallies1798720001000,
     CreateRedrives1798760000000,
   ],

@@ -22,7 +22,7 @@ export interface Findings {
   readonly reached: number;
 }
 
-interface EventOutline {
+interface ExaminedEvent {
   readonly position: number;
   readonly type: string;
   readonly isPublished: boolean;
@@ -33,12 +33,12 @@ interface EventOutline {
 }
 
 interface Suspect {
-  readonly event: EventOutline;
+  readonly event: ExaminedEvent;
   readonly endpoints: Interest[];
 }
 
 /** A delivery that arrived once is not missed, even if a resend of it has failed since. */
-const READ_OUTLINES = unprepared<EventOutline>(
+const READ_EVENTS = unprepared<ExaminedEvent>(
   `SELECT position::float8, type, kind = 'published' AS "isPublished", size,
           round(date_part('epoch', accepted_at) * 1000) AS "acceptedAtMs", (
             SELECT json_object_agg(endpoint_id, CASE WHEN status <> 'failed' THEN false ELSE (
@@ -72,7 +72,7 @@ export async function examine(
 ): Promise<Findings> {
   const stretches = mergeStretches(doubts);
   const bounds = [stretches.map(({ after }) => after), stretches.map(({ through }) => through)];
-  const events = await session.run(READ_OUTLINES, [feedId, ...bounds, limit]);
+  const events = await session.run(READ_EVENTS, [feedId, ...bounds, limit]);
   allowance.spend('event', events.length);
   for (const { deliveries } of events) allowance.spend('delivery', Object.keys(deliveries ?? {}).length);
 
@@ -91,7 +91,7 @@ export async function examine(
 
 /** The events that are missed at some endpoint, unless its filter turns them away. */
 function* suspectsAmong(
-  events: readonly EventOutline[],
+  events: readonly ExaminedEvent[],
   endpoints: readonly Interest[],
   doubts: readonly Doubt[],
 ): Generator<Suspect> {
@@ -106,15 +106,15 @@ function* suspectsAmong(
     const lacking = index.match(event.type).filter(({ endpoint, ahead }) => {
       while ((ahead.at(-1)?.through ?? Infinity) < event.position) ahead.pop();
       const isDoubted = (ahead.at(-1)?.after ?? Infinity) < event.position;
-      const isMissed = deliveryAt(endpoint, event) ?? event.acceptedAtMs >= endpoint.createdAt.getTime();
-      return isDoubted && isMissed;
+      const existed = event.acceptedAtMs >= endpoint.createdAt.getTime();
+      return isDoubted && existed && deliveryAt(endpoint, event) !== false;
     });
     if (lacking.length > 0) yield { event, endpoints: lacking.map(({ endpoint }) => endpoint) };
   }
 }
 
 /** Whether the event's delivery is missed, or nothing if it has none. An imported endpoint's id may be `constructor`. */
-function deliveryAt({ id }: Interest, { deliveries }: EventOutline): boolean | undefined {
+function deliveryAt({ id }: Interest, { deliveries }: ExaminedEvent): boolean | undefined {
   return deliveries && Object.hasOwn(deliveries, id) ? deliveries[id] : undefined;
 }
 

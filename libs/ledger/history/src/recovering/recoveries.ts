@@ -2,6 +2,7 @@ import { type FailureReason, newId } from '@aviso/contracts';
 import { onlyRow, type Session, unprepared } from '@aviso/postgres';
 import type { Feed } from '@aviso/ledger-core';
 import { positionBefore } from '../reading/events';
+import { checkOutcomes } from './outcomes';
 
 export const RECOVERY_STATUSES = ['running', 'completed', 'stopped'] as const;
 export type StopReason = Extract<FailureReason, 'endpoint_disabled' | 'endpoint_deleted'>;
@@ -18,23 +19,37 @@ export interface Recovery {
   readonly scanned: number;
   /** Deliveries made or reopened. */
   readonly queued: number;
+  /** What has become of them. Any that are in none of the three have an outcome that is not known. */
+  readonly delivered: number;
+  readonly pending: number;
+  readonly failed: number;
   readonly created_at: Date;
   readonly finished_at: Date | null;
 }
+
+/** How many deliveries one read looks up. A larger recovery's counts catch up over several reads. */
+const MOST_CHECKED = 5_000;
 
 const COLUMNS = `
   id, endpoint_id, since, until,
   CASE WHEN finished_at IS NULL THEN 'running' WHEN reason IS NULL THEN 'completed' ELSE 'stopped' END AS status, reason,
   (last_position - first_position)::float8 AS total, (position - first_position)::float8 AS scanned, queued::float8,
-  created_at, finished_at`;
+  delivered::float8, pending::float8, failed::float8, created_at, finished_at`;
 
 const ADD_RECOVERY = unprepared<Recovery>(
   `INSERT INTO ledger.recoveries (id, feed_id, endpoint_id, since, until, first_position, position, last_position, include_pending)
    VALUES ($1, $2, $3, $4, coalesce($5, now()), $6, $6, $7, $8) RETURNING ${COLUMNS}`,
 );
 
-const FIND_RECOVERY = unprepared<Recovery>(
-  `SELECT ${COLUMNS} FROM ledger.recoveries WHERE id = $2 AND feed_id = $1`,
+const FIND_RECOVERIES = unprepared<Recovery>(
+  `SELECT ${COLUMNS} FROM ledger.recoveries WHERE id = ANY ($2) AND feed_id = $1 ORDER BY id DESC`,
+);
+
+const LIST_RECOVERIES = unprepared<Recovery>(
+  `SELECT ${COLUMNS} FROM ledger.recoveries
+   WHERE feed_id = $1 AND ($2::text IS NULL OR endpoint_id = $2) AND (NOT $3 OR finished_at IS NULL OR pending > 0)
+     AND ($4::text IS NULL OR id < $4)
+   ORDER BY id DESC LIMIT $5`,
 );
 
 const COUNT_RUNNING = unprepared<{ count: number }>(
@@ -73,7 +88,32 @@ export async function findRecovery(
   feedId: number,
   id: string,
 ): Promise<Recovery | undefined> {
-  return (await session.run(FIND_RECOVERY, [feedId, id]))[0];
+  return (await withOutcomes(session, feedId, await session.run(FIND_RECOVERIES, [feedId, [id]])))[0];
+}
+
+export interface RecoveryFilter {
+  readonly endpointId?: string;
+  /** Only those that were running, or had a pending delivery, when they were last checked. */
+  readonly isInProgress: boolean;
+  readonly beforeId?: string;
+}
+
+/** The newest first. */
+export async function listRecoveries(
+  session: Session,
+  feedId: number,
+  { endpointId, isInProgress, beforeId }: RecoveryFilter,
+  limit: number,
+): Promise<Recovery[]> {
+  const listed = await session.run(LIST_RECOVERIES, [feedId, endpointId, isInProgress, beforeId, limit]);
+  return withOutcomes(session, feedId, listed);
+}
+
+async function withOutcomes(session: Session, feedId: number, recoveries: Recovery[]): Promise<Recovery[]> {
+  const open = recoveries.filter(({ pending, failed }) => pending + failed > 0);
+  if (open.length === 0) return recoveries;
+  for (const { id } of open) await checkOutcomes(session, id, Math.ceil(MOST_CHECKED / open.length));
+  return session.run(FIND_RECOVERIES, [feedId, recoveries.map(({ id }) => id)]);
 }
 
 export async function countRunningRecoveries(session: Session, endpointId: string): Promise<number> {

@@ -1,36 +1,60 @@
 import type { EndpointForMatching } from '@aviso/directory';
-import { addDeliveries, type Feed, lineOf, lockLines, type NewDelivery, routeOf } from '@aviso/ledger-core';
+import {
+  addDeliveries,
+  demoteLateHeads,
+  type Feed,
+  lineOf,
+  lockLines,
+  markShuffled,
+  type NewDelivery,
+  promoteHeads,
+  routeOf,
+} from '@aviso/ledger-core';
 import { readClockMs, type Session, type Transaction, unprepared } from '@aviso/postgres';
 import type { StoredEvent } from '../reading/events';
 import { resend } from './resend';
 
+export interface EventOutline extends Pick<StoredEvent, 'position' | 'type' | 'subject'> {
+  /** Of its data, in bytes. */
+  readonly size: number;
+}
+
+/** A recovery, as far as it decides which events are missed. */
+export interface Wanted {
+  readonly id: string;
+  readonly feedId: number;
+  readonly endpointId: string;
+  readonly includePending: boolean;
+}
+
 /** An event that an endpoint lacks, with its failed or waiting delivery if it has one. */
 export interface Missed {
-  readonly event: StoredEvent;
+  readonly event: EventOutline;
   readonly deliveryUuid: string | undefined;
 }
 
+/** A recovery queues a delivery only once, though it may come to it twice: first with its subject, and then in the feed. */
 const READ_DELIVERIES = unprepared<{ position: number; uuid: string; isMissed: boolean }>(
   `SELECT wanted::float8 AS position, found.* FROM unnest($3::bigint[], $5::text[]) given (wanted, type), LATERAL (
-     SELECT id AS uuid, status = 'failed' OR $4 AND EXISTS (
+     SELECT id AS uuid, (status = 'failed' OR $4 AND EXISTS (
               SELECT FROM ledger.queue WHERE feed_id = $1 AND delivery_id = id AND claim IS NULL AND due_at > now()
-            ) AS "isMissed"
+            )) AND (SELECT true FROM ledger.recovery_items WHERE recovery_id = $6 AND position = wanted) IS NULL AS "isMissed"
      FROM ledger.deliveries WHERE position = wanted AND feed_id = $1 AND route = ${routeOf('$1', '$2', 'type')} LIMIT 1
    ) found`,
 );
 
 export async function findMissed(
   session: Session,
-  feed: Feed,
-  { endpointId, includePending }: { endpointId: string; includePending: boolean },
-  events: readonly StoredEvent[],
+  { id, feedId, endpointId, includePending }: Wanted,
+  events: readonly EventOutline[],
 ): Promise<Missed[]> {
   const rows = await session.run(READ_DELIVERIES, [
-    feed.id,
+    feedId,
     endpointId,
     events.map(({ position }) => position),
     includePending,
     events.map(({ type }) => type),
+    id,
   ]);
   const deliveries = new Map(rows.map((row) => [row.position, row]));
   return events.flatMap((event) => {
@@ -41,7 +65,7 @@ export async function findMissed(
 
 /**
  * Queues missed events for an endpoint. An event that has a delivery is resent, and keeps its sequence number. An event
- * that has none gets a new delivery, at the end of its line.
+ * that has none gets a new delivery, with the next number. Either way it goes before the later events of its line.
  */
 export async function requeue(
   transaction: Transaction,
@@ -55,7 +79,7 @@ export async function requeue(
     tenantId: feed.tenantId,
     endpointId: endpoint.id,
     type: event.type,
-    size: event.data.length,
+    size: event.size,
     line: endpoint.ordered ? event.subject : null,
   });
   const failed = missed.flatMap(({ deliveryUuid }) => deliveryUuid ?? []);
@@ -66,4 +90,8 @@ export async function requeue(
   await lockLines(transaction, missed.map(asDelivery).flatMap(lineOf));
   if (failed.length > 0) await resend(transaction, feed, failed);
   await addDeliveries(transaction, unmade, Math.floor(await readClockMs(transaction)));
+  const lengthened = unmade.flatMap(lineOf);
+  await markShuffled(transaction, lengthened);
+  await demoteLateHeads(transaction, lengthened);
+  await promoteHeads(transaction, lengthened);
 }

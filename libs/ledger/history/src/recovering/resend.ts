@@ -1,6 +1,7 @@
 import type { Wake } from '@aviso/contracts';
 import {
   addToTallies,
+  demoteLateHeads,
   type Feed,
   lineOf,
   lockHistory,
@@ -44,7 +45,7 @@ const UNCOUNT_CLOSED = statement(
 
 /**
  * Queues a closed delivery again, and makes a waiting retry due now. An attempt in flight is allowed to finish, and
- * `resend` marks its row so that another attempt follows. A delivery behind the head of its line goes on waiting.
+ * `resend` marks its row so that another attempt follows. A delivery in a line waits for earlier events.
  */
 const REQUEUE = statement(
   'requeue',
@@ -74,6 +75,7 @@ export async function resend(
   await transaction.run(LOCK_PENDING, [feed.id, deliveryUuids]);
   await transaction.run(UNCOUNT_CLOSED, [feed.id, deliveryUuids]);
   await transaction.run(REQUEUE, [feed.id, JSON.stringify(deliveries)]);
+  await demoteLateHeads(transaction, lines);
   await promoteHeads(transaction, lines);
   return deliveries.map(({ uuid, endpointId, nowMs }) => ({
     endpointId,

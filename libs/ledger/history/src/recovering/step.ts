@@ -1,21 +1,21 @@
-import { setImmediate as nextLoop } from 'node:timers/promises';
 import type { Environment, Wake } from '@aviso/contracts';
-import { readEndpointForSending, readEndpointsForMatching, type EndpointForMatching } from '@aviso/directory';
+import { readEndpointForSending, readEndpointsForMatching } from '@aviso/directory';
 import { type Feed, lockHistory } from '@aviso/ledger-core';
-import { FilteredData } from '@aviso/patterns';
 import { type Database, onlyRow, type Session, type Transaction, unprepared } from '@aviso/postgres';
-import { readSlice, type StoredEvent } from '../reading/events';
+import { addDoubts } from '../missed/doubts';
+import { readSlice } from '../reading/events';
 import { mayBeTried, type Task, tryStep } from '../setbacks';
+import { checkOutcomes, trackOutcomes } from './outcomes';
+import { passingFilter } from './passing-filter';
 import type { StopReason } from './recoveries';
 import { findMissed, requeue } from './requeue';
 import { nextStepSize } from './step-size';
+import { withWholeSubjects } from './whole-subjects';
 
 /** How long an endpoint is given to take what a step has queued. */
 export const RECOVERY_STEP_MS = 100;
 /** How many matching events a step looks at, however few of them it may queue. */
 const SCAN = 1_000;
-/** After filtering for this long, a step lets the process serve requests. Large events or a long filter take far longer. */
-const FILTERING_MS = 5;
 
 interface Running {
   readonly id: string;
@@ -108,23 +108,30 @@ async function advance(transaction: Transaction, recovery: Running): Promise<Pro
 
   const query = { after: position, through: lastPosition, patterns: endpoint.patterns, limit: SCAN };
   const { events, reached } = await readSlice(transaction, feed.id, query);
-  const missed = await findMissed(transaction, feed, recovery, await passing(endpoint, events));
-  const taken = missed.slice(0, stepSize);
-  if (taken.length === 0) return { position: reached, queued: 0, stepSize: recovery.stepSize, restMs: 0 };
-  await requeue(transaction, feed, endpoint, taken);
-  const firstLeft = missed[stepSize]?.event.position;
-  return { ...standstill, position: firstLeft ? firstLeft - 1 : reached, queued: taken.length };
-}
+  const outlines = (await passingFilter(endpoint, events)).map((event) => ({
+    ...event,
+    size: event.data.length,
+  }));
+  const missed = await findMissed(transaction, recovery, outlines);
+  if (missed.length === 0) return { position: reached, queued: 0, stepSize: recovery.stepSize, restMs: 0 };
 
-async function passing({ filter }: EndpointForMatching, events: StoredEvent[]): Promise<StoredEvent[]> {
-  if (filter === null) return events;
-  const passed: StoredEvent[] = [];
-  let pauseAtMs = performance.now() + FILTERING_MS;
-  for (const event of events) {
-    if (new FilteredData(event.data.toString()).matches(filter)) passed.push(event);
-    if (performance.now() < pauseAtMs) continue;
-    await nextLoop();
-    pauseAtMs = performance.now() + FILTERING_MS;
-  }
-  return passed;
+  const taken = missed.slice(0, stepSize);
+  const { kept, ahead } = endpoint.ordered
+    ? await withWholeSubjects(transaction, recovery, endpoint, taken)
+    : { kept: taken, ahead: [] };
+  const queued = [...kept, ...ahead];
+  await requeue(transaction, feed, endpoint, queued);
+  // Checking as it goes keeps the counts close to the truth, even if nobody reads a long recovery until its end.
+  await checkOutcomes(transaction, recovery.id, 2 * Math.max(stepSize, queued.length));
+  await trackOutcomes(transaction, recovery.id, queued);
+  // The ledger itself doubts the positions that this step goes through, but knows nothing of those further on.
+  const doubts = ahead.map(({ event }) => ({
+    endpointId,
+    after: event.position - 1,
+    through: event.position,
+  }));
+  await addDoubts(transaction, feed.id, doubts);
+
+  const firstLeft = missed[kept.length]?.event.position;
+  return { ...standstill, position: firstLeft ? firstLeft - 1 : reached, queued: queued.length };
 }

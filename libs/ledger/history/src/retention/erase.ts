@@ -1,6 +1,7 @@
 import { type Database, type Transaction, unprepared } from '@aviso/postgres';
 import { lockHistory } from '@aviso/ledger-core';
 import { lockSurveys } from '../missed/survey';
+import { deleteSomeItems } from '../recovering/outcomes';
 import { mayBeTried, type Task, tryStep } from '../setbacks';
 import { deleteEvents } from './purge';
 
@@ -35,6 +36,7 @@ const FIND_DETACHED = unprepared<{ id: number }>(
  * skipped and left for a later step, so that an erasure cannot deadlock with a dispatcher.
  */
 const DELETIONS = [
+  unprepared(deleteSomeItems('feed_id = $1')),
   ...TABLES.map((table) =>
     unprepared(
       `WITH deleted AS (

@@ -2,6 +2,7 @@ import { LIMITS } from '@aviso/contracts';
 import { ENDPOINTS_FOR_DISPLAY, TENANTS } from '@aviso/directory';
 import { FORGET_ROUTES, lockHistory } from '@aviso/ledger-core';
 import { type Database, onlyRow, type Session, unprepared } from '@aviso/postgres';
+import { deleteSomeItems } from '../recovering/outcomes';
 import { type Task, tryStep } from '../setbacks';
 
 /** How many events one step looks at. It is small so that the step holds its locks for only milliseconds. */
@@ -81,6 +82,8 @@ const PURGE_EVENTS = unprepared<{ reached: number | null }>(
    SELECT CASE WHEN count(*) = ${CHUNK} THEN max(position)::float8 END AS reached FROM old`,
 );
 
+const PURGE_RECOVERY_ITEMS = unprepared(deleteSomeItems('feed_id = $1 AND finished_at < $2'));
+
 const OF_DELETED_ENDPOINT = `
   feed_id = $1 AND (SELECT true FROM ${ENDPOINTS_FOR_DISPLAY} endpoint WHERE endpoint.id = endpoint_id) IS NULL`;
 
@@ -131,6 +134,7 @@ export async function* purgeFeed(database: Database, { feedId, cutoff }: Expiry)
     const values: unknown[] = [feedId, after, cutoff];
     after = await tryStep(database, task, async (session) => {
       await lockHistory(session, feedId);
+      if ((await session.run(PURGE_RECOVERY_ITEMS, [feedId, cutoff])).length > 0) return after;
       await session.run(COPY_STATES, values);
       const { reached } = onlyRow(await session.run(PURGE_EVENTS, values));
       if (reached === null) await session.run(PURGE_SUMMARIES, [feedId, cutoff]);
