@@ -4,13 +4,13 @@ import { useSearchParams } from 'react-router';
 import type { Delivery } from '../api/client';
 import { useEndpoints, useEventTypes, useList } from '../api/queries';
 import { say } from '../language/language';
-import { MissedNotice } from '../missed/missed-notice';
+import { MissedNotice } from '../recoveries/missed-notice';
 import { nameOf } from '../parts/endpoint-name';
 import { Field, SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
 import { useSession } from '../session/session';
 import { toInputValue, toInstant } from './period';
-import { RecoverDialog } from './recover-dialog';
+import { RecoverDialog } from '../recoveries/recover-dialog';
 import { Deliveries, SearchResults } from './search-results';
 
 /** The filters are in the address, so a view can be bookmarked or sent to a colleague. */

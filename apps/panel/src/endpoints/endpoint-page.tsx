@@ -4,7 +4,7 @@ import { Link, useParams } from 'react-router';
 import { type ApiError, type Delivery, type Endpoint, path, type Schemas } from '../api/client';
 import { useList, useProfiles, useRead } from '../api/queries';
 import { DeliveriesTable } from '../deliveries/deliveries-table';
-import { RecoverDialog } from '../deliveries/recover-dialog';
+import { RecoverDialog } from '../recoveries/recover-dialog';
 import { say } from '../language/language';
 import { nameOf } from '../parts/endpoint-name';
 import { Facts, Page, Section } from '../parts/page';

@@ -5,7 +5,7 @@ import type { Endpoint } from '../api/client';
 import { useEndpoints } from '../api/queries';
 import { duration } from '../language/format';
 import { say } from '../language/language';
-import { MissedNotice } from '../missed/missed-notice';
+import { MissedNotice } from '../recoveries/missed-notice';
 import { totalOf } from '../missed/use-missed';
 import { describeMissed } from '../missed/wording';
 import { nameOf } from '../parts/endpoint-name';

@@ -4,7 +4,7 @@ import type { Endpoint } from '../api/client';
 import { explainAttempt } from '../deliveries/explanations';
 import { dateTime } from '../language/format';
 import { say } from '../language/language';
-import { MissedNotice } from '../missed/missed-notice';
+import { MissedNotice } from '../recoveries/missed-notice';
 import { Notice } from '../parts/states';
 import { useSession } from '../session/session';
 import { EnableButton } from './lifecycle';

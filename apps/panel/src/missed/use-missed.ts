@@ -1,6 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
+import { useEffect, useRef } from 'react';
 import { type Schemas, withParams } from '../api/client';
-import { known, useRead } from '../api/queries';
+import { known, queryClient, useRead } from '../api/queries';
 
 export type Missed = Schemas['MissedView'];
 
@@ -24,7 +25,17 @@ export function useMissed(endpointId?: string): MissedRead {
   return { query, all, of: (id) => all?.find(({ endpoint_id }) => endpoint_id === id) };
 }
 
-export function totalOf({ failed, unsent }: Missed): number {
+/** Reads the counts again whenever `cause` changes, so that they do not lag behind what the page says of a recovery. */
+export function useRecount(cause: string): void {
+  const last = useRef('');
+  useEffect(() => {
+    if (cause === last.current) return;
+    last.current = cause;
+    void queryClient.invalidateQueries({ predicate: ({ queryKey }) => String(queryKey[0]).startsWith('/v1/missed') });
+  }, [cause]);
+}
+
+export function totalOf({ failed, unsent }: Pick<Missed, 'failed' | 'unsent'>): number {
   return failed + unsent;
 }
 

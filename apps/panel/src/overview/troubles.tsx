@@ -4,7 +4,7 @@ import type { Endpoint } from '../api/client';
 import { useEndpoints } from '../api/queries';
 import { useHealth, useStats } from '../endpoints/use-health';
 import { say } from '../language/language';
-import { MissedNotice } from '../missed/missed-notice';
+import { MissedNotice } from '../recoveries/missed-notice';
 import { nameOf } from '../parts/endpoint-name';
 import { Notice, type Tone } from '../parts/states';
 

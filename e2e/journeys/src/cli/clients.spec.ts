@@ -110,8 +110,8 @@ it('finds why an endpoint fails, and gets back what it missed', async () => {
     (await cli('endpoints', 'update', id, '--events', 'invoice.*', '--ordered', '--json')).json,
   ).toMatchObject([{ events: ['invoice.*'], ordered: true }]);
   await cli('endpoints', 'enable', id);
-  expect((await cli('recover', id, '--since', '1h', '--json')).json).toMatchObject([
-    { status: 'completed', queued: 1 },
+  expect((await cli('recover', id, '--json')).json).toMatchObject([
+    { status: 'completed', queued: 1, delivered: 1, pending: 0 },
   ]);
   verify(await receiver.requestFor(missed), secret);
 
@@ -138,6 +138,17 @@ it('recovers what is waiting for a retry', async () => {
   const { json } = await as(tenant.key, ['recover', endpoint.id, '--since', '1h', '--json']);
   expect(json).toMatchObject([{ queued: 1 }]);
   await tenant.delivery(id, { status: 'delivered' });
+});
+
+it('does not call a recovery complete when its deliveries fail', async () => {
+  const { tenant, endpoint } = await aviso.customer({ retry_schedule: [] }, 500);
+  await tenant.delivery(await tenant.publish(), { status: 'failed' });
+
+  const { code, output } = await as(tenant.key, ['recover', endpoint.id]);
+
+  expect(code).toBe(1);
+  expect(output).toContain('Failed: 1 of 1.');
+  expect(output).not.toContain('complete');
 });
 
 it("sets and removes an endpoint's filter and headers", async () => {

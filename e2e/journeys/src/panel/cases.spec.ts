@@ -5,6 +5,7 @@ import { sessionCases } from './cases/sessions';
 import { healthCases } from './cases/health';
 import { rejectedCases } from './cases/rejected';
 import { editingCases } from './cases/editing';
+import { recoveryCases } from './cases/recoveries';
 import type { Stage } from './cases/stage';
 
 const stage: Stage = {
@@ -24,3 +25,4 @@ describe('sessions', () => sessionCases(stage));
 describe('health', () => healthCases(stage));
 describe('rejected records', () => rejectedCases(stage));
 describe('editing', () => editingCases(stage));
+describe('recoveries', () => recoveryCases(stage));

@@ -100,23 +100,6 @@ browserTest('the cause is shown even when the newest deliveries wait untried in 
   await sees(page, 'HTTP 404');
 });
 
-browserTest('a recovery warns when its start would leave older failures behind', async () => {
-  const { tenant, receiver } = await aviso.customer({ description: 'ERP', retry_schedule: [] }, 404);
-  const id = await tenant.publish();
-  await tenant.delivery(id, { status: 'failed' });
-  receiver.behaviour = 200;
-
-  const page = await open(await linkFor(tenant));
-  await press(page, 'ERP');
-  await page.clock.setSystemTime(Date.now() + 3 * 86_400_000);
-  await press(page, 'Recover missed events');
-  await sees(page, 'Some older deliveries did not arrive either');
-  await press(page, '7 days');
-  await page.getByText('Some older deliveries').waitFor({ state: 'detached' });
-  await press(page, 'Recover');
-  await tenant.delivery(id, { status: 'delivered' });
-});
-
 browserTest('a refusal comes into sight by its field, even in a section that was folded', async () => {
   const { tenant, endpoint } = await aviso.customer({ events: ['invoice.*'] });
   const page = await open(await linkFor(tenant), { viewport: { width: 375, height: 700 } });

@@ -2,18 +2,19 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
 import { type Endpoint, path } from '../api/client';
 import { useEndpoints } from '../api/queries';
-import { RecoverDialog } from '../deliveries/recover-dialog';
 import { count } from '../language/format';
 import { say } from '../language/language';
+import { hasMissedNothing, type Missed, totalOf, useMissed } from '../missed/use-missed';
+import { describeKinds, describeMissed } from '../missed/wording';
 import { nameOf } from '../parts/endpoint-name';
 import { Notice } from '../parts/states';
 import { useSession } from '../session/session';
-import { hasMissedNothing, type Missed, totalOf, useMissed } from './use-missed';
-import { describeKinds, describeMissed } from './wording';
+import { RecoverDialog } from './recover-dialog';
+import { RunningRecoveries } from './running-recoveries';
 
 const MOST_NAMED = 3;
 
-/** Says what one endpoint has missed, or any of them, and offers to recover it. It is silent only if nothing is missed. */
+/** Says what one endpoint has missed, or any of them, and offers to recover it. Recoveries that are under way follow. */
 export function MissedNotice({ endpointId }: { endpointId?: string }): ReactNode {
   const { query, all = [] } = useMissed(endpointId);
   const endpoints = useEndpoints().data ?? [];
@@ -53,6 +54,7 @@ export function MissedNotice({ endpointId }: { endpointId?: string }): ReactNode
           </div>
         </Notice>
       )}
+      <RunningRecoveries endpointId={endpointId} />
       {chosenId && (
         <RecoverDialog
           endpoints={endpoints.filter(({ id }) => id === chosenId)}
@@ -74,7 +76,7 @@ function MissedAt({ missed, endpoint, isNamed, onRecover }: MissedAtProps): Reac
   const mayWrite = useSession().may('webhooks:write');
   const { endpoint_id: id } = missed;
   return (
-    <div>
+    <div className="missed">
       <strong>
         {isNamed && (
           <>
