@@ -31,7 +31,9 @@ export function useRecount(cause: string): void {
   useEffect(() => {
     if (cause === last.current) return;
     last.current = cause;
-    void queryClient.invalidateQueries({ predicate: ({ queryKey }) => String(queryKey[0]).startsWith('/v1/missed') });
+    void queryClient.invalidateQueries({
+      predicate: ({ queryKey }) => String(queryKey[0]).startsWith('/v1/missed'),
+    });
   }, [cause]);
 }
 

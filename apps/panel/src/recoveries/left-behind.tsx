@@ -20,7 +20,8 @@ export function LeftBehind({ endpointId, missed, since }: Props): ReactNode {
   );
   // No recovery sends a test event.
   const pending = page?.data.find(({ type }) => type !== 'webhook.test');
-  const older = missed?.since && Date.parse(missed.since) < Date.parse(since) ? missed.since : pending?.created_at;
+  const older =
+    missed?.since && Date.parse(missed.since) < Date.parse(since) ? missed.since : pending?.created_at;
   if (!older) return null;
   const time = dateTime(older);
   return (

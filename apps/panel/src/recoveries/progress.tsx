@@ -37,7 +37,11 @@ const VERDICTS: Record<Verdict, [tone: Tone, en: string, es: string]> = {
     'What became of some of its deliveries is unknown.',
     'No se sabe qué pasó con algunas de sus entregas.',
   ],
-  arrived: ['good', 'Everything that this recovery sent has arrived.', 'Llegó todo lo que envió esta recuperación.'],
+  arrived: [
+    'good',
+    'Everything that this recovery sent has arrived.',
+    'Llegó todo lo que envió esta recuperación.',
+  ],
 };
 
 export function describeOutcomes({ delivered, pending, failed }: Recovery): string {
@@ -49,7 +53,9 @@ export function describeOutcomes({ delivered, pending, failed }: Recovery): stri
 
 /** The content of a dialog that follows one recovery. */
 export function Progress({ id, name }: { id: string; name: string }): ReactNode {
-  const query = useRead<Recovery>(path`/v1/recoveries/${id}`, (recovery) => (isInProgress(recovery) ? 1_000 : 10_000));
+  const query = useRead<Recovery>(path`/v1/recoveries/${id}`, (recovery) =>
+    isInProgress(recovery) ? 1_000 : 10_000,
+  );
   return (
     <>
       <p>
@@ -74,7 +80,11 @@ function Figures({ recovery }: { recovery: Recovery }): ReactNode {
   return (
     <>
       {queued > 0 && (
-        <progress aria-label={say('Delivered', 'Entregados')} max={1} value={(scanned / total) * (delivered / queued)} />
+        <progress
+          aria-label={say('Delivered', 'Entregados')}
+          max={1}
+          value={(scanned / total) * (delivered / queued)}
+        />
       )}
       <p>
         <strong>{describeOutcomes(recovery)}</strong>
@@ -88,7 +98,9 @@ function Figures({ recovery }: { recovery: Recovery }): ReactNode {
       {/* A recovery that started too late can deliver all that it queued, and still leave the endpoint lacking. */}
       <Notice tone={tone === 'good' && !hasMissedNothing(missed) ? 'warn' : tone}>
         <strong>{say(en, es)}</strong>
-        {isInProgress(recovery) && <p>{say('It goes on if you close this.', 'Continúa aunque cierres esta ventana.')}</p>}
+        {isInProgress(recovery) && (
+          <p>{say('It goes on if you close this.', 'Continúa aunque cierres esta ventana.')}</p>
+        )}
         {!isInProgress(recovery) && !hasMissedNothing(missed) && (
           <p>
             {say('At this endpoint: ', 'En este endpoint: ')}
@@ -97,7 +109,10 @@ function Figures({ recovery }: { recovery: Recovery }): ReactNode {
         )}
         {(verdict === 'failed' || verdict === 'waiting') && (
           <Link
-            to={withParams('/deliveries', { endpoint_id, status: verdict === 'failed' ? 'failed' : 'pending' })}
+            to={withParams('/deliveries', {
+              endpoint_id,
+              status: verdict === 'failed' ? 'failed' : 'pending',
+            })}
             onClick={({ currentTarget }) => currentTarget.closest('dialog')?.close()}
           >
             {say('See the deliveries', 'Ver las entregas')}

@@ -34,7 +34,9 @@ export function RecoverDialog({ endpoints, chosenId, onClose }: Props): ReactNod
 
   return (
     <Dialog title={say('Recover missed events', 'Recuperar eventos perdidos')} onClose={onClose}>
-      {followed && <Progress id={followed.id} name={followedAt ? nameOf(followedAt) : followed.endpoint_id} />}
+      {followed && (
+        <Progress id={followed.id} name={followedAt ? nameOf(followedAt) : followed.endpoint_id} />
+      )}
       {!followed && !isReady && <Loading />}
       {!followed && isReady && (
         <RecoverForm
@@ -55,7 +57,8 @@ function neediest(
   stats: Schemas['StatsView'] | undefined,
 ): Endpoint | undefined {
   const lack = ({ id }: Endpoint): number => totalOf(missed.of(id) ?? { failed: 0, unsent: 0 });
-  const isFailing = ({ id }: Endpoint): boolean => !!stats?.data.find(({ endpoint_id }) => endpoint_id === id)?.failing_since;
+  const isFailing = ({ id }: Endpoint): boolean =>
+    !!stats?.data.find(({ endpoint_id }) => endpoint_id === id)?.failing_since;
   const needy = endpoints
     .filter((endpoint) => lack(endpoint) > 0 || isFailing(endpoint))
     .toSorted((one, other) => lack(other) - lack(one));
@@ -76,7 +79,8 @@ function RecoverForm({ endpoints, first, missed: { query, of }, onFollow }: Form
   const missed = of(endpointId);
   const running = useRunningRecoveries(endpointId).find(({ endpoint_id }) => endpoint_id === endpointId);
   const start = useWrite(
-    (send) => send<Recovery>('POST', '/v1/recoveries', { endpoint_id: endpointId, since, include_pending: true }),
+    (send) =>
+      send<Recovery>('POST', '/v1/recoveries', { endpoint_id: endpointId, since, include_pending: true }),
     { onSuccess: onFollow },
   );
 
@@ -88,9 +92,17 @@ function RecoverForm({ endpoints, first, missed: { query, of }, onFollow }: Form
           'Envía todos los eventos que el endpoint no ha aceptado: los fallidos, los que esperan un reintento y los de cuando estaba desactivado.',
         )}
       </p>
-      <Field label="Endpoint" hint={endpointId && (missed ? describeMissed(missed) : <Unknown query={query} />)}>
+      <Field
+        label="Endpoint"
+        hint={endpointId && (missed ? describeMissed(missed) : <Unknown query={query} />)}
+      >
         {(props) => (
-          <select {...props} required value={endpointId} onChange={({ target }) => setEndpointId(target.value)}>
+          <select
+            {...props}
+            required
+            value={endpointId}
+            onChange={({ target }) => setEndpointId(target.value)}
+          >
             {!endpointId && <option value="">{say('Choose an endpoint', 'Elige un endpoint')}</option>}
             {endpoints.map((endpoint) => (
               <option key={endpoint.id} value={endpoint.id}>
@@ -102,7 +114,9 @@ function RecoverForm({ endpoints, first, missed: { query, of }, onFollow }: Form
       </Field>
       {running && (
         <Notice tone="plain">
-          <strong>{say('A recovery is already under way here.', 'Ya hay una recuperación en curso aquí.')}</strong>
+          <strong>
+            {say('A recovery is already under way here.', 'Ya hay una recuperación en curso aquí.')}
+          </strong>
           <p>{describeOutcomes(running)}</p>
           <button type="button" onClick={() => onFollow(running)}>
             {say('See its progress', 'Ver su progreso')}

@@ -37,7 +37,10 @@ export function RunningRecoveries({ endpointId }: { endpointId?: string }): Reac
       {recoveries.map((recovery) => (
         <Notice key={recovery.id} tone={recovery.failed > 0 ? 'warn' : 'plain'}>
           <strong>
-            {say(`A recovery is under way at ${nameFor(recovery)}`, `Hay una recuperación en curso en ${nameFor(recovery)}`)}
+            {say(
+              `A recovery is under way at ${nameFor(recovery)}`,
+              `Hay una recuperación en curso en ${nameFor(recovery)}`,
+            )}
           </strong>
           <p>{describeOutcomes(recovery)}</p>
           <button onClick={() => follow(recovery)}>{say('See its progress', 'Ver su progreso')}</button>

@@ -26,13 +26,21 @@ export function SinceField({ missed, value, onChange }: Props): ReactNode {
         'This includes events from before the endpoint existed.',
         'Esto incluye los eventos de antes de que existiera el endpoint.',
       )
-    : say('It starts at the first event that has not arrived.', 'Empieza en el primer evento que no ha llegado.');
+    : say(
+        'It starts at the first event that has not arrived.',
+        'Empieza en el primer evento que no ha llegado.',
+      );
 
   return (
     <>
       <Field label={say('Since', 'Desde')} hint={hint}>
         {(props) => (
-          <input {...props} type="datetime-local" value={value ?? first} onChange={({ target }) => onChange(target.value)} />
+          <input
+            {...props}
+            type="datetime-local"
+            value={value ?? first}
+            onChange={({ target }) => onChange(target.value)}
+          />
         )}
       </Field>
       <div className="row">
@@ -40,7 +48,12 @@ export function SinceField({ missed, value, onChange }: Props): ReactNode {
           {say('The first missed event', 'El primer evento perdido')}
         </button>
         {spans.map(([label, hours]) => (
-          <button key={hours} type="button" className="small" onClick={() => onChange(toLocalInput(Date.now() - hours * HOUR_MS))}>
+          <button
+            key={hours}
+            type="button"
+            className="small"
+            onClick={() => onChange(toLocalInput(Date.now() - hours * HOUR_MS))}
+          >
             {label}
           </button>
         ))}

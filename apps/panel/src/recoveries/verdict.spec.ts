@@ -9,5 +9,7 @@ test.each([
   [{ delivered: 2 }, 'untracked'],
   [{ queued: 0 }, 'empty'],
 ] as const)('a recovery of three with %j is %s', (counts, verdict) => {
-  expect(verdictOf({ status: 'completed', queued: 3, delivered: 0, pending: 0, failed: 0, ...counts })).toBe(verdict);
+  expect(verdictOf({ status: 'completed', queued: 3, delivered: 0, pending: 0, failed: 0, ...counts })).toBe(
+    verdict,
+  );
 });

@@ -835,7 +835,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * List recoveries, the newest first
+         * @description Needs the scope `webhooks:read`.
+         */
+        get: operations["Recoveries_list"];
         put?: never;
         /**
          * Send an endpoint what it missed
@@ -2212,9 +2216,9 @@ export interface components {
             endpoint_id: string;
             /**
              * Format: date-time
-             * @description Events accepted at this time or later.
+             * @description Events accepted at this time or later. By default, from the first that the endpoint missed.
              */
-            since: string;
+            since?: string | null;
             /**
              * Format: date-time
              * @description Events accepted before this time. By default, now.
@@ -2231,7 +2235,7 @@ export interface components {
             /** Format: date-time */
             until: string;
             /**
-             * @description `completed` once everything has been queued.
+             * @description `completed` once everything has been queued, whether or not it has arrived.
              * @enum {string}
              */
             status: "running" | "completed" | "stopped";
@@ -2246,10 +2250,21 @@ export interface components {
             scanned: number;
             /** @description Deliveries made or reopened so far. */
             queued: number;
+            /** @description How many of those have arrived. */
+            delivered: number;
+            /** @description How many are still being tried. */
+            pending: number;
+            /** @description How many have failed for good. */
+            failed: number;
             /** Format: date-time */
             created_at: string;
             /** Format: date-time */
             finished_at: string | null;
+        };
+        RecoveryPage: {
+            data: components["schemas"]["RecoveryView"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
         };
         FeedEvent: {
             id: string;
@@ -12309,6 +12324,178 @@ export interface operations {
             };
         };
     };
+    Recoveries_list: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                endpoint_id?: string;
+                /** @description Only those that are running or have pending deliveries. One that has just ended is given a last time. */
+                in_progress?: "true";
+            };
+            header?: {
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Tenant"?: string;
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Environment"?: "test" | "live";
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "data": [
+                     *         {
+                     *           "id": "rec_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *           "endpoint_id": "ep_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *           "since": "2026-10-12T06:00:00.000Z",
+                     *           "until": "2026-10-12T16:15:04.000Z",
+                     *           "status": "running",
+                     *           "reason": null,
+                     *           "total": 1200,
+                     *           "scanned": 300,
+                     *           "queued": 42,
+                     *           "delivered": 36,
+                     *           "pending": 5,
+                     *           "failed": 1,
+                     *           "created_at": "2026-10-12T16:15:04.000Z",
+                     *           "finished_at": null
+                     *         }
+                     *       ],
+                     *       "next_cursor": null
+                     *     }
+                     */
+                    "application/json": components["schemas"]["RecoveryPage"];
+                };
+            };
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `tenant_required`: The admin did not say whom it acts for.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     Recoveries_start: {
         parameters: {
             query?: never;
@@ -12351,6 +12538,9 @@ export interface operations {
                      *       "total": 1200,
                      *       "scanned": 300,
                      *       "queued": 42,
+                     *       "delivered": 36,
+                     *       "pending": 5,
+                     *       "failed": 1,
                      *       "created_at": "2026-10-12T16:15:04.000Z",
                      *       "finished_at": null
                      *     }
@@ -12574,6 +12764,9 @@ export interface operations {
                      *       "total": 1200,
                      *       "scanned": 300,
                      *       "queued": 42,
+                     *       "delivered": 36,
+                     *       "pending": 5,
+                     *       "failed": 1,
                      *       "created_at": "2026-10-12T16:15:04.000Z",
                      *       "finished_at": null
                      *     }
