@@ -35,11 +35,11 @@ export function StatusBadge({ delivery }: { delivery: Delivery }): ReactNode {
 export function EndpointLink({ id }: { id: string }): ReactNode {
   const endpoint = useEndpoints().data?.find((each) => each.id === id);
   return endpoint ? (
-    <Link className="subtle clipped" to={`/endpoints/${id}`}>
+    <Link className="subtle name" to={`/endpoints/${id}`}>
       {nameOf(endpoint)}
     </Link>
   ) : (
-    <span className="clipped">{id}</span>
+    <span className="name">{id}</span>
   );
 }
 

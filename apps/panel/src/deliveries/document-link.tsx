@@ -9,7 +9,7 @@ export function DocumentLink({ subject }: { subject: string }): ReactNode {
     ? withParams('/documents', { subject })
     : withParams('/deliveries', { search: subject });
   return (
-    <Link className="subtle clipped" to={to} state={useWayBack()} title={subject}>
+    <Link className="subtle name" to={to} state={useWayBack()} title={subject}>
       {subject}
     </Link>
   );
