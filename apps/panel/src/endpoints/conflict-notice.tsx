@@ -18,7 +18,7 @@ export function ConflictNotice({ conflict, opened }: { conflict: Conflict; opene
   return (
     <Notice tone="bad">
       <div className="stack">
-        <h2>
+        <h2 tabIndex={-1}>
           {say(
             'Not saved: the endpoint changed while you were editing it.',
             'No se guardó: el endpoint cambió mientras lo editabas.',
@@ -35,7 +35,7 @@ export function ConflictNotice({ conflict, opened }: { conflict: Conflict; opene
           <strong>
             {say(
               `You edited these too, and where they clash your values win: ${contested}.`,
-              `Tú también editaste esto, y donde haya choque quedarán tus valores: ${contested}.`,
+              `Tú también editaste esto, y en caso de conflicto quedarán tus valores: ${contested}.`,
             )}
           </strong>
         )}

@@ -22,5 +22,9 @@ export function showRefusal(form: HTMLFormElement): void {
     ?.querySelector<HTMLElement>('input:checked, input:not([type=radio]), select, textarea')
     ?.focus({ preventScroll: true });
   // Enter sends a form from any field, so even a refusal of no one field, which is beside the buttons, may be out of sight.
-  (faults[0] ?? [...form.querySelectorAll('[role=alert]')].at(-1))?.scrollIntoView({ block: 'center' });
+  const alert = [...form.querySelectorAll('[role=alert]')].at(-1);
+  // A refusal with a heading may be taller than a phone, and must be read before Enter sends the form again.
+  const heading = faults[0] ? undefined : alert?.querySelector('h2');
+  heading?.focus({ preventScroll: true });
+  (faults[0] ?? heading ?? alert)?.scrollIntoView({ block: 'center' });
 }

@@ -159,7 +159,10 @@ it("sets and removes an endpoint's filter and headers", async () => {
   expect(set.json).toMatchObject([{ filter: { n: 1 } }]);
   const { headers } = await receiver.requestFor(await tenant.publish(tenant.eventWithData('{"n":1}')));
   expect(headers).toMatchObject({ authorization: 'Basic a:b', 'x-shop': '7' });
-  expect((await update('--no-filter')).json).toMatchObject([{ filter: null, headers: set.json[0].headers }]);
+  expect((await update('--no-headers', '--if-version', '1')).output).toContain('has changed since');
+  expect((await update('--no-filter', '--if-version', '2')).json).toMatchObject([
+    { filter: null, headers: set.json[0].headers },
+  ]);
   expect((await update('--no-headers')).json).toMatchObject([{ headers: null }]);
 });
 

@@ -45,7 +45,11 @@ describe('an endpoint', () => {
     expect(endpoint).toMatchObject({ ...fields, headers: { 'X-Token': '********' } });
     expect(bodyOf(await api.patch(path, editable))).toEqual(endpoint);
     expect(bodyOf(await api.get(`${path}/changes`)).data).toHaveLength(1);
-    expect(bodyOf(await api.patch(path, { rate_limit: null }))).toEqual({ ...endpoint, rate_limit: null });
+    expect(bodyOf(await api.patch(path, { rate_limit: null }))).toEqual({
+      ...endpoint,
+      rate_limit: null,
+      version: 2,
+    });
   });
 
   test('is disabled and enabled through its status', async () => {

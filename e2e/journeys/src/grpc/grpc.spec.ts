@@ -169,7 +169,15 @@ test("an endpoint's life, and its deliveries", async () => {
     details: expect.stringContaining('timeout_seconds'),
   });
 
-  const { secret } = await client.call('EndpointService/RollSecret', { id });
+  expect(
+    await Grpc.as(aviso, tenant.key, { 'if-match': '"1"' }).call('EndpointService/DeleteEndpoint', { id }),
+  ).toMatchObject({ status: 'ABORTED', code: 'version_mismatch' });
+
+  const { secret } = await client.call('EndpointService/RollSecret', { id, overlap_seconds: 60 });
+  expect((await client.call('EndpointService/GetEndpoint', { id })).endpoint).toMatchObject({
+    version: 3,
+    overlap_ends_at: { seconds: expect.any(Number) },
+  });
   expect(await client.call('EndpointService/RevealSecret', { id })).toEqual({ secret });
   const test = await client.call('EndpointService/SendTestEvent', { id });
   verify(await receiver.requestFor(test.id), secret);

@@ -37,6 +37,18 @@ it('replays the same JSON however it is typed, and refuses another body', async 
   expectProblem(await keyed(api).post('/v1/endpoints', { url, events: ['b'] }), 409);
 });
 
+it('replays an edit and a delete that have the same key, on either replica', async () => {
+  const { api } = await aviso.tenant();
+  const path = `/v1/endpoints/${(await create(api)).id}`;
+  const replicas = aviso.processes.map((replica) => keyed(api).at(replica));
+
+  for (const replica of replicas)
+    expect(bodyOf(await replica.with({ 'if-match': '"1"' }).patch(path, { ordered: true })).version).toBe(2);
+  expectProblem(await api.with({ 'if-match': '"1"' }).delete(path), 412);
+  for (const replica of replicas) bodyOf(await replica.delete(path), 204);
+  expectProblem(await api.get(path), 404);
+});
+
 it('replays after the name has come to lead somewhere forbidden', async () => {
   const { api } = await aviso.tenant();
   aviso.dns.zone.set('erp.test', { a: ['127.0.0.1'] });

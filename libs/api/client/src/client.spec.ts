@@ -160,8 +160,9 @@ describe('retries', () => {
     ['GET /v1/endpoints/{id}', ['429', '500', '503', 'hangUp']],
     ['PUT /v1/tenants/{id}', ['429', '500', '503', 'hangUp']],
     ['POST /v1/deliveries/{id}/resend', ['429', '500', '503', 'hangUp']],
-    ['PATCH /v1/endpoints/{id}', ['429', '503']],
-    ['DELETE /v1/endpoints/{id}', ['429', '503']],
+    ['PATCH /v1/endpoints/{id}', ['429', '500', '503', 'hangUp']],
+    ['DELETE /v1/endpoints/{id}', ['429', '500', '503', 'hangUp']],
+    ['DELETE /v1/keys/{id}', ['429', '503']],
     ['POST /v1/rejected-records/{id}/redrive', ['429']],
   ])('%s is repeated only after %j', async (name, expected) => {
     const repeated = [];

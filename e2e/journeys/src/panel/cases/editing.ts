@@ -50,7 +50,13 @@ export function editingCases({ aviso, open, panel }: Stage): void {
     await press(page, 'Replace');
     await press(page, 'Replace');
     await sees(page, 'It may have been replaced all the same.');
+    let slow;
+    await page.route('**/roll-secret', (route) => void (slow = route), { times: 1 });
     await press(page, 'Replace');
+    await page.getByRole('button', { name: 'Cancel', disabled: true }).waitFor();
+    await page.keyboard.press('Escape');
+    await eventually(() => expect(slow).toBeDefined());
+    await slow.continue();
     const rolled = await secretOn(page);
     verify(await receiver.requestFor(await tenant.publish()), rolled, 'dte');
     await page.getByLabel('I have copied it').check();
@@ -76,6 +82,7 @@ export function editingCases({ aviso, open, panel }: Stage): void {
     await Promise.all([page.waitForResponse(`**${url}`), comeBack(page)]);
     await press(page, 'Save');
     await sees(page, 'Not saved: the endpoint changed');
+    await page.locator('h2:focus').waitFor();
     const conflict = await page.getByRole('alert').innerText();
     expect(conflict).toMatch(/theirs\s+Headers with a new value\s+X-Key/);
     expect(conflict).not.toMatch(/X-Same|hunter2/);
