@@ -5,7 +5,7 @@ import { App } from './app';
 import { startSession } from './api/credential';
 import { loadBrand } from './parts/brand';
 import { applyTheme } from './parts/preferences';
-import { guardPlace } from './session/place';
+import { guardPlace } from './address/place';
 import './styles/base.css';
 import './styles/shell.css';
 import './styles/parts.css';

@@ -1,5 +1,5 @@
 import type { components } from '@aviso/client/openapi';
-import { place } from '../session/place';
+import { place } from '../address/place';
 import { credential, refuse } from './credential';
 
 export type Schemas = components['schemas'];

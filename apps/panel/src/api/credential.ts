@@ -1,5 +1,5 @@
-import { addressOf, type Realm } from '../session/address';
-import { place } from '../session/place';
+import { addressOf, type Realm } from '../address/address';
+import { place } from '../address/place';
 import { createStore } from '../store';
 
 export type { Realm };

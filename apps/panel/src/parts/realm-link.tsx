@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { addressOf, type Realm } from '../session/address';
-import { wantedPage } from '../session/wanted-page';
+import { addressOf, type Realm } from '../address/address';
+import { wantedPage } from '../address/place';
 
 interface RealmLinkProps {
   readonly realm: Realm;
@@ -10,7 +10,7 @@ interface RealmLinkProps {
 }
 
 /** A link to a page of another tenant or environment. It is a plain one, so that the panel loads afresh there. */
-export function RealmLink({ realm, to = wantedPage(), className, children }: RealmLinkProps): ReactNode {
+export function RealmLink({ realm, to = wantedPage.get(), className, children }: RealmLinkProps): ReactNode {
   return (
     <a className={className} href={addressOf(realm, to)}>
       {children}

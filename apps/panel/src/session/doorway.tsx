@@ -3,7 +3,7 @@ import { say } from '../language/language';
 import { Brand } from '../parts/brand';
 import { useTitle } from '../parts/page';
 import { Preferences } from '../parts/preferences';
-import type { Realm } from './address';
+import type { Realm } from '../address/address';
 
 export function environmentName({ environment }: Realm): string {
   return environment === 'live' ? say('Live', 'Producción') : say('Test', 'Pruebas');

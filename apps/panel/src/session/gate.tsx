@@ -4,9 +4,9 @@ import { path, type Schemas } from '../api/client';
 import { credential, refuse, shareLink } from '../api/credential';
 import { useRead } from '../api/queries';
 import { Loading } from '../parts/states';
-import { addressOf, isSameRealm, type Realm } from './address';
+import { addressOf, isSameRealm, type Realm } from '../address/address';
 import { Unavailable, WrongRealm } from './obstacles';
-import { currentPage, place, settleAt } from './place';
+import { currentPage, place, settleAt } from '../address/place';
 import { SessionContext, type Viewer } from './session';
 import { SignIn } from './sign-in';
 

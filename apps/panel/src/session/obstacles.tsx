@@ -4,7 +4,7 @@ import { credential } from '../api/credential';
 import { say } from '../language/language';
 import { RealmLink } from '../parts/realm-link';
 import { Failure } from '../parts/states';
-import type { Realm } from './address';
+import type { Realm } from '../address/address';
 import { Doorway, realmName } from './doorway';
 
 /** The API could not say whose the credential is, which is no reason to ask for another. */

@@ -1,6 +1,6 @@
 import { createContext, use } from 'react';
 import type { Schemas } from '../api/client';
-import type { Realm } from './address';
+import type { Realm } from '../address/address';
 
 export interface Viewer {
   readonly isAdmin: boolean;

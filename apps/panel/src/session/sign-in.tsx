@@ -4,7 +4,7 @@ import { say } from '../language/language';
 import { Field, onSubmit } from '../parts/form';
 import { Notice } from '../parts/states';
 import { Doorway, realmName } from './doorway';
-import { place } from './place';
+import { place } from '../address/place';
 
 function submit(form: FormData): void {
   const token = String(form.get('key'))

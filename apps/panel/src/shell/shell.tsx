@@ -15,7 +15,7 @@ import { NavLink, Outlet, useLocation } from 'react-router';
 import { say } from '../language/language';
 import { useSession } from '../session/session';
 import { Brand } from '../parts/brand';
-import { addressOf } from '../session/address';
+import { addressOf } from '../address/address';
 import { OldData } from './old-data';
 import { TopBar } from './top-bar';
 

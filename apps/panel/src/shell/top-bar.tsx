@@ -4,9 +4,9 @@ import { signOutEverywhere } from '../api/credential';
 import { say } from '../language/language';
 import { Preferences } from '../parts/preferences';
 import { RealmLink } from '../parts/realm-link';
-import { addressOf } from '../session/address';
+import { addressOf } from '../address/address';
 import { environmentName } from '../session/doorway';
-import { settleAt } from '../session/place';
+import { settleAt } from '../address/place';
 import { useSession } from '../session/session';
 
 /** Whoever signs in next at this tab may be another tenant, so the address is left too. */

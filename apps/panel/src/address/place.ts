@@ -7,6 +7,9 @@ import { addressOf, isSameRealm, parseAddress, type Realm } from './address';
  */
 export const place = createStore<Realm | undefined>(parseAddress(location.pathname).realm, () => {});
 
+/** The page that the admin asked for by an address that names no tenant. */
+export const wantedPage = createStore<string | undefined>(undefined, () => {});
+
 /** The page in the address, with its query. */
 export function currentPage(): string {
   return parseAddress(location.pathname).page + location.search;
