@@ -38,7 +38,7 @@ export const LABELS: Readonly<Record<EndpointField, string> & Record<string, str
   session_token: 'Token de sesión',
   region: 'Región',
 
-  overlap_seconds: 'El secreto anterior deja de funcionar',
+  overlap_seconds: 'El secreto actual deja de funcionar',
   endpoint_id: 'Endpoint',
   since: 'Desde',
   until: 'Hasta',
