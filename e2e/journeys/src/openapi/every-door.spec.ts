@@ -60,8 +60,12 @@ test.each(OPERATIONS)('$method $path', async (operation) => {
   const { tenant, ids, url } = own;
   if (operation.path.includes('{type}')) await aviso.admin.put(`/v1/event-types/${tenant.id}`, {});
 
-  if (operation.path.includes('rejected'))
-    await aviso.topics.produce('events.rejected', ['{'], { partition: 0 });
+  let recordId;
+  // A record becomes only one event, so each route gets a record of its own.
+  if (operation.path.includes('rejected')) {
+    await aviso.topics.produce('events.rejected', [tenant.event()], { partition: 0 });
+    recordId = bodyOf(await aviso.admin.get('/v1/rejected-records')).data[0].id;
+  }
 
   const idOf = {
     endpoints: ids.endpoint,
@@ -76,7 +80,7 @@ test.each(OPERATIONS)('$method $path', async (operation) => {
     tenants: tenant.id,
     types: tenant.id,
     attempts: 1,
-    records: '0-0',
+    records: recordId,
   };
   const path = operation.path.replace(/(\w+)\/\{\w+\}/g, (_, kind) => `${kind}/${idOf[kind]}`);
   const query = { '/v1/timeline': `?subject=${ids.subject}`, '/v1/search': `?text=${ids.event}` }[
