@@ -2,7 +2,7 @@
 export const COSTS = {
   event: 1,
   delivery: 0.4,
-  verdict: 0.05,
+  verdict: 0.1,
   doubt: 2,
   block: 10,
   statement: 50,
