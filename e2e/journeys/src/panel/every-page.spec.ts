@@ -135,6 +135,8 @@ browserTest.each([
   await inspect('catalogue', '/catalogue', 'summary');
   await measure('long-endpoint', `/endpoints/${wordy.id}`);
   await measure('long-recover', undefined, '.page-head button');
+  await page.keyboard.press('Escape');
+  await measure('long-delete', undefined, 'button.danger');
   await measure('long-edit', `/endpoints/${wordy.id}/edit`);
   await measure('long-delivery', `/deliveries/${wordyDelivery.id}`);
   await measure('long-document', `/documents?subject=${wordyDelivery.subject}`);
@@ -145,6 +147,7 @@ browserTest.each([
   await page.locator('nav').waitFor();
   await inspect('tenants', '/tenants');
   await inspect('failing', '/failing');
+  await measure('sources', '/sources');
   await inspect('rejected', '/rejected');
   await inspect('rejected-record', undefined, 'td button');
   expect(barriers).toEqual([]);
