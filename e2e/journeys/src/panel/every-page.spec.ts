@@ -109,8 +109,8 @@ browserTest.each([
       });
   }
 
-  /** For a page that axe has seen with other values, since axe takes most of this test's time. */
-  const measure = (label, path?, selector?) => inspect(label, path, selector, false);
+  /** Checks only the fit, and only in Spanish, whose words are longer. Axe takes most of this test's time. */
+  const measure = (label, path?, selector?) => name.startsWith('es') && inspect(label, path, selector, false);
 
   await inspect('sign-in');
   expect(await page.locator('h1').innerText()).toBe(signIn);

@@ -17,7 +17,7 @@ export const LABELS: Readonly<Record<EndpointField, string> & Record<string, str
   rate_limit: 'Máximo por segundo',
   max_concurrency: 'Máximo a la vez',
   success_statuses: 'Otros códigos que significan entregado',
-  headers: 'Cabeceras adicionales',
+  headers: 'Cabeceras',
   filter: 'Filtro',
   ordered: 'Orden',
   chat: 'Enviar cada evento como',
@@ -44,6 +44,8 @@ export const LABELS: Readonly<Record<EndpointField, string> & Record<string, str
   until: 'Hasta',
   search: 'Buscar',
 
+  key: 'Clave',
+  value: 'Valor',
   body: 'Contenido',
 };
 
