@@ -1,5 +1,4 @@
 import {
-  MutationCache,
   QueryClient,
   useInfiniteQuery,
   type UseInfiniteQueryResult,
@@ -42,7 +41,6 @@ export const queryClient: QueryClient = new QueryClient({
     },
     mutations: { networkMode: 'always' },
   },
-  mutationCache: new MutationCache({ onSuccess: () => void queryClient.invalidateQueries() }),
 });
 
 // The cache is cleared with each change of credential, or one realm's data could show under another's name.
