@@ -81,7 +81,7 @@ test.concurrent('a head that fails for good lets the next go, and keeps its numb
   expect(receiver.requests.map(sequenceOf)).toEqual([1, 1, 2, 1, 3]);
 });
 
-test.concurrent('a resend neither overtakes the head of its subject nor runs beside it', async () => {
+test.concurrent('a repeat neither overtakes the head of its subject nor runs beside it', async () => {
   const { tenant, receiver } = await aviso.customer(
     { ordered: true, retry_schedule: ['1h'] },
     inTurn(200, 500, 200),

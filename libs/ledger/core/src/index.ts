@@ -1,4 +1,5 @@
 export * from './add-deliveries';
+export * from './arrival';
 export * from './delivery-id';
 export * from './feeds';
 export * from './lines';

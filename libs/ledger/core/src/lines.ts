@@ -1,4 +1,5 @@
 import { type Session, statement, type Transaction, unprepared } from '@aviso/postgres';
+import { hasArrived } from './arrival';
 import { sameKey } from './schema/same-key';
 
 /**
@@ -70,19 +71,19 @@ const LOCK_FREE_LINES = statement<{ place: number }>(
 const GIVEN_KEY = ['given."feedId"', 'given."endpointId"', 'given.subject'] as const;
 
 /**
- * SQL for the delivery of the given line's earliest pending event, where `front` is the line's first row. Numbers follow
- * the order of events, so it is `front` or the row after it, unless a recovery has shuffled them.
+ * SQL for the deliveries that may hold the given line's earliest pending event, where `front` is the line's first row.
+ * Numbers follow the order of events, so they are `front` and the row after it, unless a recovery has shuffled them.
  */
-const EARLIEST = `
-  SELECT feed_id, delivery_id FROM (${firstInLine(
-    ...GIVEN_KEY,
-    `CASE WHEN front.sequence <= (SELECT shuffled_through FROM ${GIVEN_LINE}) THEN ${LONGEST_SORTED_LINE} ELSE 2 END`,
-  )}) candidate ORDER BY position LIMIT 1`;
+const CANDIDATES = firstInLine(
+  ...GIVEN_KEY,
+  `CASE WHEN front.sequence <= (SELECT shuffled_through FROM ${GIVEN_LINE}) THEN ${LONGEST_SORTED_LINE} ELSE 2 END`,
+);
 
 const PROMOTE_HEADS = statement(
   'promote-heads',
   `UPDATE ledger.queue SET due_at = statement_timestamp()
-   FROM ${LINES}, LATERAL (${firstInLine(...GIVEN_KEY)}) front, LATERAL (${EARLIEST}) head
+   FROM ${LINES}, LATERAL (${firstInLine(...GIVEN_KEY)}) front,
+     LATERAL (SELECT * FROM (${CANDIDATES}) candidate ORDER BY position LIMIT 1) head
    WHERE front.due_at IS NULL AND ${sameKey('queue', 'delivery_id', 'head.feed_id', 'head.delivery_id')}`,
 );
 
@@ -90,8 +91,11 @@ const PROMOTE_HEADS = statement(
 const DEMOTE_HEADS = statement(
   'demote-heads',
   `UPDATE ledger.queue SET due_at = NULL
-   FROM ${LINES}, LATERAL (${firstInLine(...GIVEN_KEY)}) front, LATERAL (${EARLIEST}) earliest
-   WHERE front.due_at IS NOT NULL AND earliest.delivery_id <> front.delivery_id AND claim IS NULL
+   FROM ${LINES}, LATERAL (${firstInLine(...GIVEN_KEY)}) front, LATERAL (
+     SELECT FROM (${CANDIDATES}) candidate
+     WHERE candidate.position < front.position AND NOT ${hasArrived('candidate.delivery_id')} LIMIT 1
+   ) earlier
+   WHERE front.due_at IS NOT NULL AND claim IS NULL
      AND ${sameKey('queue', 'delivery_id', 'front.feed_id', 'front.delivery_id')}`,
 );
 
@@ -126,7 +130,7 @@ export async function lockFreeLines(
 }
 
 /**
- * Sends a head back to wait if an earlier event has joined its line, as a resent one does. Follow it with `promoteHeads`.
+ * Sends a head back to wait if an earlier event that has never arrived has joined its line. Follow it with `promoteHeads`.
  * A head that is in flight keeps its place, and gives way when its attempt has failed.
  */
 export async function demoteLateHeads(transaction: Transaction, lines: readonly Line[]): Promise<void> {

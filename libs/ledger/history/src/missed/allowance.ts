@@ -11,7 +11,7 @@ export const COSTS = {
 } as const;
 
 /** The work that one request may still do. It is counted and not timed, so a busy server gives the same answers. */
-export class Allowance {
+export class SurveyAllowance {
   constructor(private left = 40_000) {}
 
   get isSpent(): boolean {

@@ -3,9 +3,9 @@ import type { Interest } from '@aviso/directory';
 import type { Feed } from '@aviso/ledger-core';
 import { onlyRow, type Session, unprepared } from '@aviso/postgres';
 import { positionBefore } from '../reading/events';
-import type { Allowance } from './allowance';
+import type { SurveyAllowance } from './allowance';
 import { addDoubts, type Doubt } from './doubts';
-import { lapsesOf, type Stretch } from './stretches';
+import { lapsesOf, type FeedStretch } from './stretches';
 
 /** Up to this many positions are simply examined, since searching them by time would cost about as much. */
 const SHORT_STRETCH = 1_000;
@@ -71,7 +71,7 @@ export async function catchUp(
   session: Session,
   feed: FeedEnd,
   endpoints: readonly Interest[],
-  allowance: Allowance,
+  allowance: SurveyAllowance,
 ): Promise<Interest[]> {
   const surveys = new Map((await session.run(READ_SURVEYS, [feed.id])).map((row) => [row.endpointId, row]));
   const reached: Interest[] = [];
@@ -113,8 +113,8 @@ async function doubtsSince(
   session: Session,
   feed: FeedEnd,
   endpoint: Interest,
-  allowance: Allowance,
-): Promise<Stretch[]> {
+  allowance: SurveyAllowance,
+): Promise<FeedStretch[]> {
   const purged = survey.lastPurge === feed.lastPurge ? [] : [{ after: 0, through: feed.purged }];
   if (lapsesOf(endpoint).every(({ untilMs }) => untilMs < survey.surveyedAtMs)) return purged;
   return [...purged, ...(await lapsesAfter(survey.position, session, feed, endpoint, allowance))];
@@ -124,8 +124,8 @@ async function firstDoubts(
   session: Session,
   feed: FeedEnd,
   endpoint: Interest,
-  allowance: Allowance,
-): Promise<Stretch[]> {
+  allowance: SurveyAllowance,
+): Promise<FeedStretch[]> {
   const whole = [{ after: 0, through: feed.position }];
   if (feed.position <= SHORT_STRETCH) return whole;
   const { positions } = onlyRow(await session.run(LIST_FAILED, [feed.id, endpoint.id]));
@@ -142,10 +142,10 @@ async function lapsesAfter(
   session: Session,
   feed: FeedEnd,
   endpoint: Interest,
-  allowance: Allowance,
-): Promise<Stretch[]> {
+  allowance: SurveyAllowance,
+): Promise<FeedStretch[]> {
   if (feed.position - start <= SHORT_STRETCH) return [{ after: start, through: feed.position }];
-  const stretches: Stretch[] = [];
+  const stretches: FeedStretch[] = [];
   for (const { fromMs, untilMs } of lapsesOf(endpoint)) {
     allowance.spend('statement', 2);
     const through = untilMs === Infinity ? feed.position : await positionBefore(session, feed, untilMs);

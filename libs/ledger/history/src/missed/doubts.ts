@@ -1,8 +1,8 @@
 import { type Session, unprepared } from '@aviso/postgres';
-import type { Stretch } from './stretches';
+import type { FeedStretch } from './stretches';
 
 /** Positions that must be examined, for the first time or again, before an endpoint's count is exact. */
-export interface Doubt extends Stretch {
+export interface Doubt extends FeedStretch {
   readonly endpointId: string;
 }
 

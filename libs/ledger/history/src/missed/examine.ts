@@ -1,11 +1,12 @@
 import { groupBy } from '@aviso/batching';
 import type { Interest } from '@aviso/directory';
+import { hasArrived } from '@aviso/ledger-core';
 import { FilteredData, PatternIndex } from '@aviso/patterns';
 import { type Session, unprepared } from '@aviso/postgres';
 import { filteringPauses } from '../reading/filtering';
-import type { Allowance } from './allowance';
+import type { SurveyAllowance } from './allowance';
 import type { Doubt } from './doubts';
-import { mergeStretches, type Stretch } from './stretches';
+import { mergeStretches, type FeedStretch } from './stretches';
 
 /** The most payload that one examination holds in memory, give or take one event. */
 const MOST_BYTES = 2 * 1024 * 1024;
@@ -41,10 +42,7 @@ interface Suspect {
 const READ_EVENTS = unprepared<ExaminedEvent>(
   `SELECT position::float8, type, kind = 'published' AS "isPublished", size,
           round(date_part('epoch', accepted_at) * 1000) AS "acceptedAtMs", (
-            SELECT json_object_agg(endpoint_id, CASE WHEN status <> 'failed' THEN false ELSE (
-                     SELECT true FROM ledger.attempts
-                     WHERE delivery_id = deliveries.id AND coalesce(succeeded, status_code BETWEEN 200 AND 299) LIMIT 1
-                   ) IS NULL END)
+            SELECT json_object_agg(endpoint_id, status = 'failed' AND NOT ${hasArrived('deliveries.id')})
             FROM ledger.deliveries WHERE position = event.position AND feed_id = $1
           ) AS deliveries
    FROM (
@@ -68,7 +66,7 @@ export async function examine(
   session: Session,
   feedId: number,
   { endpoints, doubts, limit }: { endpoints: readonly Interest[]; doubts: readonly Doubt[]; limit: number },
-  allowance: Allowance,
+  allowance: SurveyAllowance,
 ): Promise<Findings> {
   const stretches = mergeStretches(doubts);
   const bounds = [stretches.map(({ after }) => after), stretches.map(({ through }) => through)];
@@ -76,7 +74,7 @@ export async function examine(
   allowance.spend('event', events.length);
   for (const { deliveries } of events) allowance.spend('delivery', Object.keys(deliveries ?? {}).length);
 
-  let reached = events[limit - 1]?.position ?? (stretches.at(-1) as Stretch).through;
+  let reached = events[limit - 1]?.position ?? (stretches.at(-1) as FeedStretch).through;
   const suspects: Suspect[] = [];
   let bytes = 0;
   for (const suspect of suspectsAmong(events, endpoints, doubts)) {
@@ -95,7 +93,7 @@ function* suspectsAmong(
   endpoints: readonly Interest[],
   doubts: readonly Doubt[],
 ): Generator<Suspect> {
-  const index = new PatternIndex<{ endpoint: Interest; ahead: Stretch[] }>();
+  const index = new PatternIndex<{ endpoint: Interest; ahead: FeedStretch[] }>();
   const doubtsOf = groupBy(doubts, ({ endpointId }) => endpointId);
   for (const endpoint of endpoints) {
     const ahead = mergeStretches(doubtsOf.get(endpoint.id) ?? []).reverse();
@@ -126,7 +124,7 @@ async function applyFilters(
   session: Session,
   feedId: number,
   suspects: readonly Suspect[],
-  allowance: Allowance,
+  allowance: SurveyAllowance,
 ): Promise<Miss[]> {
   const positions = suspects.filter(needsPayload).map(({ event }) => event.position);
   const rows = positions.length > 0 ? await session.run(READ_PAYLOADS, [feedId, positions]) : [];

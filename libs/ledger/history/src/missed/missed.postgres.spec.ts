@@ -7,7 +7,7 @@ import { resend } from '../recovering/resend';
 import { RECOVERY_STEP_MS, stepRecovery } from '../recovering/step';
 import { eraseSome } from '../retention/erase';
 import { purgeFeed } from '../retention/purge';
-import { Allowance } from './allowance';
+import { SurveyAllowance } from './allowance';
 import { surveyMissed } from './survey';
 
 const DAY_MS = 86_400_000;
@@ -41,7 +41,7 @@ async function addEndpoint(columns = {}) {
 async function survey(endpoint?, units?) {
   const feed = await realm.feed();
   return ledger.measure(
-    (unit) => surveyMissed(unit as never, feed, endpoint?.id, new Allowance(units)),
+    (unit) => surveyMissed(unit as never, feed, endpoint?.id, new SurveyAllowance(units)),
     'unitOfWork',
   );
 }

@@ -1,7 +1,7 @@
 import type { Interest } from '@aviso/directory';
 
 /** The positions of a feed after `after`, up to and including `through`. */
-export interface Stretch {
+export interface FeedStretch {
   readonly after: number;
   readonly through: number;
 }
@@ -10,7 +10,7 @@ export interface Stretch {
 const COMMIT_MARGIN_MS = 60_000;
 
 /** The same positions as few stretches, in order. */
-export function mergeStretches(stretches: readonly Stretch[]): Stretch[] {
+export function mergeStretches(stretches: readonly FeedStretch[]): FeedStretch[] {
   const merged: { after: number; through: number }[] = [];
   for (const { after, through } of stretches.toSorted((one, other) => one.after - other.after)) {
     const last = merged.at(-1);

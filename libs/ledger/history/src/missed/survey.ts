@@ -2,7 +2,7 @@ import { groupBy } from '@aviso/batching';
 import { type Interest, readInterests } from '@aviso/directory';
 import type { Feed } from '@aviso/ledger-core';
 import { type Session, type Transaction, unprepared } from '@aviso/postgres';
-import { Allowance } from './allowance';
+import { SurveyAllowance } from './allowance';
 import { recordFindings } from './blocks';
 import { catchUp, readFeedEnd } from './catch-up';
 import { readDoubts, resolveDoubts, type StoredDoubt } from './doubts';
@@ -62,7 +62,7 @@ export async function surveyMissed(
   transaction: Transaction,
   feed: Feed,
   endpointId?: string,
-  allowance = new Allowance(),
+  allowance = new SurveyAllowance(),
 ): Promise<MissedSurvey[]> {
   await transaction.run(PREFER_PROBES);
   await lockSurveys(transaction, feed.id);
@@ -95,7 +95,7 @@ async function step(
   feedId: number,
   open: readonly Interest[],
   limit: number,
-  allowance: Allowance,
+  allowance: SurveyAllowance,
 ): Promise<Interest[]> {
   const perEndpoint = Math.ceil(EVENTS_PER_STEP / open.length);
   const read = await readDoubts(
