@@ -2,6 +2,7 @@ import type { Schema } from '@aviso/postgres';
 import { Outbox } from '@aviso/outbox';
 import { CreateLedger1798200003000 } from './1798200003000-create-ledger';
 import { CreateMarks1798500000000 } from './1798500000000-create-marks';
+import { LockOuterTables1798500000500 } from './1798500000500-lock-outer-tables';
 import { CreateSetbacks1798500002000 } from './1798500002000-create-setbacks';
 import { ExtendAttempts1798520001000 } from './1798520001000-extend-attempts';
 import { CreateSourceTopics1798530000000 } from './1798530000000-create-source-topics';
@@ -15,6 +16,7 @@ export const LEDGER_SCHEMA: Schema = {
   migrations: [
     CreateLedger1798200003000,
     CreateMarks1798500000000,
+    LockOuterTables1798500000500,
     CreateSetbacks1798500002000,
     ExtendAttempts1798520001000,
     CreateSourceTopics1798530000000,

@@ -1,0 +1,54 @@
+import { SUBSCRIPTIONS_SCHEMA } from '@aviso/directory';
+import { TestDatabase, uniqueName } from '@aviso/harness';
+import { Database } from '@aviso/postgres';
+import { eventually } from '@aviso/testbed';
+import { Client } from 'pg';
+import { LEDGER_SCHEMA } from './schema';
+
+const SCHEMAS = [SUBSCRIPTIONS_SCHEMA, LEDGER_SCHEMA];
+/** What a recovery's step, an intake and a dispatcher lock, in the order in which they do. */
+const LOCK_ORDER = [
+  'ledger.recoveries',
+  'ledger.lines',
+  'ledger.queue',
+  'subscriptions.published_destinations',
+  'ledger.attempts',
+  'ledger.deliveries',
+  'ledger.tallies',
+  'ledger.failing_endpoints',
+];
+let server: TestDatabase;
+let service: Client;
+
+beforeEach(async () => {
+  server = new TestDatabase(process.env.AVISO_TEST_DATABASE_URL, uniqueName('locks'));
+  await server.create();
+  const released = SCHEMAS.map(({ migrations }) => ({ migrations: migrations.slice(0, 1) }));
+  await Database.migrate(server.url, released);
+  service = new Client(server.url);
+  await service.connect();
+});
+
+afterEach(async () => {
+  await service.end();
+  await server.drop();
+});
+
+test.each(LOCK_ORDER.slice(0, 2))(
+  'an upgrade from 0.1.0 that waits for %s holds nothing that a service needs next',
+  async (table) => {
+    await service.query(`BEGIN; LOCK TABLE ${table} IN ROW EXCLUSIVE MODE`);
+    const migrated = Database.migrate(server.url, SCHEMAS);
+    const waits = 'SELECT FROM pg_locks WHERE relation = $1::regclass AND NOT granted';
+    await eventually(async () => expect((await service.query(waits, [table])).rows).not.toEqual([]));
+
+    const next = LOCK_ORDER.slice(LOCK_ORDER.indexOf(table) + 1).join();
+    const refusal = await service
+      .query(`LOCK TABLE ${next} IN ROW EXCLUSIVE MODE NOWAIT`)
+      .then(() => null, String);
+    await service.query('ROLLBACK');
+    await migrated;
+
+    expect(refusal).toBeNull();
+  },
+);
