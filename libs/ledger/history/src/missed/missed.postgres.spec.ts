@@ -160,6 +160,26 @@ test('an event that outlasts later ones in the purge is counted until it goes to
   expect(await missedAt(endpoint)).toMatchObject({ failed: 0, since: null });
 });
 
+test('a purge in the middle of a count hides no failure from it', async () => {
+  const endpoint = await addEndpoint();
+  await realm.publish({ to: [endpoint] }, {});
+  await missedAt(endpoint);
+  await ledger.advance(DAY_MS);
+  await realm.attempt(endpoint, FAILED);
+  const feed = await realm.feed();
+
+  const counts = await ledger.database.unitOfWork((unit) => {
+    async function run(query, values) {
+      const rows = await unit.run<object>(query, values);
+      if (rows.some((row) => 'purged' in row)) await purgeBefore(now());
+      return rows;
+    }
+    return surveyMissed({ run } as never, feed);
+  });
+
+  expect(counts).toMatchObject([{ failed: 1, clearThrough: 0 }]);
+});
+
 test('a long count goes on over several calls, says so, and holds up no endpoint that is nearly done', async () => {
   const quiet = await addEndpoint({ events: ['other'] });
   const endpoint = await addEndpoint({ filter: { wanted: true } });

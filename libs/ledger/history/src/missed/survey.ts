@@ -27,7 +27,11 @@ export interface MissedSurvey extends MissedCount {
   readonly clearThrough: number | null;
 }
 
-const LOCK_SURVEYS = unprepared(`SELECT pg_advisory_xact_lock(hashtextextended('ledger.missed', $1))`);
+const SURVEYS_KEY = `hashtextextended('ledger.missed', $1)`;
+const LOCK_SURVEYS = unprepared(`SELECT pg_advisory_xact_lock(${SURVEYS_KEY})`);
+
+/** An SQL condition that takes the lock of `lockSurveys` on the feed `$1`, and is false if it would have to wait. */
+export const NO_SURVEY_IS_RUNNING = `(SELECT pg_try_advisory_xact_lock(${SURVEYS_KEY}))`;
 
 /** The planner cannot tell how short the stretches are, and would scan a table or compile code for a few rows. */
 const PREFER_PROBES = unprepared(

@@ -2,6 +2,7 @@ import { LIMITS } from '@aviso/contracts';
 import { ENDPOINTS_FOR_DISPLAY, TENANTS } from '@aviso/directory';
 import { FORGET_ROUTES, lockHistory } from '@aviso/ledger-core';
 import { type Database, onlyRow, type Session, unprepared } from '@aviso/postgres';
+import { NO_SURVEY_IS_RUNNING } from '../missed/survey';
 import { deleteSomeItems } from '../recovering/outcomes';
 import { type Task, tryStep } from '../setbacks';
 
@@ -59,6 +60,7 @@ const COPY_STATES = unprepared(
  * Deletes old events with their deliveries and attempts. An event stays while any of its deliveries is pending or was
  * closed after the cutoff. It also notes the last purged position, by which a reader's cursor is known to have expired.
  * The next count of missed events examines all that is left up to there, so the doubts about those positions can go.
+ * A count that is already running would not, so they are then left to it.
  * `reached` is the position to go on from, or null once the feed has no more old events.
  */
 const PURGE_EVENTS = unprepared<{ reached: number | null }>(
@@ -76,6 +78,7 @@ const PURGE_EVENTS = unprepared<{ reached: number | null }>(
      DELETE FROM ledger.missed_doubts WHERE ctid = ANY (ARRAY(
        SELECT ctid FROM ledger.missed_doubts
        WHERE feed_id = $1 AND through <= (SELECT max(position) FROM expired WHERE kind = 'published')
+         AND ${NO_SURVEY_IS_RUNNING}
        LIMIT ${CHUNK * LIMITS.endpointsPerRealm} FOR UPDATE SKIP LOCKED
      ))
    )
@@ -85,7 +88,8 @@ const PURGE_EVENTS = unprepared<{ reached: number | null }>(
 const PURGE_RECOVERY_ITEMS = unprepared(deleteSomeItems('feed_id = $1 AND finished_at < $2'));
 
 const OF_DELETED_ENDPOINT = `
-  feed_id = $1 AND (SELECT true FROM ${ENDPOINTS_FOR_DISPLAY} endpoint WHERE endpoint.id = endpoint_id) IS NULL`;
+  feed_id = $1 AND (SELECT true FROM ${ENDPOINTS_FOR_DISPLAY} endpoint WHERE endpoint.id = endpoint_id) IS NULL
+  AND ${NO_SURVEY_IS_RUNNING}`;
 
 const PURGE_SUMMARIES = unprepared(
   `WITH recoveries AS (DELETE FROM ledger.recoveries WHERE feed_id = $1 AND finished_at < $2),
