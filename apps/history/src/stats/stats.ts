@@ -34,7 +34,9 @@ export class Stats {
     const tallies = feed ? await readTallies(this.database, feed.id, range) : [];
     const byEndpoint = groupBy(tallies, ({ endpointId }) => endpointId);
     const byStart = groupBy(tallies, ({ startMs }) => startMs);
-    const standings = await readStandings(this.database, [...byEndpoint.keys()]);
+    const standings = feed
+      ? await readStandings(this.database, feed.id, [...byEndpoint.keys()])
+      : new Map<string, Standing>();
 
     return {
       since: new Date(Math.min(...boundsMs)),
