@@ -1,4 +1,4 @@
-import { findMatching, nameMatcher } from '@aviso/contracts';
+import { ENDPOINT_ID, findMatching, nameMatcher } from '@aviso/contracts';
 import {
   FAILING_PLACE,
   type FailingEndpoint,
@@ -9,13 +9,16 @@ import type { Session } from '@aviso/postgres';
 import { pageSize, readCursor, toPage } from '@aviso/rest';
 import type { FailingEndpointPage, FailingEndpointsQuery } from './failing-shapes';
 
+/** An earlier release's cursor is an endpoint's id. That is no place in this order, so the list starts again and skips nothing. */
+const CURSOR = new RegExp(`${FAILING_PLACE.source}|${ENDPOINT_ID.source}`);
+
 export async function pageOfFailing(
   session: Session,
   query: FailingEndpointsQuery,
 ): Promise<FailingEndpointPage> {
   const { environment, status, cause, tenant_id: tenantId, search } = query;
   const size = pageSize(query);
-  const start = readCursor(query, FAILING_PLACE);
+  const start = readCursor(query, CURSOR)?.match(FAILING_PLACE)?.[0];
   const readAfter = (last: FailingEndpoint | undefined, limit: number): Promise<FailingEndpoint[]> =>
     listFailingEndpoints(
       session,

@@ -87,6 +87,12 @@ test('live endpoints come first and then the newest outages, and paging holds wh
   expectInvalid(await admin().get('/v1/failing-endpoints?cursor=bGl2ZSB4IHk'), 'cursor', 'next_cursor');
 });
 
+test("an earlier release's cursor starts the list again", async () => {
+  const { id, send } = await scene();
+  await send(FAILED);
+  expect(await idsOf(`cursor=${Buffer.from(id).toString('base64url')}`)).toEqual([id]);
+});
+
 test('the list has names, and is filtered and searched', async () => {
   const erp = await scene({ description: 'Contabilidad' });
   const chat = await scene({
