@@ -34,6 +34,7 @@ export class RecoveriesController {
 
   @Get(':id')
   @Requires('webhooks:read')
+  @Costly()
   @Answers(200, "Read a recovery's progress", RecoveryView)
   read(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<RecoveryView> {
     return this.recoveries.read(actor, id);
