@@ -253,7 +253,7 @@ const EXAMPLES: Record<string, object> = {
     deliveries: [],
     unsent: [{ endpoint_id: ENDPOINT_ID, reason: 'endpoint_disabled' }],
   }),
-  MatchList: { data: [{ kind: 'event', id: EVENT_ID }] },
+  MatchList: { data: [{ kind: 'event', id: EVENT_ID, ...REALM }] },
   MilestonePage: pageOf({ id: EVENT_ID, type: FACT.type, occurred_at: TIME, deliver: true }),
   FailingEndpointPage: pageOf({
     endpoint_id: ENDPOINT_ID,

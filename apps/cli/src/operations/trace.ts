@@ -22,7 +22,7 @@ function describeFate({ deliver, deliveries, unsent }: Schemas['TimelineEvent'])
 
 /** Lists what became of the events of whichever document, event or delivery has this id. */
 export async function trace(client: AvisoClient, text: string, options: ClientOptions): Promise<void> {
-  const [match] = (await client.request('GET /v1/search', { query: { text } })).data;
+  const [match] = (await client.request('GET /v1/search', { query: { q: text } })).data;
   if (!match) throw new Error('No document, event or delivery has this id in this tenant and environment.');
   const { kind, id } = match;
   const delivery = kind === 'delivery' && (await client.request('GET /v1/deliveries/{id}', { path: { id } }));

@@ -1,19 +1,22 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
-import { textRule } from '@aviso/contracts';
-import { ID_KINDS, type KnownId } from '@aviso/ledger-history';
+import { type Environment, ENVIRONMENTS, textRule } from '@aviso/contracts';
+import { ID_KINDS } from '@aviso/ledger-history';
 import { Answers, Field } from '@aviso/rest';
 import { Controller, Get, Query } from '@nestjs/common';
 import { ApiProperty, ApiTags } from '@nestjs/swagger';
-import { Search } from './search';
+import { type Match, Search } from './search';
 
 class SearchQuery {
   @Field(textRule(1024), { description: 'An id, as it was pasted. A UUID may be in either case.' })
-  text!: string;
+  q!: string;
 }
 
-class MatchView implements KnownId {
-  @ApiProperty({ type: String, enum: ID_KINDS }) kind!: KnownId['kind'];
+class MatchView implements Match {
+  @ApiProperty({ type: String, enum: ID_KINDS, description: 'Pass over a kind that you do not know.' })
+  kind!: Match['kind'];
   @ApiProperty({ description: 'As it is stored.' }) id!: string;
+  @ApiProperty() tenant_id!: string;
+  @ApiProperty({ type: String, enum: ENVIRONMENTS }) environment!: Environment;
 }
 
 class MatchList {
@@ -29,6 +32,6 @@ export class SearchController {
   @Requires('tenant')
   @Answers(200, 'Find the document, event or delivery that has an id', MatchList)
   find(@CurrentActor() actor: Actor, @Query() query: SearchQuery): Promise<MatchList> {
-    return this.search.find(actor, query.text);
+    return this.search.find(actor, query.q);
   }
 }

@@ -140,10 +140,13 @@ test('the search tells what a pasted text is the id of', async () => {
     ['EVT_7'],
     ['%'],
   ]) {
-    const { data } = bodyOf(await api.get(`/v1/search?${new URLSearchParams({ text })}`));
+    const { data } = bodyOf(await api.get(`/v1/search?${new URLSearchParams({ q: text })}`));
     expect(data.map((match) => `${match.kind} ${match.id}`)).toEqual(found);
   }
-  expect(bodyOf(await newRealm().api.get(`/v1/search?text=${uuid}`)).data).toEqual([]);
+  expect(bodyOf(await api.get(`/v1/search?q=${uuid}`)).data).toEqual([
+    { kind: 'event', id: uuid, tenant_id: realm.tenantId, environment: realm.environment },
+  ]);
+  expect(bodyOf(await newRealm().api.get(`/v1/search?q=${uuid}`)).data).toEqual([]);
   expect(bodyOf(await api.get(`/v1/deliveries?id=${id}`)).data).toMatchObject([{ id }]);
   expect(bodyOf(await api.get('/v1/deliveries?id=nonsense')).data).toEqual([]);
 });

@@ -4,5 +4,5 @@ import { useRead } from '../api/queries';
 
 /** The documents, events and deliveries whose id a pasted text is. */
 export function useMatches(text: string): UseQueryResult<Schemas['MatchList']> {
-  return useRead(withParams('/v1/search', { text }));
+  return useRead(withParams('/v1/search', { q: text }));
 }

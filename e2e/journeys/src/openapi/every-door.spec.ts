@@ -83,7 +83,7 @@ test.each(OPERATIONS)('$method $path', async (operation) => {
     records: recordId,
   };
   const path = operation.path.replace(/(\w+)\/\{\w+\}/g, (_, kind) => `${kind}/${idOf[kind]}`);
-  const query = { '/v1/timeline': `?subject=${ids.subject}`, '/v1/search': `?text=${ids.event}` }[
+  const query = { '/v1/timeline': `?subject=${ids.subject}`, '/v1/search': `?q=${ids.event}` }[
     operation.path
   ];
   const example = operation.requestBody?.content['application/json'].example;

@@ -2347,10 +2347,16 @@ export interface components {
             next_cursor: string | null;
         };
         MatchView: {
-            /** @enum {string} */
+            /**
+             * @description Pass over a kind that you do not know.
+             * @enum {string}
+             */
             kind: "subject" | "event" | "delivery";
             /** @description As it is stored. */
             id: string;
+            tenant_id: string;
+            /** @enum {string} */
+            environment: "test" | "live";
         };
         MatchList: {
             /** @description The closest first. */
@@ -14229,7 +14235,7 @@ export interface operations {
         parameters: {
             query: {
                 /** @description An id, as it was pasted. A UUID may be in either case. */
-                text: string;
+                q: string;
             };
             header?: {
                 /** @description With the admin key: whom it acts for. */
@@ -14252,7 +14258,9 @@ export interface operations {
                      *       "data": [
                      *         {
                      *           "kind": "event",
-                     *           "id": "evt_01a1b2c3d4e57f00a1b2c3d4e5f60718"
+                     *           "id": "evt_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *           "tenant_id": "demo",
+                     *           "environment": "test"
                      *         }
                      *       ]
                      *     }
