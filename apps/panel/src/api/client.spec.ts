@@ -49,11 +49,15 @@ test("the API's 401 signs out", async () => {
 });
 
 /** Sends a write for each step, and numbers their idempotency keys in the order of their first use. */
-async function keysOf(method: string, steps: [body: string, answer: Answer][]): Promise<number[]> {
+async function keysOf(
+  method: string,
+  steps: [body: string, answer: Answer][],
+  extra = {},
+): Promise<number[]> {
   keys.length = 0;
   for (const [body, given] of steps) {
     answer = given;
-    await send(method, url, body).catch(() => undefined);
+    await send(method, url, body, extra).catch(() => undefined);
   }
   return keys.map((key) => [...new Set(keys)].indexOf(key));
 }
@@ -69,12 +73,49 @@ test('a POST keeps its key, through refusals and edits, until it is known to hav
   expect(used).toEqual([0, 0, 0, 1, 2]);
 });
 
-test('a PATCH that undoes a lost one is a write of its own, and so is doing it again', async () => {
+test('a PATCH of one version that undoes a lost one is a write of its own, and so is doing it again', async () => {
+  const used = await keysOf(
+    'PATCH',
+    [
+      ['enable', cutOff],
+      ['enable', cutOff],
+      ['disable', cutOff],
+      ['enable', saying(204)],
+    ],
+    { 'If-Match': '"1"' },
+  );
+  expect(used).toEqual([0, 0, 1, 2]);
+});
+
+test('a PATCH that names no version is done anew, since somebody may have undone the lost one', async () => {
   const used = await keysOf('PATCH', [
     ['enable', cutOff],
-    ['enable', cutOff],
-    ['disable', cutOff],
     ['enable', saying(204)],
   ]);
-  expect(used).toEqual([0, 0, 1, 2]);
+  expect(used).toEqual([0, 1]);
+});
+
+test("a POST keeps its key when the conflict is about an event's own id", async () => {
+  const used = await keysOf('POST', [
+    ['a', saying(409, '{"code": "idempotency_conflict", "errors": [{"field": "id"}]}')],
+    ['b', saying(202, '{}')],
+  ]);
+  expect(used).toEqual([0, 0]);
+});
+
+test('a lost Resend is repeated at once, but is another after a minute or after another write', async () => {
+  const now = jest.spyOn(Date, 'now').mockReturnValue(0);
+  async function resend(): Promise<unknown> {
+    answer = cutOff;
+    await send('POST', `${url}/resend`).catch(() => undefined);
+    return keys.at(-1);
+  }
+  const first = await resend();
+  expect(await resend()).toBe(first);
+  now.mockReturnValue(61_000);
+  const later = await resend();
+  expect(later).not.toBe(first);
+  await keysOf('PATCH', [['url', saying(204)]]);
+  expect(await resend()).not.toBe(later);
+  now.mockRestore();
 });

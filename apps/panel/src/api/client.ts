@@ -21,6 +21,18 @@ export class ApiError extends Error {
   }
 }
 
+/**
+ * Whether an earlier request used this one's Idempotency-Key. The same code with faulty fields is about something else:
+ * an event whose own id was used for another.
+ */
+export function isKeyUsed(error: unknown): boolean {
+  return (
+    error instanceof ApiError &&
+    error.problem.code === 'idempotency_conflict' &&
+    !error.problem.errors?.length
+  );
+}
+
 /** A path with each value escaped: path`/v1/endpoints/${id}`. */
 export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
   return String.raw(parts, ...values.map(encodeURIComponent));

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { say } from '../language/language';
-import { CloseButton } from '../parts/dialog';
+import { CloseButton, useHoldOpen } from '../parts/dialog';
 import { useLeaveWarning } from '../parts/leave-warning';
 import { Notice } from '../parts/states';
 import { Code } from '../parts/values';
@@ -24,20 +24,16 @@ interface Props {
 
 /**
  * The end of a dialog that may have a new secret to give. It takes the focus, and a secret that is shown only once must be
- * acknowledged, so that a second Enter or a double click cannot dismiss it unread.
+ * acknowledged, so that nothing dismisses it unread.
  */
 export function Handover({ secret, canBeRevealed, children }: Props): ReactNode {
   const [isCopied, setCopied] = useState(false);
   const isShownOnce = secret !== undefined && !isPublicKey(secret) && !canBeRevealed;
   const wouldLose = isShownOnce && !isCopied;
   useLeaveWarning(wouldLose);
+  useHoldOpen(wouldLose);
   return (
-    <div
-      ref={takeFocus}
-      tabIndex={-1}
-      className="stack handover"
-      onKeyDown={(event) => wouldLose && event.key === 'Escape' && event.preventDefault()}
-    >
+    <div ref={takeFocus} tabIndex={-1} className="stack handover">
       {secret &&
         (isPublicKey(secret) ? (
           <PublicKey text={secret} />
@@ -56,9 +52,9 @@ export function Handover({ secret, canBeRevealed, children }: Props): ReactNode 
         </>
       )}
       {children}
-      <fieldset className="row end" disabled={wouldLose}>
+      <div className="row end">
         <CloseButton primary>{say('Done', 'Listo')}</CloseButton>
-      </fieldset>
+      </div>
     </div>
   );
 }

@@ -1,4 +1,12 @@
-import { ApiError, call, type Endpoint, type ExtraHeaders, path, type Schemas } from '../api/client';
+import {
+  ApiError,
+  call,
+  type Endpoint,
+  type ExtraHeaders,
+  isKeyUsed,
+  path,
+  type Schemas,
+} from '../api/client';
 import { writeBody } from '../api/json-text';
 import { type Send, unsettledKey } from '../api/keyed-send';
 import { changedMembers } from './options/edits';
@@ -33,7 +41,7 @@ export async function createEndpoint(
   try {
     return await send<Saved>('POST', ENDPOINTS, writeBody(fields));
   } catch (error) {
-    if (!key || !(error instanceof ApiError) || error.problem.code !== 'idempotency_conflict') throw error;
+    if (!key || !isKeyUsed(error)) throw error;
     for (const earlier of unanswered) {
       const repeat = call<Saved>('POST', ENDPOINTS, writeBody(earlier), { 'Idempotency-Key': key });
       const saved = await repeat.catch(() => undefined);

@@ -1,11 +1,31 @@
 import { useIsMutating } from '@tanstack/react-query';
 import { X } from 'lucide-react';
-import { type ReactNode, useEffect, useId, useRef } from 'react';
+import { createContext, type ReactNode, use, useEffect, useId, useRef, useState } from 'react';
 import { say } from '../language/language';
+
+const Holding = createContext<{ isHeld: boolean; hold?: (isHeld: boolean) => void }>({ isHeld: false });
+
+/** Keeps the enclosing dialog open for as long as closing it would lose something. */
+export function useHoldOpen(wouldLose: boolean): void {
+  const { hold } = use(Holding);
+  useEffect(() => {
+    hold?.(wouldLose);
+    return () => hold?.(false);
+  }, [hold, wouldLose]);
+}
+
+/** Back would take the dialog away with its page. Only some browsers let a page refuse it, and only once for each click. */
+function refuseBack(): () => void {
+  const { navigation } = window as { navigation?: EventTarget };
+  const refuse = (event: Event): unknown =>
+    'navigationType' in event && event.navigationType === 'traverse' && event.preventDefault();
+  navigation?.addEventListener('navigate', refuse);
+  return () => navigation?.removeEventListener('navigate', refuse);
+}
 
 /**
  * The browser's own modal, which holds the focus, closes on Escape and gives the focus back. It stays open while a
- * write is out, since closing would not stop the write and would hide its answer.
+ * write is out, since closing would not stop the write and would hide its answer, and while its content holds it.
  */
 export function Dialog({
   title,
@@ -18,24 +38,26 @@ export function Dialog({
 }): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
-  const isWriting = useIsMutating() > 0;
+  const [wouldLose, hold] = useState(false);
+  const isHeld = useIsMutating() > 0 || wouldLose;
   useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => (wouldLose ? refuseBack() : undefined), [wouldLose]);
   return (
     <dialog
       ref={dialog}
       aria-labelledby={id}
-      onCancel={(event) => isWriting && event.preventDefault()}
+      onCancel={(event) => isHeld && event.preventDefault()}
       // A browser lets a second Escape close a dialog that refused the first.
-      onClose={() => (isWriting ? dialog.current?.showModal() : onClose())}
+      onClose={() => (isHeld ? dialog.current?.showModal() : onClose())}
     >
       <div className="stack">
         <form method="dialog" className="row spread">
           <h2 id={id}>{title}</h2>
-          <button className="quiet" disabled={isWriting} aria-label={say('Close', 'Cerrar')}>
+          <button className="quiet" disabled={isHeld} aria-label={say('Close', 'Cerrar')}>
             <X />
           </button>
         </form>
-        {children}
+        <Holding value={{ isHeld, hold }}>{children}</Holding>
       </div>
     </dialog>
   );
@@ -49,11 +71,11 @@ export function CloseButton({
   children?: string;
   primary?: boolean;
 }): ReactNode {
-  const isWriting = useIsMutating() > 0;
+  const { isHeld } = use(Holding);
   return (
     <button
       type="button"
-      disabled={isWriting}
+      disabled={isHeld}
       className={primary ? 'primary' : undefined}
       onClick={({ currentTarget }) => currentTarget.closest('dialog')?.close()}
     >

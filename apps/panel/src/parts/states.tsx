@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, Inbox, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ApiError } from '../api/client';
+import { type ApiError, isKeyUsed } from '../api/client';
 import type { Read } from '../api/queries';
 import { say } from '../language/language';
 import { Explanation } from './api-text';
@@ -45,7 +45,8 @@ export function Empty({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-function headlineOf({ status, problem }: ApiError): string {
+function headlineOf(error: ApiError): string {
+  const { status, problem } = error;
   if (problem.code === 'endpoint_disabled')
     return say(
       'The endpoint is disabled. Enable it first.',
@@ -53,7 +54,7 @@ function headlineOf({ status, problem }: ApiError): string {
     );
   if (problem.code === 'endpoint_deleted')
     return say('The endpoint has been deleted.', 'El endpoint fue eliminado.');
-  if (problem.code === 'idempotency_conflict')
+  if (isKeyUsed(error))
     return say(
       'Your earlier try did go through, though its answer was lost. Look at what it did before you send this too.',
       'Tu intento anterior sí se realizó, aunque se perdió la respuesta. Revisa el resultado antes de enviar también este.',

@@ -58,6 +58,10 @@ export function editingCases({ aviso, open, panel }: Stage): void {
     await eventually(() => expect(slow).toBeDefined());
     await slow.continue();
     const rolled = await secretOn(page);
+    await page.getByRole('button', { name: 'Close', disabled: true }).waitFor();
+    await page.getByRole('dialog').getByRole('heading').first().click();
+    for (let presses = 0; presses < 3; presses++) await page.keyboard.press('Escape');
+    expect(await secretOn(page)).toBe(rolled);
     verify(await receiver.requestFor(await tenant.publish()), rolled, 'dte');
     await page.getByLabel('I have copied it').check();
     await press(page, 'Done');
