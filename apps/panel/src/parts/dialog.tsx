@@ -1,6 +1,15 @@
 import { useIsMutating } from '@tanstack/react-query';
 import { X } from 'lucide-react';
-import { createContext, type ReactNode, use, useEffect, useId, useRef, useState } from 'react';
+import {
+  createContext,
+  type ReactNode,
+  use,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
 import { say } from '../language/language';
 
 const Holding = createContext<{ isHeld: boolean; hold?: (isHeld: boolean) => void }>({ isHeld: false });
@@ -8,19 +17,10 @@ const Holding = createContext<{ isHeld: boolean; hold?: (isHeld: boolean) => voi
 /** Keeps the enclosing dialog open for as long as closing it would lose something. */
 export function useHoldOpen(wouldLose: boolean): void {
   const { hold } = use(Holding);
-  useEffect(() => {
+  useLayoutEffect(() => {
     hold?.(wouldLose);
     return () => hold?.(false);
   }, [hold, wouldLose]);
-}
-
-/** Back would take the dialog away with its page. Only some browsers let a page refuse it, and only once for each click. */
-function refuseBack(): () => void {
-  const { navigation } = window as { navigation?: EventTarget };
-  const refuse = (event: Event): unknown =>
-    'navigationType' in event && event.navigationType === 'traverse' && event.preventDefault();
-  navigation?.addEventListener('navigate', refuse);
-  return () => navigation?.removeEventListener('navigate', refuse);
 }
 
 /**
@@ -41,7 +41,6 @@ export function Dialog({
   const [wouldLose, hold] = useState(false);
   const isHeld = useIsMutating() > 0 || wouldLose;
   useEffect(() => dialog.current?.showModal(), []);
-  useEffect(() => (wouldLose ? refuseBack() : undefined), [wouldLose]);
   return (
     <dialog
       ref={dialog}

@@ -34,6 +34,11 @@ export function editingCases({ aviso, open, panel }: Stage): void {
     await loseAnswer(page, '**/v1/endpoints');
     await press(page, 'Save');
     await sees(page, 'The service is not answering.');
+    // The question that this raises is answered with No.
+    await Promise.all([
+      page.waitForEvent('dialog').then((asked) => asked.dismiss()),
+      press(page, 'Deliveries'),
+    ]);
     await page.getByLabel('Description').fill('Second thoughts');
     await page.keyboard.press('Enter');
     await sees(page, 'Your earlier try had already created it');
