@@ -8,6 +8,7 @@ import { Page } from '../parts/page';
 import { Loaded, Notice } from '../parts/states';
 import { type Column, More, Table } from '../parts/table';
 import { When } from '../parts/values';
+import { environmentName } from '../session/doorway';
 import type { Rejected } from './rejected/draft';
 import { OutcomeBadge } from './rejected/outcome';
 import { RecordDialog } from './rejected/record-dialog';
@@ -55,7 +56,7 @@ export function RejectedPage(): ReactNode {
     >
       <div className="card stack">
         <SearchForm
-          label={say('Tenant, type or any text', 'Cliente, tipo o texto')}
+          label={say('Tenant, type or any text', 'Cliente o texto')}
           value={search}
           onSearch={(text) => setParams(text ? { search: text } : {}, { replace: true })}
         />
@@ -87,7 +88,10 @@ function Tenant({ record }: { record: Rejected }): ReactNode {
   return (
     <>
       <Label text={tenant_id} />
-      {environment && <div>{environment}</div>}
+      {/* A rejected record may name an environment that does not exist. */}
+      <div>
+        {environment === 'live' || environment === 'test' ? environmentName({ environment }) : environment}
+      </div>
     </>
   );
 }

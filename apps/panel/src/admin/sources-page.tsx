@@ -8,6 +8,7 @@ import { Page } from '../parts/page';
 import { Loaded, Notice, type Tone } from '../parts/states';
 import { type Column, Table } from '../parts/table';
 import { Badge, When } from '../parts/values';
+import { SourceProblem } from './source-problem';
 
 type Source = Schemas['SourceView'];
 
@@ -66,7 +67,7 @@ export function SourcesPage(): ReactNode {
             {(list) => (
               <>
                 {list.data.map((source) => (
-                  <Problem key={source.name} source={source} />
+                  <SourceProblem key={source.name} source={source} />
                 ))}
                 <Table
                   rows={list.data}
@@ -87,18 +88,6 @@ export function SourcesPage(): ReactNode {
         )}
       </div>
     </Page>
-  );
-}
-
-function Problem({ source: { name, problem } }: { source: Source }): ReactNode {
-  if (!problem) return null;
-  return (
-    <Notice tone="bad">
-      <strong>{say(`${name} cannot be read.`, `No se puede leer ${name}.`)}</strong>
-      <p lang="en">
-        {problem.message} {problem.remedy}
-      </p>
-    </Notice>
   );
 }
 

@@ -5,7 +5,7 @@ import { useTitle } from '../parts/page';
 import { Preferences } from '../parts/preferences';
 import type { Realm } from '../address/address';
 
-export function environmentName({ environment }: Realm): string {
+export function environmentName({ environment }: Pick<Realm, 'environment'>): string {
   return environment === 'live' ? say('Live', 'Producción') : say('Test', 'Pruebas');
 }
 

@@ -5,6 +5,7 @@ import { say } from '../../language/language';
 import { RealmLink } from '../../parts/realm-link';
 import { Notice } from '../../parts/states';
 import { Badge, When } from '../../parts/values';
+import { environmentName } from '../../session/doorway';
 
 type Redriven = Schemas['RedrivenEvent'];
 
@@ -33,7 +34,7 @@ export function Outcome({ event }: { event: Redriven }): ReactNode {
         {say('This record became the event', 'Este registro se convirtió en el evento')} <code>{id}</code>
       </strong>
       <p>
-        {[tenantId, environment, type].filter(Boolean).join(' · ')} · <When time={redriven_at} />
+        {[tenantId, environmentName(event), type].filter(Boolean).join(' · ')} · <When time={redriven_at} />
       </p>
       {was_stored && (
         <p>

@@ -6,6 +6,7 @@ import { useWrite } from '../../api/writes';
 import { say } from '../../language/language';
 import { ApiText } from '../../parts/api-text';
 import { CloseButton, Dialog } from '../../parts/dialog';
+import { showRefusal } from '../../parts/folds';
 import { onSubmit } from '../../parts/form';
 import { Facts } from '../../parts/page';
 import { Failure, Loaded, Notice } from '../../parts/states';
@@ -34,6 +35,10 @@ function Redrive({ record }: { record: Rejected }): ReactNode {
     ),
   );
   const { error } = publish;
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (error && form.current) showRefusal(form.current);
+  }, [error]);
   const event = publish.data ?? record.event;
   // Somebody else may publish the record while this admin is editing it. After a lost answer it may have been either.
   const isRefused = error !== null && error.status >= 400 && error.status < 500;
@@ -47,7 +52,7 @@ function Redrive({ record }: { record: Rejected }): ReactNode {
     onChange: (change: Partial<Draft>) => setDraft({ ...draft, ...change }),
   };
   return (
-    <form className="stack" onSubmit={onSubmit(() => publish.mutate())}>
+    <form ref={form} className="stack" onSubmit={onSubmit(() => publish.mutate())}>
       <Origin record={record} />
       {!record.is_row && (
         <>

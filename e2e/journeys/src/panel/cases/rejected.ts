@@ -45,7 +45,7 @@ export function rejectedCases({ aviso, signIn }: Stage): void {
     expect(receiver.requests[0].text).toContain('Muñoz');
     await press(page, 'Listo');
 
-    await open('prod');
+    await open('environment: debe ser');
     await page.getByLabel('ce_environment', { exact: true }).fill('test');
     await page.getByLabel('ce_tenantid', { exact: true }).fill(`${tenant.id}-x`);
     expect(await barriersOf(page)).toEqual([]);
@@ -55,6 +55,17 @@ export function rejectedCases({ aviso, signIn }: Stage): void {
     await sees(page, 'Publicado, sin entregas');
 
     await open('no type');
+    await tenant.publish({ id: 'taken', environment: 'test' });
+    await value.fill(JSON.stringify(tenant.event({ id: 'taken', environment: 'test', data: {} })));
+    await press(page, 'Publicar de nuevo');
+    await sees(page, 'ya se usó para un evento');
+    await eventually(async () => {
+      const [refusal, dialog] = await Promise.all(
+        [page.getByRole('alert'), page.getByRole('dialog')].map((part) => part.boundingBox()),
+      );
+      expect(refusal.y + refusal.height).toBeLessThan(dialog.y + dialog.height);
+    });
+    expect(await page.getByText('Tu intento anterior').count()).toBe(0);
     await value.fill(JSON.stringify(tenant.event({ data: { by: 'this admin' } })));
     const { id } = (await listed()).find(({ event }) => !event);
     const other = bodyOf(await aviso.admin.post(`/v1/rejected-records/${id}/redrive`, tenant.event()), 202);
@@ -78,5 +89,12 @@ export function rejectedCases({ aviso, signIn }: Stage): void {
     await press(page, 'Sources');
     await sees(page, 'Rejections not known');
     expect(await page.getByText('Up to date').count()).toBe(0);
+
+    const problem = { code: 'topic_missing', message: 'There is no topic invoices.', remedy: 'Create it.' };
+    Object.assign(source, { status: 'unreadable', problem });
+    await page.reload();
+    await page.getByRole('button', { name: 'Español' }).click();
+    await sees(page, 'El topic no existe.');
+    await sees(page, 'There is no topic invoices. Create it.');
   });
 }
