@@ -70,20 +70,20 @@ const LOCK_FREE_LINES = statement<{ place: number }>(
 
 const GIVEN_KEY = ['given."feedId"', 'given."endpointId"', 'given.subject'] as const;
 
-/**
- * SQL for the deliveries that may hold the given line's earliest pending event, where `front` is the line's first row.
- * Numbers follow the order of events, so they are `front` and the row after it, unless a recovery has shuffled them.
- */
-const CANDIDATES = firstInLine(
-  ...GIVEN_KEY,
-  `CASE WHEN front.sequence <= (SELECT shuffled_through FROM ${GIVEN_LINE}) THEN ${LONGEST_SORTED_LINE} ELSE 2 END`,
-);
+/** SQL conditions on `front`, the given line's first row. Numbers follow the order of events unless a recovery shuffled them. */
+const IS_SHUFFLED = `front.sequence <= (SELECT shuffled_through FROM ${GIVEN_LINE})`;
+const HAS_LOWER_NUMBER_BEHIND = `front.sequence > (SELECT min(sequence) FROM (${firstInLine(...GIVEN_KEY, '2')}) pair)`;
+
+/** SQL for the deliveries that may hold the given line's earliest pending event: only `front`, unless `isInDoubt`. */
+function candidates(isInDoubt: string): string {
+  return firstInLine(...GIVEN_KEY, `CASE WHEN ${isInDoubt} THEN ${LONGEST_SORTED_LINE} ELSE 1 END`);
+}
 
 const PROMOTE_HEADS = statement(
   'promote-heads',
   `UPDATE ledger.queue SET due_at = statement_timestamp()
    FROM ${LINES}, LATERAL (${firstInLine(...GIVEN_KEY)}) front,
-     LATERAL (SELECT * FROM (${CANDIDATES}) candidate ORDER BY position LIMIT 1) head
+     LATERAL (SELECT * FROM (${candidates(IS_SHUFFLED)}) candidate ORDER BY position LIMIT 1) head
    WHERE front.due_at IS NULL AND ${sameKey('queue', 'delivery_id', 'head.feed_id', 'head.delivery_id')}`,
 );
 
@@ -92,7 +92,7 @@ const DEMOTE_HEADS = statement(
   'demote-heads',
   `UPDATE ledger.queue SET due_at = NULL
    FROM ${LINES}, LATERAL (${firstInLine(...GIVEN_KEY)}) front, LATERAL (
-     SELECT FROM (${CANDIDATES}) candidate
+     SELECT FROM (${candidates(`${IS_SHUFFLED} OR ${HAS_LOWER_NUMBER_BEHIND}`)}) candidate
      WHERE candidate.position < front.position AND NOT ${hasArrived('candidate.delivery_id')} LIMIT 1
    ) earlier
    WHERE front.due_at IS NOT NULL AND claim IS NULL

@@ -271,6 +271,19 @@ describe('at an ordered endpoint', () => {
     expect(await drain()).toEqual(ids);
   });
 
+  test('a failed event goes before a later one even while an earlier one that has arrived is being resent', async () => {
+    const ids = await history('pending');
+    await realm.attempt(endpoint, DELIVERED);
+    ids.push(...(await history('failed', 'retry')));
+    const [[{ id }], feed] = [await realm.deliveries({ status: 'delivered' }), await realm.feed()];
+    await ledger.database.transaction((session) => resend(session, feed, [toDeliveryUuid(id)]));
+
+    await start(endpoint, { includePending: true });
+    await step();
+
+    expect(await drain()).toEqual(ids);
+  });
+
   test('long documents that do not fit in one step are all recovered', async () => {
     const subjects = ['a', 'b', 'c', 'd'];
     await realm.publish(...Array.from({ length: 3_200 }, (_, at) => event({ subject: subjects[at % 4] })));
