@@ -28,7 +28,13 @@ export function OptionFold({
   const rows: { key: string; isNarrow?: boolean; inputs: ReactNode[] }[] = [];
   for (const [name, control] of optionFields()) {
     if ((control.fold ?? 'more') !== fold || control.appliesTo?.(situation) === false) continue;
-    const props = { name, value: situation.endpoint?.[name], fault: faultOf(refusal, name), situation };
+    const props = {
+      name,
+      value: situation.endpoint?.[name],
+      fault: faultOf(refusal, name),
+      refusal,
+      situation,
+    };
     const input = <Fragment key={name}>{control.render(props)}</Fragment>;
     const last = rows.at(-1);
     if (control.isNarrow && last?.isNarrow) last.inputs.push(input);

@@ -19,7 +19,7 @@ export function showRefusal(form: HTMLFormElement): void {
   faults.forEach(unfold);
   faults[0]
     ?.closest('.field')
-    ?.querySelector<HTMLElement>('input:checked, input:not([type=radio]), select, textarea')
+    ?.querySelector<HTMLElement>('input:checked, input:not([type=radio], [type=hidden]), select, textarea')
     ?.focus({ preventScroll: true });
   // Enter sends a form from any field, so even a refusal of no one field, which is beside the buttons, may be out of sight.
   const alert = [...form.querySelectorAll('[role=alert]')].at(-1);

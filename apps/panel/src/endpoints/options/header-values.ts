@@ -20,7 +20,7 @@ export function readHeaderFields(form: FormData, field: string): Record<string, 
   for (const [name, value] of typed) {
     if (STARS.test(value))
       throw new InputError(
-        field,
+        textIn(`${field}.new.${name}`) === value ? `${field}.new.${name}` : field,
         say(
           `Type the real value of ${name}, with no stars in its place.`,
           `Escribe el valor real de ${name}, sin asteriscos en su lugar.`,

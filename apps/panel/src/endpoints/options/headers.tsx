@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Endpoint } from '../../api/client';
+import { type Fault, faultOf } from '../../api/faults';
 import { say } from '../../language/language';
 import { Field, FieldGroup } from '../../parts/form';
 import { Patterns } from '../../parts/values';
@@ -35,7 +36,7 @@ function linesOf(headers: Headers | undefined): string[] {
 }
 
 /** To the API a charset is one more header. Nobody would guess that, so it has a box of its own. */
-function HeaderFields({ name, value, fault, situation }: ControlProps<Headers>): ReactNode {
+function HeaderFields({ name, value, fault, refusal, situation }: ControlProps<Headers>): ReactNode {
   const offersCharset = isWebhook(situation);
   const charsetLine = offersCharset ? linesOf(value).find(isContentType) : undefined;
   const savedNames = Object.keys(value ?? {}).filter(
@@ -57,6 +58,7 @@ function HeaderFields({ name, value, fault, situation }: ControlProps<Headers>):
               field={name}
               header={header}
               masked={String(Reflect.get(value ?? {}, header))}
+              fault={faultOf(refusal, `${name}.new.${header}`)}
             />
           ))}
         </FieldGroup>
@@ -101,14 +103,16 @@ function SavedHeader({
   field,
   header,
   masked,
+  fault,
 }: {
   field: string;
   header: string;
   masked: string;
+  fault: Fault | undefined;
 }): ReactNode {
   const [isRemoved, setRemoved] = useState(false);
   return (
-    <Field label={header}>
+    <Field label={header} fault={fault}>
       {(props) => (
         <>
           <input type="hidden" name={`${field}.saved.${header}`} value={masked} disabled={isRemoved} />

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { DestinationType, Endpoint, EventType, Profile } from '../../api/client';
+import type { ApiError, DestinationType, Endpoint, EventType, Profile } from '../../api/client';
 import type { Fault } from '../../api/faults';
 
 /** The folded sections of the form. */
@@ -20,6 +20,8 @@ export interface ControlProps<Value> {
   /** A new endpoint has no value yet. */
   readonly value: Value | undefined;
   readonly fault: Fault | undefined;
+  /** The whole refusal, for an option of several fields that shows each fault at its own. */
+  readonly refusal: ApiError | null;
   readonly situation: Situation;
 }
 

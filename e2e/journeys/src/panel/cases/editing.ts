@@ -85,6 +85,11 @@ export function editingCases({ aviso, open, panel }: Stage): void {
     });
     const url = `/v1/endpoints/${endpoint.id}`;
     const page = await open((await linkFor(tenant)).replace(/\/?#/, `/endpoints/${endpoint.id}/edit#`));
+    await page.getByText('More options').click();
+    await page.getByLabel('X-Key', { exact: true }).fill('Bearer ********');
+    await press(page, 'Save');
+    await sees(page, 'Type the real value of X-Key');
+    await page.locator('[name="headers.new.X-Key"]:focus').fill('');
     await page.getByLabel('Description').fill('Mine');
     const theirs = { url: `${receiver.url}/theirs`, headers: { 'X-Key': 'hunter2', 'X-Same': 'same' } };
     bodyOf(await tenant.api.patch(url, theirs));
