@@ -30,7 +30,7 @@ const OUT_OF_REACH = [
 const DESCRIBING_PROPERTIES = /^(description\w*|summary|help|example|flag)$/;
 const OTHER_CALLS =
   /^(Symbol|Error|TypeError|RangeError|Answers|Api\w+|Refusal\.notFound|.*\.(log|warn|error|info|debug|query|\w*[wW]here))$/;
-const SQL = /\b(SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE|AND|AS)\b|\(:\w/;
+const SQL = /\b(SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE|AND|OR|AS|CASE)\b|\(:\w/;
 
 /** Every English phrase of which a refusal that reaches the panel can be made. */
 export function apiPhrases(): Phrase[] {
