@@ -105,7 +105,8 @@ function* suspectsAmong(
       while ((ahead.at(-1)?.through ?? Infinity) < event.position) ahead.pop();
       const isDoubted = (ahead.at(-1)?.after ?? Infinity) < event.position;
       const existed = event.acceptedAtMs >= endpoint.createdAt.getTime();
-      return isDoubted && existed && deliveryAt(endpoint, event) !== false;
+      // An event from before the endpoint existed is owed to it only once a recovery has tried to send it.
+      return isDoubted && (deliveryAt(endpoint, event) ?? existed);
     });
     if (lacking.length > 0) yield { event, endpoints: lacking.map(({ endpoint }) => endpoint) };
   }

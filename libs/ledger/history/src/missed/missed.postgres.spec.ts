@@ -2,6 +2,7 @@ import { ManualClock } from '@aviso/harness/clock';
 import { useLedger } from '@aviso/harness/ledger';
 import { detachFeeds, toDeliveryUuid } from '@aviso/ledger-core';
 import { DELIVERED, FAILED, RETRY_IN_AN_HOUR, TestRealm } from '../../test/test-realm';
+import { defaultStartMs } from '../recovering/default-start';
 import { addRecovery } from '../recovering/recoveries';
 import { resend } from '../recovering/resend';
 import { RECOVERY_STEP_MS, stepRecovery } from '../recovering/step';
@@ -103,6 +104,26 @@ test('follows a delivery as it fails and is resent, and never counts one that ha
     counts.push((await missedAt(endpoint)).failed);
   }
   expect(counts).toEqual([0, 1, 0, 1, 0, 0, 0, 0]);
+});
+
+test('an event from before the endpoint existed is missed once its recovery has failed', async () => {
+  await realm.publish({});
+  await ledger.advance(DAY_MS);
+  const since = now();
+  await realm.publish({});
+  await ledger.advance(DAY_MS);
+  const endpoint = await addEndpoint();
+  expect(await missedAt(endpoint)).toMatchObject({ failed: 0, unsent: 0 });
+
+  const feed = await realm.feed();
+  const options = { endpointId: endpoint.id, includePending: false };
+  await addRecovery(ledger.database, feed, { ...options, sinceMs: since.getTime(), untilMs: clock.nowMs() });
+  await stepRecovery(ledger.database);
+  await realm.attempt(endpoint, FAILED);
+
+  expect(await missedAt(endpoint)).toMatchObject({ failed: 1, unsent: 0, since });
+  const startMs = await ledger.database.transaction((session) => defaultStartMs(session, feed, options));
+  expect(startMs).toBe(since.getTime());
 });
 
 test('counts anew when the patterns are widened or narrowed', async () => {

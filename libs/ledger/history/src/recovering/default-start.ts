@@ -25,5 +25,7 @@ export async function defaultStartMs(
   const values = [feed.id, endpointId, survey?.clearThrough, includePending];
   const { start } = onlyRow(await transaction.run(READ_START, values));
   const endpoint = (await readInterests(transaction, feed)).find(({ id }) => id === endpointId);
-  return Math.max(start.getTime(), endpoint?.createdAt.getTime() ?? 0);
+  // It goes back before the endpoint existed only for an event that an earlier recovery failed to deliver.
+  const earliestMs = Math.min(endpoint?.createdAt.getTime() ?? 0, survey?.since?.getTime() ?? Infinity);
+  return Math.max(start.getTime(), earliestMs);
 }
