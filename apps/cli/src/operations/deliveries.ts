@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { parseCount, parseFilled, parseTime, readId, TIME_HELP } from '../client/arguments';
 import { clientCommand, type ClientOptions, connect } from '../client/connection';
 import { printList } from '../client/listing';
-import { say, sayJsonText, sayResource, sayTable } from '../process/terminal';
+import { note, say, sayJsonText, sayResource, sayTable } from '../process/terminal';
 import { describeStatus, trace } from './trace';
 
 interface ListFlags extends Partial<
@@ -51,6 +51,10 @@ export function addDeliveriesCommand(program: Command): void {
           },
         },
       );
+      if ((event ?? filters.subject) && !options.json)
+        note(
+          'An event that was not sent has no delivery. `aviso deliveries trace <id>` shows those too, and why.',
+        );
     });
 
   deliveries

@@ -7,6 +7,7 @@ import { printList } from '../client/listing';
 import { UsageError } from '../process/failure';
 import { note, sayResource } from '../process/terminal';
 import { requestFieldsOf, withSettings } from './endpoint-settings';
+import { warnOfMissed } from './missed';
 import { testEndpoint } from './test-endpoint';
 
 const pathOf = (id: string): { id: string } => ({ id: readId(id) });
@@ -42,9 +43,10 @@ export function addEndpointsCommand(program: Command): void {
         },
       });
     });
-  subcommand('show <id>', 'show one').action((id: string) =>
-    show((client) => client.request('GET /v1/endpoints/{id}', { path: pathOf(id) })),
-  );
+  subcommand('show <id>', 'show one, and say what it has missed').action(async (id: string) => {
+    await show((client) => client.request('GET /v1/endpoints/{id}', { path: pathOf(id) }));
+    if (!options.json) await warnOfMissed(await connect(options, 'tenant'), readId(id));
+  });
 
   withSettings(subcommand('create <url>', 'create one, and print its secret')).action(
     (url: string, settings: object) =>

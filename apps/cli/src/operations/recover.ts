@@ -4,6 +4,7 @@ import type { Command } from 'commander';
 import { parseTime, TIME_HELP } from '../client/arguments';
 import { clientCommand, type ClientOptions, connect } from '../client/connection';
 import { note, sayResource, showProgress } from '../process/terminal';
+import { warnOfMissed } from './missed';
 
 type Recovery = Schemas['RecoveryView'];
 
@@ -43,21 +44,32 @@ async function recover(endpointId: string, options: RecoverOptions): Promise<voi
     idlePolls = recovery.status === 'running' || recovery.pending !== pending ? 0 : idlePolls + 1;
   }
   showProgress('');
-  sayResource(options.json ? recovery : { ...recovery, status: statusOf(recovery) }, options);
+  sayResource(options.json ? recovery : forPeople(recovery), options);
   if (recovery.status === 'stopped') throw new Error(`The recovery stopped early: ${recovery.reason}.`);
-  if (recovery.pending > 0)
-    note(`Not arrived yet: ${recovery.pending} of ${recovery.queued}. They are still being tried.`);
+  if (recovery.pending > 0) {
+    const see = `aviso deliveries --endpoint ${endpointId} --status pending`;
+    note(
+      `Not arrived yet: ${recovery.pending} of ${recovery.queued}. They are still being tried, and may yet fail. \`${see}\` lists them.`,
+    );
+  }
   if (recovery.failed > 0) {
     const see = `aviso deliveries --endpoint ${endpointId} --status failed`;
     throw new Error(`Failed: ${recovery.failed} of ${recovery.queued}. \`${see}\` lists them.`);
   }
+  // A recovery of a shorter period can deliver all that it queued, and still leave the endpoint lacking.
+  if (options.wait) await warnOfMissed(client, endpointId);
 }
 
 function isInProgress({ status, pending }: Recovery): boolean {
   return status === 'running' || (status === 'completed' && pending > 0);
 }
 
-/** The API's `completed` means only that everything is queued. A person would take it to mean that everything arrived. */
-function statusOf({ status, queued, delivered }: Recovery): string {
-  return status === 'completed' && delivered !== queued ? 'queued, but not all delivered' : status;
+/** The API's `completed` and `finished_at` mean only that everything is queued. A person would take them to mean that it arrived. */
+function forPeople(recovery: Recovery): object {
+  const { status, queued, delivered } = recovery;
+  if (status !== 'completed') return recovery;
+  if (queued === 0) return { ...recovery, status: 'found nothing to send' };
+  return delivered === queued
+    ? recovery
+    : { ...recovery, status: 'queued, but not all delivered', finished_at: null };
 }

@@ -151,6 +151,21 @@ it('does not call a recovery complete when its deliveries fail', async () => {
   expect(output).not.toContain('complete');
 });
 
+it('says what an endpoint has missed, also after a recovery that started too late', async () => {
+  const { tenant, endpoint } = await aviso.customer();
+  const say = async (...args) => (await as(tenant.key, args)).output;
+  bodyOf(await tenant.api.patch(`/v1/endpoints/${endpoint.id}`, { status: 'disabled' }));
+  const id = await tenant.publish();
+  bodyOf(await tenant.api.patch(`/v1/endpoints/${endpoint.id}`, { status: 'enabled' }));
+
+  expect(await say('endpoints', 'show', endpoint.id)).toContain('Missed events at this endpoint: 1, since');
+  expect(await say('deliveries', '--event', id)).toContain('aviso deliveries trace');
+  expect(await say('recover', endpoint.id, '--since', new Date().toISOString())).toMatch(
+    /found nothing to send.*Missed events at this endpoint: 1,/s,
+  );
+  expect(await say('recover', endpoint.id)).toMatch(/^(?!.*Missed).*completed/s);
+});
+
 it("sets and removes an endpoint's filter and headers", async () => {
   const { tenant, receiver, endpoint } = await aviso.customer();
   const update = (...args) => as(tenant.key, ['endpoints', 'update', endpoint.id, '--json', ...args]);
