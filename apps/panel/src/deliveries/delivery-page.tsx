@@ -2,7 +2,7 @@ import { RotateCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useParams } from 'react-router';
 import { path, type Schemas } from '../api/client';
-import { useEndpoints, useRead } from '../api/queries';
+import { known, useEndpoints, useRead } from '../api/queries';
 import { useWrite } from '../api/writes';
 import { DocumentLink } from './document-link';
 import { dateTime } from '../language/format';
@@ -23,8 +23,9 @@ export function DeliveryPage(): ReactNode {
   const query = useDelivery(id);
   const resend = useWrite((send) => send('POST', path`/v1/deliveries/${id}/resend`));
   const { listQuery = '' } = useWayBack();
+  const isDeleted = known(useEndpoints())?.every((endpoint) => endpoint.id !== query.data?.endpoint_id);
 
-  const actions = query.data && may('webhooks:write') && (
+  const actions = query.data && !isDeleted && may('webhooks:write') && (
     <button className="primary" disabled={resend.isPending} onClick={() => resend.mutate()}>
       <RotateCw />
       {say('Resend', 'Reenviar')}

@@ -20,7 +20,7 @@ import { SuccessRate } from './success-rate';
 import { useHealth } from './use-health';
 
 const SHOWN_PATTERNS = 2;
-const NO_FIGURES = { success_rate: null, pending: 0 };
+const NO_FIGURES = { delivered: 0, pending: 0, failed: 0 };
 
 export function EndpointsPage(): ReactNode {
   const endpoints = useEndpoints();

@@ -1,4 +1,4 @@
-import { judgeHealth, judgeRate } from './judge-health';
+import { arrivedShare, judgeHealth, judgeRate } from './judge-health';
 
 const NOTHING = { failed: 0, unsent: 0, complete: true };
 const COUNTING = { ...NOTHING, complete: false };
@@ -45,3 +45,12 @@ test.each([
   [1, undefined, 'unknown'],
   [0.9, undefined, 'shown'],
 ])('a rate of %d beside %j is %s', (rate, missed, verdict) => expect(judgeRate(rate, missed)).toBe(verdict));
+
+test.each([
+  [{ delivered: 1, pending: 4 }, 0.2],
+  [{ delivered: 3, failed: 1 }, 0.75],
+  [{ delivered: 3 }, 1],
+  [{ pending: 4 }, null],
+])('of %j, the share that arrived is %s', (counts, share) => {
+  expect(arrivedShare({ delivered: 0, pending: 0, failed: 0, ...counts })).toBe(share);
+});

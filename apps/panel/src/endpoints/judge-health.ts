@@ -35,6 +35,16 @@ export function judgeHealth({ status, stats, missed }: Evidence): Health {
   return stats.untried ? 'untried' : 'healthy';
 }
 
+export type Outcomes = Pick<Schemas['Figures'], 'delivered' | 'pending' | 'failed'>;
+
+/**
+ * The share of deliveries that have arrived, or null until one has ended. The API's `success_rate` leaves out the pending
+ * ones, so it stays at 100% through an outage for as long as the retries last.
+ */
+export function arrivedShare({ delivered, pending, failed }: Outcomes): number | null {
+  return delivered + failed === 0 ? null : delivered / (delivered + pending + failed);
+}
+
 /**
  * Whether a success rate may be shown. It counts only the deliveries of its period, so 100% would hide events that were
  * never sent, or that failed earlier.

@@ -1,15 +1,14 @@
 import type { ReactNode } from 'react';
-import type { Schemas } from '../api/client';
 import type { Read } from '../api/queries';
-import { percent } from '../language/format';
+import { count, percent } from '../language/format';
 import { say } from '../language/language';
 import type { Missed } from '../missed/use-missed';
 import { Unknown } from '../parts/states';
-import { judgeRate } from './judge-health';
+import { arrivedShare, judgeRate, type Outcomes } from './judge-health';
 
 interface Props {
   /** This and `missed` are undefined if they are not known. */
-  readonly figures: Pick<Schemas['Figures'], 'success_rate' | 'pending'> | undefined;
+  readonly figures: Outcomes | undefined;
   readonly missed: readonly Missed[] | undefined;
   readonly reads: Pick<Read<unknown>, 'error'>;
   readonly as: 'strong' | 'span';
@@ -17,8 +16,10 @@ interface Props {
 
 /** A success rate, with what it leaves out. */
 export function SuccessRate({ figures, missed, reads, as: Value }: Props): ReactNode {
-  const verdict = figures ? judgeRate(figures.success_rate, missed) : 'unknown';
-  if (!figures || verdict === 'unknown') return <Unknown query={reads} />;
+  if (!figures) return <Unknown query={reads} />;
+  const rate = arrivedShare(figures);
+  const verdict = judgeRate(rate, missed);
+  if (verdict === 'unknown') return <Unknown query={reads} />;
   if (verdict === 'missing')
     return (
       <>
@@ -28,9 +29,13 @@ export function SuccessRate({ figures, missed, reads, as: Value }: Props): React
     );
   return (
     <>
-      <Value>{percent(figures.success_rate)}</Value>
-      {figures.pending > 0 && <small>{say('Not counting those pending', 'Sin contar las pendientes')}</small>}
-      {figures.success_rate !== null && missed?.some(({ unsent }) => unsent > 0) && (
+      <Value>{percent(rate)}</Value>
+      {figures.pending > 0 && (
+        <small>
+          {say(`Not arrived yet: ${count(figures.pending)}`, `Aún sin llegar: ${count(figures.pending)}`)}
+        </small>
+      )}
+      {rate !== null && missed?.some(({ unsent }) => unsent > 0) && (
         <small>{say('Not counting those never sent', 'Sin contar los eventos no enviados')}</small>
       )}
     </>

@@ -4,14 +4,16 @@ import type { Endpoint } from '../api/client';
 import { useEndpoints } from '../api/queries';
 import { useHealth, useStats } from '../endpoints/use-health';
 import { say } from '../language/language';
+import { useMissed } from '../missed/use-missed';
 import { MissedNotice } from '../recoveries/missed-notice';
 import { nameOf } from '../parts/endpoint-name';
 import { Notice, type Tone } from '../parts/states';
 
-/** The endpoints that need attention. Saying nothing would mean that none does, so a failed read is said too. */
+/** The endpoints that need attention. Saying nothing would mean that none does, so an unfinished or failed read is said too. */
 export function Troubles(): ReactNode {
-  const { data: endpoints = [], error } = useEndpoints();
-  const { error: statsError } = useStats('day');
+  const { data: endpoints = [], error, isLoading } = useEndpoints();
+  const stats = useStats('day');
+  const missed = useMissed().query;
   const reportOf = useHealth();
   const cutOff = endpoints.filter((endpoint) =>
     endpoint.disabled_reason
@@ -21,7 +23,10 @@ export function Troubles(): ReactNode {
   const faltering = endpoints.filter((endpoint) => reportOf(endpoint).health === 'faltering');
   return (
     <>
-      {(error ?? statsError) && (
+      {(isLoading || stats.isLoading || missed.isLoading) && (
+        <Notice tone="plain">{say('Checking the endpoints…', 'Comprobando los endpoints…')}</Notice>
+      )}
+      {(error ?? stats.error) && (
         <Notice tone="warn">
           {say('Whether any endpoint is failing is unknown.', 'No se sabe si algún endpoint está fallando.')}
         </Notice>

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { type Schemas, withParams } from '../api/client';
 import { useEndpoints, useRead } from '../api/queries';
+import { dateTime } from '../language/format';
 import { say } from '../language/language';
 import { useRecount } from '../missed/use-missed';
 import { Dialog } from '../parts/dialog';
@@ -43,6 +44,9 @@ export function RunningRecoveries({ endpointId }: { endpointId?: string }): Reac
             )}
           </strong>
           <p>{describeOutcomes(recovery)}</p>
+          <p>
+            {say(`Started on ${dateTime(recovery.created_at)}`, `Empezó el ${dateTime(recovery.created_at)}`)}
+          </p>
           <button onClick={() => follow(recovery)}>{say('See its progress', 'Ver su progreso')}</button>
         </Notice>
       ))}

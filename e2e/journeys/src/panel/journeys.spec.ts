@@ -68,7 +68,7 @@ browserTest('an integrator finds out why an endpoint fails, mends it, and gets t
   await tenant.delivery(ids.at(-1), { attempt_count: 1 });
 
   const page = await open(await linkFor(tenant));
-  await sees(page, 'Not counting those pending');
+  await sees(page, /Not arrived yet: \d/);
   await press(page, 'ERP');
   await sees(page, "HTTP 404: Your server has nothing at that path. Check the endpoint's URL.");
   await press(page, 'Edit');

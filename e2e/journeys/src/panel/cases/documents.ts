@@ -59,7 +59,7 @@ export function documentCases({ aviso, open }: Stage): void {
   });
 
   browserTest("somebody else's failed resend does not hide that the event arrived", async () => {
-    const { tenant, receiver } = await aviso.customer({ retry_schedule: [] });
+    const { tenant, receiver, endpoint } = await aviso.customer({ retry_schedule: [] });
     const eventId = await tenant.publish();
     const { id } = await tenant.delivery(eventId);
     const page = await open(await linkFor(tenant));
@@ -77,6 +77,13 @@ export function documentCases({ aviso, open }: Stage): void {
     await eventually(async () =>
       expect(await page.locator('tbody tr').innerText()).toMatch(/Delivered.+\d{4}.+Resend failed/s),
     );
+
+    await press(page, 'invoice.issued');
+    const resend = page.getByRole('button', { name: 'Resend' });
+    await resend.waitFor();
+    await tenant.api.delete(`/v1/endpoints/${endpoint.id}`);
+    await comeBack(page);
+    await resend.waitFor({ state: 'detached' });
   });
 
   browserTest('a test goes ahead of a backlog, and says who is being waited for', async () => {

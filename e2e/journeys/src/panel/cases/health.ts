@@ -42,6 +42,13 @@ export function healthCases({ aviso, open }: Stage): void {
     const text = () => page.getByRole('main').innerText();
     const comeBack = () =>
       page.evaluate(`document.dispatchEvent(new Event('visibilitychange', { bubbles: true }))`);
+    await sees(page, '100%');
+    await page.route('**/v1/missed*', () => undefined);
+    await page.reload();
+    await sees(page, 'Success rate');
+    await sees(page, 'Checking the endpoints…');
+    await page.unroute('**/v1/missed*');
+    await page.reload();
     await press(page, 'Endpoints');
     await sees(page, 'Healthy');
 
@@ -57,6 +64,9 @@ export function healthCases({ aviso, open }: Stage): void {
 
     receiver.behaviour = 404;
     await tenant.delivery(await tenant.publish(), { attempt_count: 1 });
+    await comeBack();
+    await sees(page, '50%');
+    await sees(page, 'Not arrived yet: 1');
     await press(page, 'ERP');
     await sees(page, 'It took 1 of its last 2 events');
     await sees(page, 'HTTP 404');
