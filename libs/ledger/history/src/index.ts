@@ -13,6 +13,8 @@ export type { LastFailure } from './reading/last-failure.sql';
 export * from './reading/standings';
 export * from './reading/stats';
 export * from './reading/subjects';
+export * from './records/record';
+export * from './records/whole-history';
 export * from './recovering/default-start';
 export * from './recovering/recoveries';
 export * from './recovering/resend';
