@@ -17,6 +17,7 @@ import { Keys } from '../src/keys/keys';
 import { PanelLinks } from '../src/panel/panel-links';
 import { SUBSCRIPTIONS_ENTITIES } from '../src/subscriptions.module';
 import { TenantSettings } from '../src/tenant-settings/tenant-settings';
+import { TenantEraser } from '../src/tenants/tenant-eraser';
 
 const SETTINGS = {
   adminKey: 'admin-key',
@@ -102,6 +103,7 @@ function assemble(settings, database: Database, vault: Vault) {
     keys: new Keys(settings, database, idempotency, clock),
     links: new PanelLinks(settings, database, idempotency, clock),
     tenants: new TenantSettings(database, profiles),
+    eraser: new TenantEraser(database, idempotency, relay),
   };
 }
 

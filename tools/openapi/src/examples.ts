@@ -73,7 +73,13 @@ const KEY = {
   scopes: ['webhooks:read'],
   created_at: TIME,
 };
-const TENANT = { name: 'Demo, S.A. de C.V.', default_profile: 'dte', retention_days: 30 };
+const TENANT = {
+  name: 'Demo, S.A. de C.V.',
+  default_profile: 'dte',
+  retention_days: 30,
+  archive_years: 10,
+  legal_hold: false,
+};
 const EVENT_TYPE = {
   description: 'An invoice was paid.',
   description_es: 'Se pagó una factura.',
@@ -209,6 +215,7 @@ const EXAMPLES: Record<string, object> = {
   CreatedKey: { ...KEY, key: 'sk_test_example' },
   KeyPage: pageOf(KEY),
   PutTenant: TENANT,
+  PatchTenant: { legal_hold: false },
   TenantView: { id: 'demo', ...TENANT },
   TenantPage: pageOf({ id: 'demo', ...TENANT }),
   CreatePanelLink: { expires_in_seconds: 900 },

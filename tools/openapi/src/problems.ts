@@ -46,6 +46,7 @@ const PROBLEMS: Record<string, [status: number, meaning: string]> = {
   too_many_endpoints: [409, 'The tenant has as many endpoints as it may.'],
   too_many_recoveries: [409, 'The endpoint has as many recoveries running as it may.'],
   too_many_event_types: [409, 'The catalogue is full.'],
+  legal_hold: [409, 'The tenant is under a legal hold.'],
   cursor_expired: [410, 'Events after the cursor have been purged.'],
   version_mismatch: [412, 'The endpoint has changed since the version in `If-Match`.'],
   too_large: [413, 'The request, the batch or `data` is past its limit.'],

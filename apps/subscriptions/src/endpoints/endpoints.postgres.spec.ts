@@ -82,7 +82,7 @@ describe('a profile', () => {
     expect(await newProfile()).toBe('dte');
 
     await put({ name: 'Acme' });
-    expect(await service.tenants.get(admin.tenantId)).toEqual({
+    expect(await service.tenants.get(admin.tenantId)).toMatchObject({
       id: admin.tenantId,
       name: 'Acme',
       default_profile: null,

@@ -1,14 +1,16 @@
-import { integerRule, textRule } from '@aviso/contracts';
+import { booleanRule, integerRule, textRule } from '@aviso/contracts';
 import { profileNameRule } from '@aviso/endpoints';
-import { OptionalField, PageOf, PageQuery } from '@aviso/rest';
+import { Field, OptionalField, PageOf, PageQuery } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
+import { ValidateIf } from 'class-validator';
 
 const NAME_LENGTH = 255;
 const LONGEST_RETENTION_DAYS = 36_500;
+const LONGEST_ARCHIVE_YEARS = 100;
 const nullable = true;
 
-/** Replaces all of a tenant's settings: a field that is left out goes back to its default. */
-export class PutTenant {
+/** Null puts a setting back to its default. */
+export class PatchTenant {
   @OptionalField(textRule(NAME_LENGTH, 0), { type: String, nullable })
   name?: string | null;
 
@@ -25,7 +27,26 @@ export class PutTenant {
     description: 'How long closed deliveries and their events are kept.',
   })
   retention_days?: number | null;
+
+  @OptionalField(integerRule(1, LONGEST_ARCHIVE_YEARS), {
+    type: 'integer',
+    nullable,
+    description: 'How long the archive keeps what the purge removes. With null, nothing is archived.',
+  })
+  archive_years?: number | null;
+
+  // Null is refused, so that a program that writes it for whatever it does not know cannot lift a hold.
+  @ValidateIf((_, value) => value !== undefined)
+  @Field(booleanRule, {
+    type: Boolean,
+    required: false,
+    description: "Stops the purge, the archive's expiry and the tenant's deletion.",
+  })
+  legal_hold?: boolean;
 }
+
+/** A field that is left out goes back to its default, except for `archive_years` and `legal_hold`, which stay. */
+export class PutTenant extends PatchTenant {}
 
 /** Null means the installation's default. */
 export class TenantView {
@@ -33,6 +54,8 @@ export class TenantView {
   @ApiProperty({ type: String, nullable }) name!: string | null;
   @ApiProperty({ type: String, nullable }) default_profile!: string | null;
   @ApiProperty({ type: 'integer', nullable }) retention_days!: number | null;
+  @ApiProperty({ type: 'integer', nullable }) archive_years!: number | null;
+  @ApiProperty() legal_hold!: boolean;
 }
 
 export class TenantPage extends PageOf(TenantView) {}

@@ -1,13 +1,23 @@
 import { TENANT_ID } from '@aviso/contracts';
+import { lockAccess } from '@aviso/directory';
 import { profileNamed } from '@aviso/endpoints';
 import { Database } from '@aviso/postgres';
 import { Profiles } from '@aviso/profiles';
 import { pageSize, readCursor, toPage } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import { listTenants } from './list-tenants';
-import type { PutTenant, TenantPage, TenantsQuery, TenantView } from './shapes';
+import type { PatchTenant, PutTenant, TenantPage, TenantsQuery, TenantView } from './shapes';
 import { demandTenantId } from './tenant-id';
 import { TenantRow } from './tenant.entity';
+
+const DEFAULTS: Omit<TenantView, 'id'> = {
+  name: null,
+  default_profile: null,
+  retention_days: null,
+  archive_years: null,
+  legal_hold: false,
+};
 
 /** Reads and writes what the admin has said about each tenant. */
 @Injectable()
@@ -26,21 +36,31 @@ export class TenantSettings {
 
   async get(id: string): Promise<TenantView> {
     demandTenantId(id);
-    return (await this.database.orm.manager.findOneBy(TenantRow, { id })) ?? tenantOf(id, {});
+    return readTenant(this.database.orm.manager, id);
   }
 
-  async put(id: string, request: PutTenant): Promise<TenantView> {
+  /** Programs that were written before there were archives and holds leave them out, and must not end either by that. */
+  put(id: string, request: PutTenant): Promise<TenantView> {
+    return this.patch(id, { name: null, default_profile: null, retention_days: null, ...givenIn(request) });
+  }
+
+  /** The lock orders this with an erasure, which could otherwise commit after a hold had been confirmed. */
+  async patch(id: string, request: PatchTenant): Promise<TenantView> {
     demandTenantId(id);
     if (request.default_profile) profileNamed(this.profiles, request.default_profile, 'default_profile');
-    const tenant = tenantOf(id, request);
-    await this.database.orm.manager.upsert(TenantRow, tenant, ['id']);
-    return tenant;
+    return this.database.unitOfWork(async (unit) => {
+      await lockAccess(unit, id);
+      const tenant = { ...(await readTenant(unit.manager, id)), ...givenIn(request) };
+      await unit.manager.upsert(TenantRow, tenant, ['id']);
+      return tenant;
+    });
   }
 }
 
-function tenantOf(
-  id: string,
-  { name = null, default_profile = null, retention_days = null }: PutTenant,
-): TenantView {
-  return { id, name, default_profile, retention_days };
+async function readTenant(manager: EntityManager, id: string): Promise<TenantView> {
+  return (await manager.findOneBy(TenantRow, { id })) ?? { id, ...DEFAULTS };
+}
+
+function givenIn(request: PatchTenant): PatchTenant {
+  return Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined));
 }

@@ -7,4 +7,6 @@ export class TenantRow {
   @Column('text', { nullable: true }) name!: string | null;
   @Column('text', { nullable: true }) default_profile!: string | null;
   @Column('integer', { nullable: true }) retention_days!: number | null;
+  @Column('integer', { nullable: true }) archive_years!: number | null;
+  @Column('boolean') legal_hold!: boolean;
 }

@@ -1,3 +1,4 @@
+import { Refusal } from '@aviso/contracts';
 import { lockAccess } from '@aviso/directory';
 import { Idempotency } from '@aviso/idempotency';
 import { ledgerPort } from '@aviso/ledger-port';
@@ -31,6 +32,7 @@ export class TenantEraser {
     demandTenantId(id);
     const erased = this.database.unitOfWork(async (unit) => {
       await lockAccess(unit, id);
+      if (await unit.manager.existsBy(TenantRow, { id, legal_hold: true })) throw underHold();
       await unit.run(NOTE_ERASURE, [id]);
       await eraseEndpoints(unit, id);
       await unit.manager.delete(KeyRow, { tenant_id: id });
@@ -40,4 +42,12 @@ export class TenantEraser {
     });
     await this.relay.after(erased);
   }
+}
+
+function underHold(): Refusal {
+  return new Refusal(
+    'conflict',
+    'legal_hold',
+    'The tenant is under a legal hold, and cannot be deleted until legal_hold is set to false.',
+  );
 }

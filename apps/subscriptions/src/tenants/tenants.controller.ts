@@ -1,8 +1,8 @@
 import { Requires } from '@aviso/access';
 import { Answers, Refuses } from '@aviso/rest';
-import { Body, Controller, Delete, Get, Param, Put, Query } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Patch, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { PutTenant, TenantPage, TenantsQuery, TenantView } from '../tenant-settings/shapes';
+import { PatchTenant, PutTenant, TenantPage, TenantsQuery, TenantView } from '../tenant-settings/shapes';
 import { TenantSettings } from '../tenant-settings/tenant-settings';
 import { TenantEraser } from './tenant-eraser';
 
@@ -28,6 +28,13 @@ export class TenantsController {
     return this.tenants.put(id, body);
   }
 
+  @Patch(':id')
+  @Requires('admin')
+  @Answers(200, "Change some of a tenant's settings", TenantView)
+  patch(@Param('id') id: string, @Body() body: PatchTenant): Promise<TenantView> {
+    return this.tenants.patch(id, body);
+  }
+
   @Get(':id')
   @Requires('admin')
   @Answers(200, "Read a tenant's settings", TenantView)
@@ -39,7 +46,7 @@ export class TenantsController {
   @Delete(':id')
   @Requires('admin')
   @Answers(202, 'Erase a tenant and all that is stored of it')
-  @Refuses('invalid_input')
+  @Refuses('invalid_input', 'legal_hold')
   erase(@Param('id') id: string): Promise<void> {
     return this.eraser.erase(id);
   }

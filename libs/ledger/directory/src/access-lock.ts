@@ -14,8 +14,9 @@ export async function shareAccess(transaction: Session, tenantId: string): Promi
 }
 
 /**
- * A transaction that revokes a tenant's credential, or erases the tenant, takes this lock first. It waits for all who
- * called `shareAccess`, and would otherwise miss a panel link or an endpoint that they are just creating.
+ * A transaction that revokes a tenant's credential, changes the tenant's settings or erases the tenant takes this lock
+ * first. It waits for all who called `shareAccess`, and would otherwise miss a panel link or an endpoint that they are
+ * just creating.
  */
 export async function lockAccess(transaction: Session, tenantId: string): Promise<void> {
   await transaction.run(LOCK_ACCESS, [tenantId]);

@@ -7,6 +7,7 @@ import { AddListedEntries1798530000500 } from './1798530000500-add-listed-entrie
 import { AddInterests1798710000000 } from './1798710000000-add-interests';
 import { PublishMatchingChanges1798730000000 } from './1798730000000-publish-matching-changes';
 import { AddNames1798720000000 } from './1798720000000-add-names';
+import { AddHolds1798840000000 } from './1798840000000-add-holds';
 
 const TABLES = `
   -- The truth about endpoints. A stream's id is its endpoint's, and its owner is the tenant.
@@ -147,5 +148,6 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     AddInterests1798710000000,
     PublishMatchingChanges1798730000000,
     AddNames1798720000000,
+    AddHolds1798840000000,
   ],
 };

@@ -4,6 +4,8 @@ export const REQUESTS = {
   'The endpoint is disabled. Enable it first.': 'El endpoint está desactivado. Actívalo primero.',
   'The endpoint has been deleted.': 'El endpoint fue eliminado.',
   'The endpoint has changed since it was read. Read it again.': 'El endpoint cambió después de que se leyó.',
+  'The tenant is under a legal hold, and cannot be deleted until legal_hold is set to false.':
+    'El cliente está bajo retención legal, y no se puede eliminar hasta que legal_hold sea false.',
   'must be the version of the endpoint, such as "3"': 'debe ser la versión del endpoint, como "3"',
   'belongs to another endpoint': 'ya pertenece a otro endpoint',
   'A tenant may have <max> endpoints in each environment.':

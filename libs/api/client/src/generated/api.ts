@@ -437,7 +437,11 @@ export interface paths {
         delete: operations["Tenants_erase"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Change some of a tenant's settings
+         * @description Needs the admin key.
+         */
+        patch: operations["Tenants_patch"];
         trace?: never;
     };
     "/v1/panel-links": {
@@ -1877,6 +1881,8 @@ export interface components {
             name: string | null;
             default_profile: string | null;
             retention_days: number | null;
+            archive_years: number | null;
+            legal_hold: boolean;
         };
         TenantPage: {
             data: components["schemas"]["TenantView"][];
@@ -1889,6 +1895,21 @@ export interface components {
             default_profile?: string | null;
             /** @description How long closed deliveries and their events are kept. */
             retention_days?: number | null;
+            /** @description How long the archive keeps what the purge removes. With null, nothing is archived. */
+            archive_years?: number | null;
+            /** @description Stops the purge, the archive's expiry and the tenant's deletion. */
+            legal_hold?: boolean;
+        };
+        PatchTenant: {
+            name?: string | null;
+            /** @description For new endpoints that name none. */
+            default_profile?: string | null;
+            /** @description How long closed deliveries and their events are kept. */
+            retention_days?: number | null;
+            /** @description How long the archive keeps what the purge removes. With null, nothing is archived. */
+            archive_years?: number | null;
+            /** @description Stops the purge, the archive's expiry and the tenant's deletion. */
+            legal_hold?: boolean;
         };
         CreatePanelLink: {
             /** @description By default, all of its maker's. */
@@ -7265,7 +7286,9 @@ export interface operations {
                      *           "id": "demo",
                      *           "name": "Demo, S.A. de C.V.",
                      *           "default_profile": "dte",
-                     *           "retention_days": 30
+                     *           "retention_days": 30,
+                     *           "archive_years": 10,
+                     *           "legal_hold": false
                      *         }
                      *       ],
                      *       "next_cursor": null
@@ -7411,7 +7434,9 @@ export interface operations {
                      *       "id": "demo",
                      *       "name": "Demo, S.A. de C.V.",
                      *       "default_profile": "dte",
-                     *       "retention_days": 30
+                     *       "retention_days": 30,
+                     *       "archive_years": 10,
+                     *       "legal_hold": false
                      *     }
                      */
                     "application/json": components["schemas"]["TenantView"];
@@ -7566,7 +7591,9 @@ export interface operations {
                  * @example {
                  *       "name": "Demo, S.A. de C.V.",
                  *       "default_profile": "dte",
-                 *       "retention_days": 30
+                 *       "retention_days": 30,
+                 *       "archive_years": 10,
+                 *       "legal_hold": false
                  *     }
                  */
                 "application/json": components["schemas"]["PutTenant"];
@@ -7583,7 +7610,9 @@ export interface operations {
                      *       "id": "demo",
                      *       "name": "Demo, S.A. de C.V.",
                      *       "default_profile": "dte",
-                     *       "retention_days": 30
+                     *       "retention_days": 30,
+                     *       "archive_years": 10,
+                     *       "legal_hold": false
                      *     }
                      */
                     "application/json": components["schemas"]["TenantView"];
@@ -7831,6 +7860,220 @@ export interface operations {
                      *       "status": 404,
                      *       "code": "not_found",
                      *       "detail": "There is no such resource in this tenant and environment."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `legal_hold`: The tenant is under a legal hold. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Conflict",
+                     *       "status": 409,
+                     *       "code": "legal_hold",
+                     *       "detail": "The tenant is under a legal hold."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    Tenants_patch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "legal_hold": false
+                 *     }
+                 */
+                "application/json": components["schemas"]["PatchTenant"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "id": "demo",
+                     *       "name": "Demo, S.A. de C.V.",
+                     *       "default_profile": "dte",
+                     *       "retention_days": 30,
+                     *       "archive_years": 10,
+                     *       "legal_hold": false
+                     *     }
+                     */
+                    "application/json": components["schemas"]["TenantView"];
+                };
+            };
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `invalid_json`: The body is not JSON.
+             *
+             *     `invalid_encoding`: The body is not UTF-8.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: There is no such resource in this tenant and environment. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Not Found",
+                     *       "status": 404,
+                     *       "code": "not_found",
+                     *       "detail": "There is no such resource in this tenant and environment."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: The request, the batch or `data` is past its limit. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Payload Too Large",
+                     *       "status": 413,
+                     *       "code": "too_large",
+                     *       "detail": "The request, the batch or `data` is past its limit."
                      *     }
                      */
                     "application/problem+json": components["schemas"]["Problem"];

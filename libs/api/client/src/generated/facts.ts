@@ -34,6 +34,7 @@ export type DescribedProblemCode =
   | 'invalid_json'
   | 'issuer_unavailable'
   | 'key_taken'
+  | 'legal_hold'
   | 'not_found'
   | 'not_redrivable'
   | 'null_value'

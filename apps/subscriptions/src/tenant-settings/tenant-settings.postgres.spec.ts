@@ -1,0 +1,105 @@
+import { lockAccess, TENANTS } from '@aviso/directory';
+import { readInput } from '@aviso/rest';
+import { eventually } from '@aviso/testbed';
+import { invalid, newRealm, useSubscriptions } from '../../test/use-subscriptions';
+import { PatchTenant, PutTenant } from './shapes';
+
+const service = useSubscriptions();
+const query = (sql, values = []) => service.database.orm.query(sql, values);
+const patch = async (id, body) => service.tenants.patch(id, readInput(PatchTenant, body));
+const put = async (id, body) => service.tenants.put(id, readInput(PutTenant, body));
+const newId = () => newRealm().admin.tenantId;
+
+describe("a tenant's settings", () => {
+  test('change by a patch only where it gives them, and other services see them', async () => {
+    const id = newId();
+    await patch(id, { name: 'Acme', retention_days: 30, legal_hold: true });
+
+    const expected = { id, retention_days: null, archive_years: 10, legal_hold: true };
+    expect(await patch(id, { retention_days: null, archive_years: 10 })).toEqual({
+      ...expected,
+      name: 'Acme',
+      default_profile: null,
+    });
+    expect(await query(`SELECT * FROM ${TENANTS} WHERE id = $1`, [id])).toEqual([expected]);
+  });
+
+  test('keep every one of several patches that come at once', async () => {
+    const id = newId();
+    const changes = [{ name: 'Acme' }, { retention_days: 7 }, { archive_years: 5 }, { legal_hold: true }];
+
+    await Promise.all(changes.map((change) => patch(id, change)));
+
+    expect(await service.tenants.get(id)).toMatchObject(Object.assign({}, ...changes));
+  });
+
+  test('keep the archive and the hold through a put that leaves them out, and take back what was read', async () => {
+    const id = newId();
+    await patch(id, { retention_days: 30, archive_years: 10, legal_hold: true });
+
+    const { id: _, ...read } = await put(id, { name: 'Acme' });
+
+    expect(read).toMatchObject({ name: 'Acme', retention_days: null, archive_years: 10, legal_hold: true });
+    expect(await put(id, { ...read, archive_years: null })).toEqual({ id, ...read, archive_years: null });
+  });
+
+  test.each([
+    ['legal_hold', null],
+    ['legal_hold', 'false'],
+    ['archive_years', 0],
+    ['archive_years', 101],
+    ['default_profile', 'stripe'],
+  ])('refuse a %s of %j', async (field, value) => {
+    await expect(patch(newId(), { [field]: value })).rejects.toMatchObject(invalid(field));
+  });
+});
+
+describe('a legal hold', () => {
+  test('stops the deletion until it is lifted', async () => {
+    const { admin, read } = await service.endpoint();
+    await patch(admin.tenantId, { legal_hold: true });
+
+    await expect(service.eraser.erase(admin.tenantId)).rejects.toMatchObject({
+      kind: 'conflict',
+      code: 'legal_hold',
+    });
+    await read();
+
+    await patch(admin.tenantId, { legal_hold: false });
+    await service.eraser.erase(admin.tenantId);
+    await expect(read()).rejects.toMatchObject({ kind: 'not_found' });
+  });
+
+  test('stops a release that knows no holds', async () => {
+    const id = newId();
+    await patch(id, { legal_hold: true });
+
+    await expect(query('DELETE FROM subscriptions.tenants WHERE id = $1', [id])).rejects.toThrow(
+      `The tenant ${id} is under a legal hold.`,
+    );
+  });
+
+  test('stops a deletion that was asked for just after it, while it was still waiting to be stored', async () => {
+    const { admin, read } = await service.endpoint();
+    const waiting = (count) =>
+      eventually(async () =>
+        expect(
+          await query(
+            `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`,
+          ),
+        ).toHaveLength(count),
+      );
+    let hold, erasure;
+
+    await service.database.unitOfWork(async (unit) => {
+      await lockAccess(unit, admin.tenantId);
+      hold = patch(admin.tenantId, { legal_hold: true });
+      await waiting(1);
+      erasure = service.eraser.erase(admin.tenantId).catch((refusal) => refusal.code);
+      await waiting(2);
+    });
+
+    expect([(await hold).legal_hold, await erasure]).toEqual([true, 'legal_hold']);
+    await read();
+  });
+});
