@@ -1,4 +1,5 @@
 export { type EnvironmentVariables, SettingsError } from './variables';
+export { type BucketLocation, readArchiveLocation, type StoreLocation } from './archive-settings';
 export * from './local-settings';
 export * from './settings';
 export type { OAuthSettings } from './oauth-settings';

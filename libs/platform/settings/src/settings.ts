@@ -1,5 +1,6 @@
 import { OPTIONAL_CATALOGUES, type OptionalCatalogue } from '@aviso/catalogue/names';
 import { DESTINATION_TYPES, type DestinationType } from '@aviso/contracts';
+import { archiveLocationOf, type StoreLocation } from './archive-settings';
 import { type EncryptionKeys, encryptionKeysOf } from './encryption-keys';
 import { readDatabaseUrl } from './database-url';
 import * as format from './formats';
@@ -47,6 +48,8 @@ export abstract class Settings {
   /** How long history is kept for a tenant that has no retention of its own. */
   abstract readonly retentionDays: number;
   abstract readonly purgeIntervalMs: number;
+  /** Where the purge moves the history of tenants that have `archive_years`. */
+  abstract readonly archive: StoreLocation | undefined;
 }
 
 /**
@@ -96,5 +99,6 @@ export function readSettings(
     retentionDays: variables.optional('AVISO_RETENTION_DAYS', format.integer(1, 36_500)) ?? 90,
     purgeIntervalMs:
       variables.optional('AVISO_PURGE_INTERVAL', format.durationMs('100ms', '1d')) ?? 3_600_000,
+    archive: archiveLocationOf(variables),
   });
 }

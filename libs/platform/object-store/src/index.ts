@@ -1,0 +1,2 @@
+export { type ObjectStore, StoreError } from './object-store';
+export * from './open-object-store';
