@@ -1,6 +1,7 @@
 import { Reminders } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
 import type { EndpointForSending } from '@aviso/directory';
+import { sha256 } from '@aviso/evidence';
 import type { Claim, ClaimedDelivery, Fate, Outcome } from '@aviso/ledger-dispatch';
 import { Transport } from '@aviso/outbound';
 import { Profiles, waitsMsOf } from '@aviso/profiles';
@@ -9,7 +10,7 @@ import { Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
 import type { Signal } from '../lanes/lane';
 import { AttemptLog } from './attempt-log';
 import { fateOf, signalOf } from './judge';
-import { renderMessage, targetOf } from './render';
+import { contextOf, renderMessage, targetOf } from './render';
 
 /**
  * A timeout that is noticed this much too late means that this process stood still during the attempt. The receiver may
@@ -108,6 +109,14 @@ export class Courier implements OnApplicationShutdown {
       disablesWhenGone: profile.disablesWhenGone,
     });
     const attempt = {
+      number: delivery.attemptNumber,
+      eventId: delivery.eventId,
+      type: delivery.type,
+      subject: delivery.subject,
+      context: contextOf(sending),
+      bodySha256: sha256(message.body),
+      remoteAddress: answer.remoteAddress ?? null,
+      responseHeaders: answer.headers ?? null,
       startedAtMs: sending.sentAtMs,
       durationMs,
       statusCode,

@@ -1,6 +1,7 @@
 import { isContentType } from '@aviso/contracts';
 import type { EndpointForSending } from '@aviso/directory';
 import { type CustomHeaders, openOption } from '@aviso/endpoints';
+import type { AttemptContext } from '@aviso/evidence';
 import type { ClaimedDelivery } from '@aviso/ledger-dispatch';
 import type { Message, Target } from '@aviso/outbound';
 import type { Profile, RenderedRequest } from '@aviso/profiles';
@@ -74,4 +75,15 @@ export function targetOf({ delivery, endpoint }: Sending, vault: Vault): Target 
     oauth2: openOption(vault, endpoint, 'oauth2'),
     credentials: openOption(vault, endpoint, 'credentials'),
   };
+}
+
+/** The attempts of one claim share their endpoint's object. Sharing a context too lets the ledger hash it only once. */
+const contexts = new WeakMap<EndpointForSending, AttemptContext>();
+
+/** What the ledger keeps so that it can write the message again, whatever becomes of the endpoint and its profile. */
+export function contextOf({ endpoint, profile }: Sending): AttemptContext {
+  const { url_without_query: url, template_json: templateJson, chat } = endpoint;
+  const context = contexts.get(endpoint) ?? { url, profileJson: profile.json, templateJson, chat };
+  contexts.set(endpoint, context);
+  return context;
 }

@@ -1,3 +1,4 @@
+export * from './entries/context';
 export * from './entries/entry';
 export * from './log/checkpoint';
 export * from './log/frontier';

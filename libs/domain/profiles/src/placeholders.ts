@@ -13,7 +13,7 @@ export interface ProfileEvent {
   readonly data: Buffer;
 }
 
-export interface AttemptFacts {
+export interface RequestFacts {
   readonly event: ProfileEvent;
   /** Counts from 1. */
   readonly attemptNumber: number;
@@ -27,7 +27,7 @@ export interface AttemptFacts {
   readonly chat?: Chat | null;
 }
 
-export type Placeholder = (attempt: AttemptFacts) => string | number | boolean | null;
+export type Placeholder = (attempt: RequestFacts) => string | number | boolean | null;
 export type Placeholders = Readonly<Record<string, Placeholder>>;
 
 /** An envelope may use only these, so every attempt at a delivery carries the same body. */

@@ -1,6 +1,6 @@
 import { VERSION } from '@aviso/contracts';
 import type { ProfileDefinition, SignatureScheme } from './definition';
-import { type AttemptFacts, ATTEMPT_PLACEHOLDERS, eventPlaceholders } from './placeholders';
+import { type RequestFacts, ATTEMPT_PLACEHOLDERS, eventPlaceholders } from './placeholders';
 import { retryScheduleFault, waitsMsOf } from './schedule';
 import { type Signer, SIGNERS } from './signing';
 import { compileEnvelope, compileHeader } from './templates';
@@ -13,13 +13,15 @@ export interface RenderedRequest {
   readonly signature: string;
 }
 
-type HeaderWriter = (attempt: AttemptFacts, signature: string) => string;
+type HeaderWriter = (attempt: RequestFacts, signature: string) => string;
 
 const DEFAULT_HEADERS = { 'Content-Type': 'application/json', 'User-Agent': `Aviso/${VERSION}` };
 
 /** A definition, compiled once so that an attempt only fills in the blanks and signs. */
 export class Profile {
   readonly name: string;
+  /** The definition with the default headers written out, so that it gives the same request in a later release. */
+  readonly json: string;
   readonly retrySchedule: readonly string[];
   readonly retryWaitsMs: readonly number[];
   readonly disablesWhenGone: boolean;
@@ -29,7 +31,7 @@ export class Profile {
   readonly signatureScheme: SignatureScheme;
 
   private readonly signer: Signer;
-  private readonly writeBody: (attempt: AttemptFacts) => Buffer;
+  private readonly writeBody: (attempt: RequestFacts) => Buffer;
   /** By lower-case name, so that a definition's header replaces a default however it is spelt. */
   private readonly headers = new Map<string, { name: string; write: HeaderWriter }>();
 
@@ -37,7 +39,9 @@ export class Profile {
     const scheduleFault = retryScheduleFault(definition.retry_schedule);
     if (scheduleFault) throw new Error(`retry_schedule ${scheduleFault}`);
 
+    const headers = { ...DEFAULT_HEADERS, ...definition.headers };
     this.name = definition.name;
+    this.json = JSON.stringify({ ...definition, headers });
     this.retrySchedule = definition.retry_schedule;
     this.retryWaitsMs = waitsMsOf(definition.retry_schedule);
     this.disablesWhenGone = definition.when_gone === 'disable';
@@ -51,7 +55,7 @@ export class Profile {
     const writeEnvelope = compileEnvelope(definition.envelope, placeholders);
     this.writeBody = (attempt) =>
       attempt.template || attempt.chat ? writeTemplate(attempt, placeholders) : writeEnvelope(attempt);
-    for (const [name, template] of Object.entries({ ...DEFAULT_HEADERS, ...definition.headers })) {
+    for (const [name, template] of Object.entries(headers)) {
       this.addHeader(name, compileHeader(template, { ...placeholders, ...ATTEMPT_PLACEHOLDERS }));
     }
     this.addHeader(definition.signature.header, (_attempt, signature) => signature);
@@ -71,7 +75,7 @@ export class Profile {
   }
 
   /** Given the signature that a past attempt had, it writes that request again. */
-  render(attempt: AttemptFacts, signed?: string): RenderedRequest {
+  render(attempt: RequestFacts, signed?: string): RenderedRequest {
     const body = this.writeBody(attempt);
     const signature = signed ?? this.signer.sign(attempt, body);
     const headers: Record<string, string> = {};

@@ -9,7 +9,7 @@ import {
   signEd25519,
 } from './ed25519';
 import { unixSeconds } from './local-time';
-import type { AttemptFacts } from './placeholders';
+import type { RequestFacts } from './placeholders';
 
 export const SIGNINGS = ['hmac', 'ed25519'] as const;
 export type Signing = (typeof SIGNINGS)[number];
@@ -19,7 +19,7 @@ export interface Signer {
   readonly allowsOverlap: boolean;
   secretFault(secret: string): string | undefined;
   /** The signature header's value. */
-  sign(attempt: AttemptFacts, body: Buffer): string;
+  sign(attempt: RequestFacts, body: Buffer): string;
 }
 
 const PREFIX = 'whsec_';

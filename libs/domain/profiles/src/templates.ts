@@ -1,18 +1,18 @@
 import type { Json } from './definition';
-import type { AttemptFacts, Placeholder, Placeholders } from './placeholders';
+import type { RequestFacts, Placeholder, Placeholders } from './placeholders';
 
 const PLACEHOLDER = /\{\{(.*?)\}\}/;
 const LONE_PLACEHOLDER = /^\{\{(\w+)\}\}$/;
 const DATA = Symbol('the published bytes');
 
 /** Fixed text, or text that depends on the attempt. */
-type Piece = string | ((attempt: AttemptFacts) => string);
+type Piece = string | ((attempt: RequestFacts) => string);
 
 /** The body is the text before `{{data}}`, the published bytes untouched, and the text after. */
 export function compileEnvelope(
   envelope: Json,
   placeholders: Placeholders,
-): (attempt: AttemptFacts) => Buffer {
+): (attempt: RequestFacts) => Buffer {
   const pieces = jsonPieces(envelope, placeholders);
   const texts = pieces.filter((piece) => piece !== DATA);
   if (pieces.length - texts.length !== 1) throw new Error('the envelope must hold "{{data}}" exactly once');
@@ -26,7 +26,7 @@ export function compileEnvelope(
 export function compileHeader(
   template: string,
   placeholders: Placeholders,
-): (attempt: AttemptFacts) => string {
+): (attempt: RequestFacts) => string {
   const write = compileText(template, placeholders);
   return (attempt) => write(attempt).replace(/[^ -~]+/g, (text) => encodeURIComponent(text.toWellFormed()));
 }
@@ -48,7 +48,7 @@ function jsonPieces(template: Json, placeholders: Placeholders): (Piece | typeof
   return isList ? ['[', ...members, ']'] : ['{', ...members, '}'];
 }
 
-function compileText(template: string, placeholders: Placeholders): (attempt: AttemptFacts) => string {
+function compileText(template: string, placeholders: Placeholders): (attempt: RequestFacts) => string {
   // Splitting on a pattern with a group leaves the placeholders' names at the odd indexes.
   const pieces = template.split(PLACEHOLDER).map((part, index): Piece => {
     if (index % 2 === 0) return part;
@@ -66,7 +66,7 @@ function find(name: string, placeholders: Placeholders): Placeholder {
   );
 }
 
-function join(pieces: readonly Piece[]): (attempt: AttemptFacts) => string {
+function join(pieces: readonly Piece[]): (attempt: RequestFacts) => string {
   return (attempt) => {
     let text = '';
     for (const piece of pieces) text += typeof piece === 'string' ? piece : piece(attempt);

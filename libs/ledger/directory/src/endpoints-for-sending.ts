@@ -17,6 +17,8 @@ export interface EndpointForSending extends Pick<StoredOptions, keyof typeof SEN
   readonly version: number | null;
   readonly profile: string;
   readonly sealed_url: string;
+  /** The part of the URL that may be stored in the clear. */
+  readonly url_without_query: string;
   readonly sealed_secret: string;
   /** The secret before the last roll, while it still signs. */
   readonly sealed_previous_secret: string | null;

@@ -8,6 +8,7 @@ import { AddInterests1798710000000 } from './1798710000000-add-interests';
 import { PublishMatchingChanges1798730000000 } from './1798730000000-publish-matching-changes';
 import { AddNames1798720000000 } from './1798720000000-add-names';
 import { AddHolds1798840000000 } from './1798840000000-add-holds';
+import { PublishTargetUrls1798810000000 } from './1798810000000-publish-target-urls';
 
 const TABLES = `
   -- The truth about endpoints. A stream's id is its endpoint's, and its owner is the tenant.
@@ -149,5 +150,6 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     PublishMatchingChanges1798730000000,
     AddNames1798720000000,
     AddHolds1798840000000,
+    PublishTargetUrls1798810000000,
   ],
 };

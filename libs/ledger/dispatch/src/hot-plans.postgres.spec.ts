@@ -4,6 +4,9 @@ import { accept } from '@aviso/ledger-intake';
 
 const ledger = useLedger();
 const attempt = {
+  number: 1,
+  context: { url: 'https://erp.test/hook', profileJson: '{}', templateJson: null, chat: null },
+  bodySha256: Buffer.alloc(32),
   startedAtMs: 0,
   durationMs: 1,
   statusCode: 200,

@@ -1,8 +1,18 @@
 import type { FailureReason } from '@aviso/contracts';
+import type { AttemptContext } from '@aviso/evidence';
 import type { Claim } from './claim';
 
 /** One try at a delivery, as the ledger records it. */
 export interface Attempt {
+  /** These four are as the claim gave them. The ledger has them already, and they are here for the log's entry. */
+  readonly number: number;
+  readonly eventId: string;
+  readonly type: string;
+  readonly subject: string | null;
+  readonly context: AttemptContext;
+  readonly bodySha256: Buffer;
+  readonly remoteAddress: string | null;
+  readonly responseHeaders: Readonly<Record<string, string>> | null;
   readonly startedAtMs: number;
   readonly durationMs: number;
   readonly statusCode: number | null;

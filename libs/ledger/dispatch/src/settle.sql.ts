@@ -1,6 +1,6 @@
 import type { Environment, FailureReason } from '@aviso/contracts';
 import { ENDPOINTS_FOR_SENDING } from '@aviso/directory';
-import { addToTallies, sameKey } from '@aviso/ledger-core';
+import { addToTallies, keepContexts, sameKey } from '@aviso/ledger-core';
 import { statement } from '@aviso/postgres';
 
 /** A delivery that is still pending after its outcome, or has failed. */
@@ -23,14 +23,16 @@ const JUDGED_ROW = sameKey('queue', 'delivery_id', 'judged.feed_id', 'judged.del
 
 /**
  * Writes outcomes, given as JSON in `$1`, and returns the deliveries that did not end as delivered. `$2` is how long this
- * statement, and those after it in its transaction, wait for a lock.
+ * statement, and those after it in its transaction, wait for a lock. `$3` has the attempts' contexts.
  *
  * - `held` keeps only the outcomes whose token is still on the queue's row. Writing an outcome twice, or after another
  *   dispatcher has claimed the delivery, therefore changes nothing. `spent` is 1 if an attempt was made.
  * - `judged` lets two things overrule an outcome. If a resend was asked for during the attempt, the delivery is due again
  *   at once. If a retry's endpoint has been disabled or deleted meanwhile, the delivery fails.
- * - `attempted` stores the attempts. `closed` takes finished deliveries out of the queue, and `released` gives the others
- *   their next due time. `listed` and `tallied` keep history and the stats in step.
+ * - `attempted` stores the attempts, and `kept` their contexts. `unsealed` queues their leaves for the log, in one row for
+ *   each feed. An attempt and its leaf are thus committed together or not at all.
+ * - `closed` takes finished deliveries out of the queue, and `released` gives the others their next due time.
+ *   `listed` and `tallied` keep history and the stats in step.
  * - `recovered` and `failing` keep the list of endpoints at which every attempt has failed since some time.
  *
  * A resend does not look at the endpoint here, and leaves that to its own claim. Successes are written outside any
@@ -43,7 +45,8 @@ export const SETTLE = statement<Undelivered>(
      FROM json_to_recordset(CASE WHEN set_config('lock_timeout', $2, true) IS NOT NULL THEN $1::json END) AS given (
        feed_id bigint, delivery_id uuid, token uuid, status text, reason text, wait_ms integer, spent integer,
        started_at_ms float8, duration_ms integer, status_code smallint, error text, excerpt text, epoch integer,
-       profile text, signature text, endpoint_version integer
+       profile text, signature text, endpoint_version integer, context_id text, body_sha256 text, remote_address text,
+       response_headers json, leaf text
      ), LATERAL (
        SELECT endpoint_id, position, attempt_count, resend FROM ledger.queue
        WHERE feed_id = given.feed_id AND delivery_id = given.delivery_id AND claim = given.token FOR UPDATE
@@ -60,10 +63,18 @@ export const SETTLE = statement<Undelivered>(
    ), attempted AS (
      INSERT INTO ledger.attempts
        (delivery_id, number, started_at, duration_ms, status_code, error, response_excerpt, profile, signature,
-        succeeded, endpoint_version)
+        succeeded, endpoint_version, context_id, body_sha256, remote_address, response_headers)
      SELECT delivery_id, attempts, to_timestamp(started_at_ms / 1000), duration_ms, status_code, error,
-            decode(excerpt, 'base64'), profile, signature, status = 'delivered', endpoint_version
+            decode(excerpt, 'base64'), profile, signature, status = 'delivered', endpoint_version,
+            context_id::uuid, decode(body_sha256, 'base64'), remote_address, response_headers
      FROM held WHERE spent = 1
+   ), kept AS (
+     ${keepContexts('SELECT feed_id, context_id FROM held WHERE spent = 1', '$3::jsonb')}
+   ), unsealed AS (
+     INSERT INTO ledger.unsealed (feed_id, first_started_at, last_started_at, leaves)
+     SELECT feed_id, to_timestamp(min(started_at_ms) / 1000), to_timestamp(max(started_at_ms) / 1000),
+            string_agg(decode(leaf, 'base64'), ''::bytea)
+     FROM held WHERE spent = 1 GROUP BY feed_id
    ), closed AS (
      DELETE FROM ledger.queue USING judged
      WHERE (delivered OR reason IS NOT NULL) AND ${JUDGED_ROW}

@@ -4,6 +4,7 @@ import { demoteLateHeads, lineOf, lockLines, promoteHeads, toDeliveryId } from '
 import { type Database, type Session, statement, type Transaction } from '@aviso/postgres';
 import { announceFailures, type Failed } from './announcements';
 import type { Outcome } from './outcome';
+import { toOutcomeRows } from './outcome-rows';
 import { SETTLE, type Undelivered } from './settle.sql';
 
 export interface Retry extends Wake {
@@ -61,29 +62,8 @@ function writeOutcomes(
   outcomes: readonly Outcome[],
   lockWaitMs: number,
 ): Promise<Undelivered[]> {
-  return session.run(SETTLE, [JSON.stringify(outcomes.map(toRow)), lockWaitMs]);
-}
-
-function toRow({ claim, fate, attempt }: Outcome): object {
-  return {
-    feed_id: claim.feedId,
-    delivery_id: claim.deliveryUuid,
-    token: claim.token,
-    status: fate.status,
-    reason: fate.status === 'failed' ? fate.reason : undefined,
-    wait_ms: fate.status === 'pending' ? Math.ceil(fate.waitMs) : undefined,
-    spent: attempt ? 1 : 0,
-    started_at_ms: attempt?.startedAtMs,
-    duration_ms: attempt?.durationMs,
-    status_code: attempt?.statusCode,
-    // An error can quote a receiver's certificate, and one value that PostgreSQL refused would hold up the batch.
-    error: attempt?.error?.replaceAll('\0', '').toWellFormed(),
-    excerpt: attempt?.excerpt.toString('base64'),
-    profile: attempt?.profile,
-    signature: attempt?.signature,
-    epoch: attempt?.epoch,
-    endpoint_version: attempt?.endpointVersion,
-  };
+  const { rows, contexts } = toOutcomeRows(outcomes);
+  return session.run(SETTLE, [rows, lockWaitMs, contexts]);
 }
 
 function toRetries(pending: readonly Undelivered[]): Retry[] {

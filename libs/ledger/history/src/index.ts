@@ -1,6 +1,7 @@
 export * from './health/backlog';
 export * from './health/stranded';
 export { type MissedCount, type MissedSurvey, surveyMissed } from './missed/survey';
+export * from './reading/attempt-facts';
 export * from './reading/attempts';
 export * from './reading/deliveries';
 export * from './reading/delivery-filter';

@@ -1,13 +1,49 @@
 import { randomBytes } from 'node:crypto';
 import type { useLedger } from '@aviso/harness/ledger';
+import { sha256 } from '@aviso/evidence';
 import { findFeed } from '@aviso/ledger-core';
-import { claim, type Fate, settle } from '@aviso/ledger-dispatch';
+import { claim, type Attempt, type ClaimedDelivery, type Fate, settle } from '@aviso/ledger-dispatch';
 import { listDeliveries } from '@aviso/ledger-history';
 import { accept } from '@aviso/ledger-intake';
+import { BUILT_IN_PROFILES, Profile } from '@aviso/profiles';
 
 export const DELIVERED: Fate = { status: 'delivered' };
 export const FAILED: Fate = { status: 'failed', reason: 'exhausted' };
 export const RETRY_IN_AN_HOUR: Fate = { status: 'pending', waitMs: 3_600_000 };
+
+const STANDARD = new Profile(BUILT_IN_PROFILES[0]);
+export const CONTEXT = {
+  url: 'https://erp.test/hook',
+  profileJson: STANDARD.json,
+  templateJson: null,
+  chat: null,
+};
+
+/** The attempt that a dispatcher would record, had it sent this delivery under the standard profile. */
+export function attemptAt(delivery: ClaimedDelivery, fate: Fate): Attempt {
+  const { attemptNumber, eventId, type, subject, acceptedAtMs } = delivery;
+  const signature = 'v1,signature';
+  const event = { ...delivery, id: eventId };
+  const { body } = STANDARD.render({ event, attemptNumber, sentAtMs: acceptedAtMs, secrets: [] }, signature);
+  return {
+    number: attemptNumber,
+    eventId,
+    type,
+    subject,
+    context: CONTEXT,
+    bodySha256: sha256(body),
+    remoteAddress: '192.0.2.1',
+    responseHeaders: {},
+    startedAtMs: acceptedAtMs,
+    durationMs: 50,
+    statusCode: fate.status === 'delivered' ? 200 : 500,
+    error: null,
+    excerpt: Buffer.alloc(0),
+    profile: 'standard',
+    signature,
+    epoch: 0,
+  };
+}
 
 /** A new realm, whose history a test writes with the statements that intake and dispatch use. */
 export class TestRealm {
@@ -53,17 +89,7 @@ export class TestRealm {
     const outcomes = deliveries.map((delivery) => ({
       claim: delivery,
       fate,
-      attempt: {
-        startedAtMs: delivery.acceptedAtMs,
-        durationMs: 50,
-        statusCode: fate.status === 'delivered' ? 200 : 500,
-        error: null,
-        excerpt: Buffer.alloc(0),
-        profile: 'standard',
-        signature: 'v1,signature',
-        epoch: 0,
-        ...fields,
-      },
+      attempt: { ...attemptAt(delivery, fate), ...fields },
     }));
     if (outcomes.length > 0) await settle(this.ledger.database, outcomes);
     return deliveries;

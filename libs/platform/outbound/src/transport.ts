@@ -65,6 +65,10 @@ export interface Answer {
   readonly error: string | null;
   /** The start of the receiver's answer. */
   readonly excerpt: Buffer;
+  /** The IP address that was dialled, if a connection was made. */
+  readonly remoteAddress?: string;
+  /** The few headers of an HTTP answer that are worth keeping, by lower-case name. */
+  readonly headers?: Readonly<Record<string, string>>;
   readonly durationMs: number;
 }
 

@@ -1,5 +1,5 @@
 import { isIndex, Outline, type JsonPlace } from '@aviso/raw-json';
-import type { AttemptFacts, Placeholders } from '../placeholders';
+import type { RequestFacts, Placeholders } from '../placeholders';
 import { dataPathOf } from './syntax';
 
 /** The values of one attempt's placeholders. The event's data is scanned once at most, and only if a path needs it. */
@@ -9,7 +9,7 @@ export class EventValues {
   private readonly children = new Map<JsonPlace, Map<string, JsonPlace> | JsonPlace[]>();
 
   constructor(
-    private readonly attempt: AttemptFacts,
+    private readonly attempt: RequestFacts,
     private readonly placeholders: Placeholders,
   ) {}
 

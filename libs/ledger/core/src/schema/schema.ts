@@ -7,10 +7,12 @@ import { CreateSetbacks1798500002000 } from './1798500002000-create-setbacks';
 import { ExtendAttempts1798520001000 } from './1798520001000-extend-attempts';
 import { CreateSourceTopics1798530000000 } from './1798530000000-create-source-topics';
 import { CreateTableLeases1798565000000 } from './1798565000000-create-table-leases';
+import { LockBeforeAttempts1798700000000 } from './1798700000000-lock-before-attempts';
 import { CreateMissed1798710001000 } from './1798710001000-create-missed';
 import { ExtendRecoveries1798710002000 } from './1798710002000-extend-recoveries';
 import { ExtendTallies1798720001000 } from './1798720001000-extend-tallies';
 import { CreateRedrives1798760000000 } from './1798760000000-create-redrives';
+import { RecordFacts1798810001000 } from './1798810001000-record-facts';
 
 export const LEDGER_SCHEMA: Schema = {
   migrations: [
@@ -21,10 +23,12 @@ export const LEDGER_SCHEMA: Schema = {
     ExtendAttempts1798520001000,
     CreateSourceTopics1798530000000,
     CreateTableLeases1798565000000,
+    LockBeforeAttempts1798700000000,
     CreateMissed1798710001000,
     ExtendRecoveries1798710002000,
     ExtendTallies1798720001000,
     CreateRedrives1798760000000,
+    RecordFacts1798810001000,
   ],
 };
 

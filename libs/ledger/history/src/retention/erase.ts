@@ -13,6 +13,8 @@ const CHUNK = 500;
  */
 const TABLES = [
   'queue',
+  'unsealed',
+  'contexts',
   'subjects',
   'lines',
   'routes',

@@ -1,6 +1,6 @@
 import { LIMITS } from '@aviso/contracts';
 import { ENDPOINTS_FOR_DISPLAY, TENANTS } from '@aviso/directory';
-import { FORGET_ROUTES, lockHistory } from '@aviso/ledger-core';
+import { FORGET_ROUTES, lockHistory, unusedContexts } from '@aviso/ledger-core';
 import { type Database, onlyRow, type Session, unprepared } from '@aviso/postgres';
 import { NO_SURVEY_IS_RUNNING } from '../missed/survey';
 import { deleteSomeItems } from '../recovering/outcomes';
@@ -26,6 +26,7 @@ const READ_EXPIRIES = unprepared<Expiry>(
           coalesce((SELECT accepted_at < cutoff FROM ledger.events WHERE feed_id = feeds.id ORDER BY position LIMIT 1), false)
           OR EXISTS (SELECT FROM ledger.tallies WHERE feed_id = feeds.id AND hour < cutoff - interval '1 hour')
           OR EXISTS (SELECT FROM ${oldRedrives('feeds.id', 'cutoff')})
+          OR EXISTS (SELECT FROM ${unusedContexts('feeds.id', 'cutoff')})
           OR EXISTS (SELECT FROM ledger.recoveries WHERE feed_id = feeds.id AND finished_at < cutoff) AS "hasExpired"
    FROM ledger.feeds, LATERAL (
      SELECT now() - make_interval(days => coalesce((SELECT retention_days FROM ${TENANTS} WHERE id = tenant_id), $2))
@@ -96,6 +97,7 @@ const PURGE_SUMMARIES = unprepared(
      surveys AS (DELETE FROM ledger.missed_surveys WHERE ${OF_DELETED_ENDPOINT}),
      blocks AS (DELETE FROM ledger.missed_blocks WHERE ${OF_DELETED_ENDPOINT}),
      redrives AS (DELETE FROM ${oldRedrives('$1', '$2')}),
+     contexts AS (DELETE FROM ${unusedContexts('$1', '$2')}),
      forgotten AS (${FORGET_ROUTES})
    DELETE FROM ledger.tallies WHERE ctid = ANY (ARRAY(
      SELECT ctid FROM ledger.tallies WHERE feed_id = $1 AND hour < $2 - interval '1 hour' FOR UPDATE SKIP LOCKED
