@@ -14,6 +14,7 @@ export type { LastFailure } from './reading/last-failure.sql';
 export * from './reading/standings';
 export * from './reading/stats';
 export * from './reading/subjects';
+export * from './records/ledger-records';
 export * from './records/record';
 export * from './records/whole-history';
 export * from './recovering/default-start';

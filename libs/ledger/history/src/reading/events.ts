@@ -67,6 +67,10 @@ const READ_ACCEPTED_AT = unprepared<{ acceptedAt: Date }>(
   'SELECT accepted_at AS "acceptedAt" FROM ledger.events WHERE feed_id = $1 AND position = $2',
 );
 
+const READ_EVENTS_AT = unprepared<StoredEvent>(
+  `SELECT ${COLUMNS} FROM ledger.events WHERE feed_id = $1 AND position = ANY ($2::bigint[]) ORDER BY events.position`,
+);
+
 const READ_PURGED = unprepared<{ position: number }>(
   'SELECT position::float8 FROM ledger.purges WHERE feed_id = $1',
 );
@@ -91,6 +95,14 @@ export async function findEvent(
   id: string,
 ): Promise<StoredEvent | undefined> {
   return (await session.run(FIND_EVENT, [feedId, id]))[0];
+}
+
+export function readEventsAt(
+  session: Session,
+  feedId: number,
+  positions: readonly number[],
+): Promise<StoredEvent[]> {
+  return session.run(READ_EVENTS_AT, [feedId, positions]);
 }
 
 /** The position after which come exactly the stored events that were accepted at `timeMs` or later. */

@@ -1,6 +1,6 @@
 import type { FailureReason } from '@aviso/contracts';
-import type { AttemptFacts } from '@aviso/evidence';
 import type { Feed } from '@aviso/ledger-core';
+import type { StoredAttempt } from '../reading/attempt-facts';
 import type { DeliveryStatus } from '../reading/delivery-filter';
 import type { StoredEvent } from '../reading/events';
 
@@ -21,10 +21,8 @@ export interface DeliveryRecord {
   readonly sequence: number | null;
   readonly closedAt: Date | null;
   /** In the order of their numbers. */
-  readonly attempts: readonly AttemptRecord[];
+  readonly attempts: readonly StoredAttempt[];
 }
-
-export type AttemptRecord = AttemptFacts;
 
 /** Which records are wanted: those that meet every condition given. */
 export interface RecordFilter {

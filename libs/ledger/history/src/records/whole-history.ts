@@ -24,8 +24,9 @@ export class WholeHistory implements HistorySource {
     const records = [...byPosition.values()]
       .filter((record) => positionOf(record) <= complete)
       .sort((one, other) => positionOf(one) - positionOf(other));
-    if (records.length <= query.limit) return { records, reached: complete === Infinity ? null : complete };
-    return { records: records.slice(0, query.limit), reached: positionOf(records[query.limit - 1]) };
+    const firstLeftOut = records[query.limit];
+    const reached = firstLeftOut ? positionOf(firstLeftOut) - 1 : complete;
+    return { records: records.slice(0, query.limit), reached: reached === Infinity ? null : reached };
   }
 }
 
