@@ -6,6 +6,7 @@ import { SentRequests } from './deliveries/sent-requests';
 import { FeedReader } from './feed/feed';
 import { FeedController } from './feed/feed.controller';
 import { FeedGrpc } from './feed/feed.grpc';
+import { Sealer } from './log/sealer';
 import { MissedEvents } from './missed/missed-events';
 import { MissedController } from './missed/missed.controller';
 import { Recoverer } from './recoveries/recoverer';
@@ -55,6 +56,7 @@ import { TimelineController } from './timeline/timeline.controller';
     Search,
     Stats,
     BacklogMetrics,
+    Sealer,
     Purger,
   ],
 })

@@ -3,13 +3,13 @@ import { Clock } from '@aviso/clock';
 import { ManualClock } from '@aviso/harness/clock';
 import { useLedger } from '@aviso/harness/ledger';
 import { Idempotency, IDEMPOTENCY_SCHEMA } from '@aviso/idempotency';
-import { TestRealm } from '@aviso/ledger-history/test';
+import { TEST_ENCRYPTION_KEY, TestRealm } from '@aviso/ledger-history/test';
 import { Database } from '@aviso/postgres';
 import { BUILT_IN_PROFILES, Profiles } from '@aviso/profiles';
 import { createAdapter, InputPipe, ProblemFilter } from '@aviso/rest';
 import { Settings } from '@aviso/settings';
 import { Api } from '@aviso/testbed';
-import { Vault, VAULT_SCHEMA } from '@aviso/vault';
+import { Vault } from '@aviso/vault';
 import { Waker } from '@aviso/wakes';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -17,6 +17,7 @@ import { Registry } from 'prom-client';
 import { HistoryModule } from '../src/history.module';
 import { Recoverer } from '../src/recoveries/recoverer';
 import { Purger } from '../src/retention/purger';
+import { Sealer } from '../src/log/sealer';
 
 const ADMIN_KEY = 'an-admin-key-for-tests';
 
@@ -25,7 +26,7 @@ class TestModule {}
 
 /**
  * The history service's routes, served by this process on a ledger of its own. PostgreSQL follows a manual clock.
- * There is no Kafka, recoverer or purger, so no delivery changes unless the test changes it.
+ * There is no Kafka, recoverer, sealer or purger, so no delivery changes unless the test changes it.
  */
 export function useHistory() {
   const clock = new ManualClock();
@@ -36,11 +37,11 @@ export function useHistory() {
   const ledger = useLedger({ clock });
 
   beforeAll(async () => {
-    await Database.migrate(ledger.server.url, [VAULT_SCHEMA, IDEMPOTENCY_SCHEMA]);
+    await Database.migrate(ledger.server.url, [IDEMPOTENCY_SCHEMA]);
     const values = [
       [Clock, clock],
       [Database, ledger.database],
-      [Vault, await Vault.unlock(ledger.database, [Buffer.alloc(32)])],
+      [Vault, await Vault.unlock(ledger.database, [TEST_ENCRYPTION_KEY])],
       [Profiles, new Profiles(BUILT_IN_PROFILES)],
       [Recoverer, { poke: () => undefined }],
       [Registry, registry],
@@ -48,7 +49,7 @@ export function useHistory() {
       [Waker, { wake: () => undefined }],
     ];
     const own = Reflect.getMetadata('providers', HistoryModule).filter(
-      (each) => ![Recoverer, Purger].includes(each),
+      (each) => ![Recoverer, Sealer, Purger].includes(each),
     );
     const module = {
       module: TestModule,

@@ -3,6 +3,7 @@ import { DEFAULT_OPTIONS } from '@aviso/endpoints';
 import { LEDGER_SCHEMA } from '@aviso/ledger-core';
 import { INTAKE_SCHEMA } from '@aviso/ledger-intake';
 import { Database, type Session, statement } from '@aviso/postgres';
+import { VAULT_SCHEMA } from '@aviso/vault';
 import { followClock, SET_TIME } from './database-time';
 import type { ManualClock } from './manual-clock';
 import { TestDatabase } from './test-database';
@@ -71,7 +72,7 @@ export function useLedger({ clock }: { clock?: ManualClock } = {}) {
   beforeAll(async () => {
     await server.create();
     if (clock) await followClock(server, clock);
-    await Database.migrate(server.url, [SUBSCRIPTIONS_SCHEMA, LEDGER_SCHEMA, INTAKE_SCHEMA]);
+    await Database.migrate(server.url, [VAULT_SCHEMA, SUBSCRIPTIONS_SCHEMA, LEDGER_SCHEMA, INTAKE_SCHEMA]);
     ledger.database = await Database.connect(server.url, []);
   });
   afterAll(async () => {

@@ -9,6 +9,7 @@ import {
   Logger,
   type OnApplicationBootstrap,
 } from '@nestjs/common';
+import { gently } from '../gently';
 
 const ERASE_EVERY_MS = 5_000;
 
@@ -64,12 +65,4 @@ export class Purger implements OnApplicationBootstrap, BeforeApplicationShutdown
       yield* purgeFeed(this.database, expiry);
     }
   }
-}
-
-/** Rests for as long as the step took, so that the slower the database gets, the less the purge asks of it. */
-async function gently(clock: Clock, step: () => Promise<boolean>): Promise<boolean> {
-  const startedAtMs = clock.monotonicMs();
-  const more = await step();
-  if (more) await clock.sleep(clock.monotonicMs() - startedAtMs);
-  return more;
 }

@@ -21,6 +21,9 @@ export interface Undelivered {
 
 const JUDGED_ROW = sameKey('queue', 'delivery_id', 'judged.feed_id', 'judged.delivery_id');
 
+/** The second setting turns off the trigger that queues the attempts of earlier releases, which would queue these again. */
+const APPLY_SETTINGS = `set_config('lock_timeout', $2, true) || set_config('aviso.queues_leaves', 'on', true) IS NOT NULL`;
+
 /**
  * Writes outcomes, given as JSON in `$1`, and returns the deliveries that did not end as delivered. `$2` is how long this
  * statement, and those after it in its transaction, wait for a lock. `$3` has the attempts' contexts.
@@ -42,7 +45,7 @@ export const SETTLE = statement<Undelivered>(
   'settle',
   `WITH held AS MATERIALIZED (
      SELECT given.*, pending.*, pending.attempt_count + given.spent AS attempts
-     FROM json_to_recordset(CASE WHEN set_config('lock_timeout', $2, true) IS NOT NULL THEN $1::json END) AS given (
+     FROM json_to_recordset(CASE WHEN ${APPLY_SETTINGS} THEN $1::json END) AS given (
        feed_id bigint, delivery_id uuid, token uuid, status text, reason text, wait_ms integer, spent integer,
        started_at_ms float8, duration_ms integer, status_code smallint, error text, excerpt text, epoch integer,
        profile text, signature text, endpoint_version integer, context_id text, body_sha256 text, remote_address text,

@@ -2,7 +2,7 @@ import { Reminders } from '@aviso/batching';
 import { type Database, isLockTimeout, type Session, type Transaction, unprepared } from '@aviso/postgres';
 import { Logger } from '@nestjs/common';
 
-export const BACKGROUND_WORK = ['recovery', 'purge', 'erasure'] as const;
+export const BACKGROUND_WORK = ['recovery', 'purge', 'erasure', 'sealing'] as const;
 
 /** One tenant's piece of background work. `target` is a recovery's id, or else the feed's. */
 export interface Task {
@@ -20,7 +20,7 @@ export interface Setback extends Task {
 }
 
 /** Tasks of all tenants run one at a time, so a step that waited long for a lock would hold up all the others. */
-const LIMIT_LOCK_WAITS = unprepared(`SET LOCAL lock_timeout = '500ms'`);
+export const LIMIT_LOCK_WAITS = unprepared(`SET LOCAL lock_timeout = '500ms'`);
 
 /** The wait before the next try is as long as the task has been failing, from a second up to a minute. */
 const NOTE_SETBACK = unprepared(

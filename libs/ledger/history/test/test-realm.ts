@@ -6,6 +6,9 @@ import { claim, type Attempt, type ClaimedDelivery, type Fate, settle } from '@a
 import { listDeliveries } from '@aviso/ledger-history';
 import { accept } from '@aviso/ledger-intake';
 import { BUILT_IN_PROFILES, Profile } from '@aviso/profiles';
+import { sealAll } from './seal-all';
+
+export * from './seal-all';
 
 export const DELIVERED: Fate = { status: 'delivered' };
 export const FAILED: Fate = { status: 'failed', reason: 'exhausted' };
@@ -93,6 +96,11 @@ export class TestRealm {
     }));
     if (outcomes.length > 0) await settle(this.ledger.database, outcomes);
     return deliveries;
+  }
+
+  /** Seals all that waits in this ledger, of any realm. */
+  seal() {
+    return sealAll(this.ledger.database);
   }
 
   feed() {

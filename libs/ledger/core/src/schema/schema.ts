@@ -13,6 +13,7 @@ import { ExtendRecoveries1798710002000 } from './1798710002000-extend-recoveries
 import { ExtendTallies1798720001000 } from './1798720001000-extend-tallies';
 import { CreateRedrives1798760000000 } from './1798760000000-create-redrives';
 import { RecordFacts1798810001000 } from './1798810001000-record-facts';
+import { CreateLogs1798820000000 } from './1798820000000-create-logs';
 
 export const LEDGER_SCHEMA: Schema = {
   migrations: [
@@ -29,6 +30,7 @@ export const LEDGER_SCHEMA: Schema = {
     ExtendTallies1798720001000,
     CreateRedrives1798760000000,
     RecordFacts1798810001000,
+    CreateLogs1798820000000,
   ],
 };
 

@@ -9,11 +9,17 @@ const CHUNK = 500;
 
 /**
  * The queue must be erased first. While it has rows, a dispatcher can still settle a delivery, and would write new rows
- * to tables that had already been emptied.
+ * to tables that had already been emptied. The tables that lead to a log come in the order in which attempts pass
+ * through them, for the same reason.
  */
 const TABLES = [
   'queue',
+  'log_arrears',
+  'unhashed',
   'unsealed',
+  'logs',
+  'log_bundles',
+  'log_subtrees',
   'contexts',
   'subjects',
   'lines',

@@ -1,0 +1,83 @@
+import { Chore } from '@aviso/batching';
+import { Clock } from '@aviso/clock';
+import { LogKeys, queueEarlierAttempts, sealRound, vacuumSealingQueues } from '@aviso/ledger-history';
+import { Database } from '@aviso/postgres';
+import { Vault } from '@aviso/vault';
+import {
+  type BeforeApplicationShutdown,
+  Injectable,
+  Logger,
+  type OnApplicationBootstrap,
+} from '@nestjs/common';
+import { gently } from '../gently';
+
+const LOOK_EVERY_MS = 1_000;
+const VACUUM_EVERY_MS = 20_000;
+
+/**
+ * A round costs a signature for each feed, however few attempts it had. The sealer rests this many times as long as the
+ * last round took, so that thousands of busy tenants cost it a few percent of a core, and a few are sealed in a second.
+ */
+const REST_PER_WORK = 30;
+/** Well within the minute in which every attempt is to be sealed. */
+const LONGEST_REST_MS = 15_000;
+
+/** Appends every attempt to its feed's log, off the path of deliveries. Replicas may do so side by side. */
+@Injectable()
+export class Sealer implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  private readonly keys: LogKeys;
+  private readonly chores: Chore[];
+  private nextRoundAtMs = 0;
+  private hasSealedSinceVacuum = false;
+  private isStopping = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+    vault: Vault,
+  ) {
+    this.keys = new LogKeys(vault);
+    const onError = (error: unknown): void => new Logger('sealer').warn(`Sealing waits: ${String(error)}`);
+    this.chores = [
+      new Chore({ name: 'seal', everyMs: LOOK_EVERY_MS, onError, run: () => this.sealIfDue() }),
+      new Chore({
+        name: 'earlier_attempts',
+        everyMs: 2 * LOOK_EVERY_MS,
+        onError,
+        run: () => gently(clock, () => queueEarlierAttempts(database)),
+      }),
+      new Chore({ name: 'vacuum_unsealed', everyMs: VACUUM_EVERY_MS, onError, run: () => this.vacuum() }),
+    ];
+  }
+
+  onApplicationBootstrap(): void {
+    for (const chore of this.chores) chore.start();
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    this.isStopping = true;
+    await Promise.all(this.chores.map((chore) => chore.stop()));
+  }
+
+  /** Says whether a feed has more than one round takes, in which case the next round follows with no rest. */
+  private async sealIfDue(): Promise<boolean> {
+    const startedAtMs = this.clock.monotonicMs();
+    if (startedAtMs < this.nextRoundAtMs) return false;
+    let isBehind = false;
+    for await (const hasMore of sealRound(this.database, this.keys)) {
+      this.hasSealedSinceVacuum = true;
+      isBehind ||= hasMore;
+      if (this.isStopping) break;
+    }
+    const endedAtMs = this.clock.monotonicMs();
+    if (!isBehind)
+      this.nextRoundAtMs = endedAtMs + Math.min(LONGEST_REST_MS, REST_PER_WORK * (endedAtMs - startedAtMs));
+    return isBehind;
+  }
+
+  private async vacuum(): Promise<void> {
+    if (!this.hasSealedSinceVacuum) return;
+    this.hasSealedSinceVacuum = false;
+    await vacuumSealingQueues(this.database);
+  }
+}

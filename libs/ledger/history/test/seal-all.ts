@@ -1,0 +1,20 @@
+import { LogKeys, queueEarlierAttempts, sealRound } from '@aviso/ledger-history';
+import type { Database } from '@aviso/postgres';
+import { Vault } from '@aviso/vault';
+
+/** The encryption key of every ledger that a test uses without a service. */
+export const TEST_ENCRYPTION_KEY = Buffer.alloc(32);
+
+export async function openLogKeys(database: Database): Promise<LogKeys> {
+  return new LogKeys(await Vault.unlock(database, [TEST_ENCRYPTION_KEY]));
+}
+
+/** Does the sealer's work until none is left that it can do. */
+export async function sealAll(database: Database): Promise<void> {
+  const keys = await openLogKeys(database);
+  for (let more = true; more;) {
+    more = await queueEarlierAttempts(database);
+    for await (const hasMore of sealRound(database, keys)) more ||= hasMore;
+    more ||= await queueEarlierAttempts(database);
+  }
+}
