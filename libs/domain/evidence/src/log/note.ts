@@ -1,12 +1,14 @@
 import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
+import { decodeBase64 } from './base64';
 import { sha256 } from './hashes';
 
 /** Signed notes with Ed25519 keys, as c2sp.org/signed-note defines them. */
 
 const ED25519 = Buffer.of(1);
 const KEY_ID_BYTES = 4;
-const VERIFIER_KEY = /^([^\s+]+)\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})$/;
-const SIGNATURE_LINE = /^— ([^\s+]+) ([A-Za-z0-9+/]+={0,2})$/;
+const KEY_NAME = /^[^\s+\p{Cc}]+$/u;
+const VERIFIER_KEY = /^([^\s+]+)\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})$/;
+const SIGNATURE_LINE = /^— ([^\s+]+) (\S+)$/;
 
 export interface Verifier {
   readonly name: string;
@@ -32,20 +34,24 @@ export interface Note {
   readonly signatures: readonly NoteSignature[];
 }
 
-/** `name` must have no space and no plus sign. */
 export function signerOf(name: string, privateKey: KeyObject): Signer {
+  if (!KEY_NAME.test(name)) throw new RangeError("A key's name must be one word with no plus sign.");
   const { x } = privateKey.export({ format: 'jwk' });
   return { ...verifierOf(name, Buffer.from(x as string, 'base64url')), privateKey };
 }
 
 /** Undefined if the text is no Ed25519 verifier key, or its id does not fit the rest. */
 export function parseVerifierKey(verifierKey: string): Verifier | undefined {
-  const match = VERIFIER_KEY.exec(verifierKey);
-  const verifier = match && verifierOf(match[1], Buffer.from(match[3], 'base64').subarray(ED25519.length));
-  return verifier?.verifierKey === verifierKey ? verifier : undefined;
+  const [, name, typedKey] = VERIFIER_KEY.exec(verifierKey) ?? [];
+  if (!name || !typedKey) return undefined;
+  const verifier = verifierOf(name, Buffer.from(typedKey, 'base64').subarray(ED25519.length));
+  return verifier.verifierKey === verifierKey ? verifier : undefined;
 }
 
 export function signNote(text: string, signers: readonly Signer[]): string {
+  // A signed checkpoint is kept for ever, so one that other verifiers would refuse must never be made.
+  if (!isNoteText(text))
+    throw new RangeError('A note must end with a line feed, and hold no other control character.');
   const lines = signers.map(({ name, id, privateKey }) => {
     const signature = sign(null, Buffer.from(text), privateKey);
     return `— ${name} ${Buffer.concat([id, signature]).toString('base64')}\n`;
@@ -56,14 +62,14 @@ export function signNote(text: string, signers: readonly Signer[]): string {
 /** Takes a note apart, and checks no signature. Undefined if it is not a note. */
 export function parseNote(note: string): Note | undefined {
   const gap = note.lastIndexOf('\n\n');
-  if (gap < 0 || !note.endsWith('\n')) return undefined;
+  if (gap < 0 || !isNoteText(note)) return undefined;
   const signatures: NoteSignature[] = [];
   for (const line of note.slice(gap + 2, -1).split('\n')) {
-    const match = SIGNATURE_LINE.exec(line);
-    if (!match) return undefined;
-    const bytes = Buffer.from(match[2], 'base64');
+    const [, name, base64] = SIGNATURE_LINE.exec(line) ?? [];
+    const bytes = decodeBase64(base64);
+    if (!name || !bytes || bytes.length <= KEY_ID_BYTES) return undefined;
     signatures.push({
-      name: match[1],
+      name,
       keyId: bytes.subarray(0, KEY_ID_BYTES),
       signature: bytes.subarray(KEY_ID_BYTES),
     });
@@ -80,6 +86,10 @@ export function isSignedBy({ text, signatures }: Note, verifier: Verifier): bool
   return signatures.some(
     (line) => namesKey(line, verifier) && verify(null, Buffer.from(text), verifier.publicKey, line.signature),
   );
+}
+
+function isNoteText(text: string): boolean {
+  return text.endsWith('\n') && text.isWellFormed() && ![...text].some((each) => each < ' ' && each !== '\n');
 }
 
 function verifierOf(name: string, rawKey: Buffer): Verifier {

@@ -1,5 +1,5 @@
 import { appendLeaves, EMPTY_FRONTIER, rootOf, rootOfLeaves } from './frontier';
-import { hashLeaf, joinSubtrees } from './hashes';
+import { hashLeaf, hashNode, joinSubtrees } from './hashes';
 import { planConsistency, planInclusion, provesConsistency, provesInclusion } from './proofs';
 
 const leaves = Array.from({ length: 21 }, (_, index) => hashLeaf(Buffer.from(`entry ${index}`)));
@@ -51,4 +51,22 @@ it('grows to the same root in any steps, and tells of each subtree that it compl
   expect(rootOf(appendLeaves(first, leaves.slice(7), onComplete))).toEqual(rootOfLeaves(leaves));
   expect(completed).toHaveLength(10 + 5 + 2 + 1);
   for (const [subtree, hash] of completed) expect(hash).toEqual(hashOf(subtree));
+});
+
+it('takes only the empty tree for one of no leaves', () => {
+  expect(provesConsistency([], headAt(0), headAt(5))).toBe(true);
+  expect(provesConsistency([], { size: 0, root: other }, headAt(5))).toBe(false);
+  expect(provesConsistency([], headAt(0), { size: 0, root: other })).toBe(false);
+});
+
+it('refuses a proof whose hashes have other lengths, though they join to the same bytes', () => {
+  const [first, second, third] = proofOf(planConsistency(6, 7));
+  const moved = [
+    Buffer.concat([first, second]).subarray(0, 31),
+    Buffer.concat([first, second]).subarray(31),
+    third,
+  ];
+  const earlier = { size: 6, root: hashNode(third, moved[0]) };
+
+  expect(provesConsistency(moved, earlier, headAt(7))).toBe(false);
 });

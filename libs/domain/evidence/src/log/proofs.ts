@@ -1,5 +1,5 @@
 import type { Subtree } from './frontier';
-import { hashNode } from './hashes';
+import { HASH_BYTES, hashNode, joinSubtrees } from './hashes';
 
 /**
  * One hash of a proof, as the complete subtrees that it is made of. `joinSubtrees` makes it from their hashes, so a
@@ -38,23 +38,29 @@ export function provesInclusion(
 ): boolean {
   if (!isCount(leaf.index) || !isCount(size) || leaf.index >= size) return false;
   const { siblings } = descend(size, leaf.index + 1, isLeaf);
-  if (proof.length !== siblings.length) return false;
-  const climb = (hash: Buffer, { start }: Branch, step: number): Buffer =>
-    start > leaf.index ? hashNode(hash, proof[step]) : hashNode(proof[step], hash);
-  return siblings.reduce(climb, leaf.hash).equals(root);
+  if (proof.length !== siblings.length || !proof.every(isHash)) return false;
+
+  let hash = leaf.hash;
+  siblings.forEach(({ start }, step) => {
+    const sibling = proof[step] as Buffer;
+    hash = start > leaf.index ? hashNode(hash, sibling) : hashNode(sibling, hash);
+  });
+  return hash.equals(root);
 }
 
 export function provesConsistency(proof: readonly Buffer[], earlier: TreeHead, later: TreeHead): boolean {
   if (!isCount(earlier.size) || !isCount(later.size) || earlier.size > later.size) return false;
-  if (earlier.size === 0) return proof.length === 0;
+  if (earlier.size === later.size && !earlier.root.equals(later.root)) return false;
+  if (earlier.size === 0) return proof.length === 0 && earlier.root.equals(joinSubtrees([]));
   const { reached, siblings } = descend(later.size, earlier.size, ({ end }) => end === earlier.size);
   const [first, ...path] = reached.start === 0 ? [earlier.root, ...proof] : proof;
-  if (first === undefined || path.length !== siblings.length) return false;
+  if (first === undefined || path.length !== siblings.length || !proof.every(isHash)) return false;
 
   let [earlierRoot, laterRoot] = [first, first];
   siblings.forEach(({ start }, step) => {
-    if (start >= earlier.size) laterRoot = hashNode(laterRoot, path[step]);
-    else [earlierRoot, laterRoot] = [hashNode(path[step], earlierRoot), hashNode(path[step], laterRoot)];
+    const sibling = path[step] as Buffer;
+    if (start >= earlier.size) laterRoot = hashNode(laterRoot, sibling);
+    else [earlierRoot, laterRoot] = [hashNode(sibling, earlierRoot), hashNode(sibling, laterRoot)];
   });
   return earlierRoot.equals(earlier.root) && laterRoot.equals(later.root);
 }
@@ -95,6 +101,11 @@ function levelWithin(count: number): number {
 
 function isLeaf({ start, end }: Branch): boolean {
   return end - start === 1;
+}
+
+/** A node is the hash of its children joined, so a proof of other lengths could move bytes from one child to the other. */
+function isHash(bytes: Buffer): boolean {
+  return bytes.length === HASH_BYTES;
 }
 
 function isCount(value: number): boolean {
