@@ -1,6 +1,6 @@
 import { isContentType } from '@aviso/contracts';
 import type { EndpointForSending } from '@aviso/directory';
-import { type CustomHeaders, openOption } from '@aviso/endpoints';
+import { type CustomHeaders, HIDDEN_PATH, openOption } from '@aviso/endpoints';
 import type { AttemptContext } from '@aviso/evidence';
 import type { ClaimedDelivery } from '@aviso/ledger-dispatch';
 import type { Message, Target } from '@aviso/outbound';
@@ -68,6 +68,7 @@ export function targetOf({ delivery, endpoint }: Sending, vault: Vault): Target 
   return {
     type: endpoint.type,
     url: vault.open(endpoint.sealed_url),
+    hasSecretPath: endpoint.url_without_query.endsWith(HIDDEN_PATH),
     environment: delivery.environment,
     timeoutMs: endpoint.timeout_seconds * 1000,
     tls: clientCertificate || trustedCa ? { clientCertificate, trustedCa } : undefined,

@@ -109,6 +109,8 @@ describeWith('rabbitmq-server', 'moto_server')('queues', () => {
         status_code: null,
         error: null,
         response_excerpt: expect.stringMatching(receipt),
+        remote_address: '127.0.0.1',
+        response_headers: null,
       });
 
       const test = bodyOf(await tenant.api.post(`${path}/test`), 202).id;

@@ -7,6 +7,9 @@ export interface Address {
   readonly url_without_query: string;
 }
 
+/** What stands for a path that is a credential. No real path ends so, since a URL's own would be percent-encoded. */
+export const HIDDEN_PATH = '/…';
+
 export function sealAddress(sealer: Sealer, url: string, isChat = false): Address {
   return { sealed_url: sealer.seal(url), url_without_query: openPartOf(url, isChat) };
 }
@@ -39,5 +42,5 @@ export function withoutTokenQuery<Shown extends { readonly oauth2?: OAuth2Client
 /** The part of a URL that may be shown and logged. In a chat service's URL even the path is a credential. */
 function openPartOf(url: string, isChat: boolean): string {
   const { protocol, host, pathname } = new URL(url);
-  return `${protocol}//${host}${isChat ? '/…' : pathname}`;
+  return `${protocol}//${host}${isChat ? HIDDEN_PATH : pathname}`;
 }

@@ -2,7 +2,7 @@ export { AddressGuard, type GuardOptions } from './guard/address-guard';
 export { HttpTransport } from './http/http-transport';
 export { OAuth2Transport } from './oauth2/oauth2-transport';
 export * from './transport';
-export type { Dialled } from './dialing/address-race';
+export type { Dialled, OnAddress } from './dialing/address-race';
 export { failureBeforeAnswer } from './dialing/client-certificate';
 export { Deadline } from './dialing/deadline';
 export { Dialer, type Peer } from './dialing/dialer';

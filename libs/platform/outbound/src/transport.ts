@@ -27,6 +27,8 @@ export interface TlsIdentity {
 export interface Target {
   /** As `AddressGuard.vet` returned it. */
   readonly url: string;
+  /** Whether even the URL's path is a credential, as a chat service's is. */
+  readonly hasSecretPath?: boolean;
   readonly environment: Environment;
   /** One limit for everything together: finding the host, connecting, sending and the answer. */
   readonly timeoutMs: number;
@@ -65,7 +67,7 @@ export interface Answer {
   readonly error: string | null;
   /** The start of the receiver's answer. */
   readonly excerpt: Buffer;
-  /** The IP address that was dialled, if a connection was made. */
+  /** The IP address that the message went to, or else the last one that was dialled. It is never a proxy's. */
   readonly remoteAddress?: string;
   /** The few headers of an HTTP answer that are worth keeping, by lower-case name. */
   readonly headers?: Readonly<Record<string, string>>;

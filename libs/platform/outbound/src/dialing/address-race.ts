@@ -18,12 +18,16 @@ export interface Dialled {
   readonly address: string;
 }
 
+/** It is told each address that an attempt turns to. The last one is the attempt's, whether it answers or not. */
+export type OnAddress = (address: string) => void;
+
 interface Course {
   readonly host: string;
   readonly port: number;
   readonly lookups: readonly Promise<ScreenedLookup>[];
   readonly deadline: Deadline;
   readonly route: Route;
+  readonly onAddress: OnAddress | undefined;
   /** Addresses to try after the others, in this order. */
   readonly demoted: readonly string[];
   /** The TLS handshake, if there is to be one. An address has not won until it is through. */
@@ -95,7 +99,8 @@ export class AddressRace {
   }
 
   private async run(address: string): Promise<void> {
-    const { route, port, secure } = this.course;
+    const { route, port, secure, onAddress } = this.course;
+    onAddress?.(address);
     const opening = route(address, port);
     this.connecting.add(opening);
     this.lastWasIPv6 = isIPv6(address);

@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { AddressGuard } from '../guard/address-guard';
-import { AddressRace, type Dialled } from './address-race';
+import { AddressRace, type Dialled, type OnAddress } from './address-race';
 import type { Deadline } from './deadline';
 import { Failure, failureOf, UnansweredLookup } from './failures';
 import { type HandshakeOptions, shakeHands, UntrustedServer } from './handshake';
@@ -47,12 +47,12 @@ export class Dialer {
   }
 
   /** A certificate chain that lacks an intermediate is completed and tried again. */
-  async connect(peer: Peer, deadline: Deadline): Promise<Dialled> {
+  async connect(peer: Peer, deadline: Deadline, onAddress?: OnAddress): Promise<Dialled> {
     const key = `${peer.host} ${peer.port} ${identityKeyOf(peer.tls)}`;
     const remembered = this.intermediates.get(key);
     if (remembered) {
       try {
-        return await this.race(peer, remembered, deadline);
+        return await this.race(peer, remembered, deadline, onAddress);
       } catch (error) {
         if (!(error instanceof UntrustedServer)) throw error;
         this.intermediates.delete(key);
@@ -62,7 +62,7 @@ export class Dialer {
     for (;;) {
       const intermediates = fetched.map(String);
       try {
-        const dialled = await this.race(peer, intermediates, deadline);
+        const dialled = await this.race(peer, intermediates, deadline, onAddress);
         if (intermediates.length > 0) this.intermediates.set(key, intermediates);
         return dialled;
       } catch (error) {
@@ -81,7 +81,12 @@ export class Dialer {
     this.demoted.set(`${host} ${port}`, [...others, address].slice(-MAX_DEMOTED_ADDRESSES));
   }
 
-  private async race(peer: Peer, intermediates: readonly string[], deadline: Deadline): Promise<Dialled> {
+  private async race(
+    peer: Peer,
+    intermediates: readonly string[],
+    deadline: Deadline,
+    onAddress?: OnAddress,
+  ): Promise<Dialled> {
     const { host, port, isSecure, protocol, tls } = peer;
     const handshake: HandshakeOptions | undefined = isSecure
       ? {
@@ -97,12 +102,14 @@ export class Dialer {
       port,
       deadline,
       route: this.route,
+      onAddress,
       lookups: this.guard.screen(host),
       demoted,
       secure: handshake && ((socket) => shakeHands(socket, handshake)),
     });
     try {
       const dialled = await race.winner;
+      onAddress?.(dialled.address);
       // No other address did better, so to keep trying them first would only add their head starts to every dial.
       if (demoted.includes(dialled.address))
         this.demoted.set(

@@ -18,6 +18,27 @@ async function pair(first, second) {
   return { authority: `erp.test:${port}`, sockets };
 }
 
+describe('an answer names the address', () => {
+  it('that took the message, on a new connection and on a kept one', async () => {
+    const { port, sockets } = await listen(createServer(answering(200)), { host: '127.0.0.2' });
+    dns().zone.set('erp.test', { a: ['127.0.0.1', '127.0.0.2'] });
+    const post = sender();
+    const answers = [await post(`http://erp.test:${port}/`), await post(`http://erp.test:${port}/`)];
+    expect(answers.map(({ remoteAddress }) => remoteAddress)).toEqual(['127.0.0.2', '127.0.0.2']);
+    expect(sockets).toHaveLength(1);
+  });
+
+  it('that failed, and none if nothing was dialled', async () => {
+    const { port } = await listen(createTlsServer(expired));
+    const post = sender({ ca });
+    expect(await post(`https://erp.test:${port}/`)).toMatchObject({
+      statusCode: null,
+      remoteAddress: '127.0.0.1',
+    });
+    expect((await post(`https://unknown.test:${port}/`)).remoteAddress).toBeUndefined();
+  });
+});
+
 describe('a name that moves to another address', () => {
   const move = () => dns().zone.set('erp.test', { a: ['127.0.0.2'] });
 

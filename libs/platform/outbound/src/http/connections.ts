@@ -1,4 +1,5 @@
 import type { Clock } from '@aviso/clock';
+import type { OnAddress } from '../dialing/address-race';
 import type { Deadline } from '../dialing/deadline';
 import { Dialer, type DialerOptions } from '../dialing/dialer';
 import { timeoutFailure } from '../dialing/failures';
@@ -34,13 +35,19 @@ export class HttpConnections {
     this.pool = new HttpConnectionPool(maxIdleConnections, clock);
   }
 
-  async post(request: HttpRequest, tls: TlsIdentity | undefined, deadline: Deadline): Promise<Reply> {
+  async post(
+    request: HttpRequest,
+    tls: TlsIdentity | undefined,
+    deadline: Deadline,
+    onAddress: OnAddress,
+  ): Promise<Reply> {
     const { url } = request;
     const key = `${url.origin} ${identityKeyOf(tls)}`;
     if (this.pool.claimLookup(key)) await this.followHost(key, hostOf(url), deadline);
 
     const reused = this.pool.take(key);
     if (reused) {
+      onAddress(reused.address);
       try {
         return this.settle(key, url, reused, await reused.post(request, deadline));
       } catch (error) {
@@ -51,7 +58,7 @@ export class HttpConnections {
         }
       }
     }
-    const fresh = new HttpConnection(await this.dialer.connect(webPeerOf(url, tls), deadline));
+    const fresh = new HttpConnection(await this.dialer.connect(webPeerOf(url, tls), deadline, onAddress));
     this.pool.adopt(key, fresh);
     try {
       return this.settle(key, url, fresh, await fresh.post(request, deadline));

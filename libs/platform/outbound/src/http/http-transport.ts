@@ -1,5 +1,6 @@
 import { type Clock, SystemClock } from '@aviso/clock';
 import { LIMITS } from '@aviso/contracts';
+import type { OnAddress } from '../dialing/address-race';
 import { Deadline } from '../dialing/deadline';
 import { Failure, failureOf } from '../dialing/failures';
 import type { AddressGuard } from '../guard/address-guard';
@@ -7,6 +8,7 @@ import { type Answer, type Message, type Target, Transport } from '../transport'
 import { type ConnectionOptions, HttpConnections } from './connections';
 import { excerptOfReply } from './excerpt';
 import type { Reply } from './exchange';
+import { keptHeadersOf } from './kept-headers';
 import { requestHeadOf } from './request';
 import { meaningOf } from './status';
 
@@ -34,8 +36,9 @@ export class HttpTransport extends Transport {
   async send(message: Message, target: Target): Promise<Answer> {
     const startedAtMs = performance.now();
     const deadline = new Deadline(target.timeoutMs);
+    let remoteAddress: string | undefined;
     try {
-      const reply = await this.post(message, target, deadline);
+      const reply = await this.post(message, target, deadline, (address) => (remoteAddress = address));
       const { statusCode } = reply.head;
       const retryAfter = reply.head.first('retry-after');
       const { kind, askedWaitMs } = meaningOf(
@@ -45,7 +48,9 @@ export class HttpTransport extends Transport {
       );
       const durationMs = Math.round(performance.now() - startedAtMs);
       const excerpt = await excerptOfReply(reply, target.excerptBytes ?? LIMITS.responseExcerptBytes);
-      return { kind, askedWaitMs, statusCode, error: null, excerpt, durationMs };
+      const { hasSecretPath } = target;
+      const headers = keptHeadersOf(reply.head, { isAccepted: kind === 'accepted', hasSecretPath });
+      return { kind, askedWaitMs, statusCode, error: null, excerpt, headers, remoteAddress, durationMs };
     } catch (error) {
       const failure = failureOf(error);
       const receiversFault = deadline.expired ? 'overloaded' : 'failed';
@@ -55,6 +60,7 @@ export class HttpTransport extends Transport {
         statusCode: null,
         error: failure.message,
         excerpt: NO_EXCERPT,
+        remoteAddress,
         durationMs: Math.round(performance.now() - startedAtMs),
       };
     } finally {
@@ -66,7 +72,7 @@ export class HttpTransport extends Transport {
     return this.connections.close();
   }
 
-  private post(message: Message, target: Target, deadline: Deadline): Promise<Reply> {
+  private post(message: Message, target: Target, deadline: Deadline, onAddress: OnAddress): Promise<Reply> {
     const url = new URL(target.url);
     if (!this.guard.allowsScheme(url, target.environment)) {
       throw new Failure('Plain http is not allowed; the URL must use https');
@@ -77,6 +83,6 @@ export class HttpTransport extends Transport {
       body: message.body,
       excerptBytes: target.excerptBytes,
     };
-    return this.connections.post(request, target.tls, deadline);
+    return this.connections.post(request, target.tls, deadline, onAddress);
   }
 }

@@ -1,19 +1,25 @@
 import { Failure } from '../dialing/failures';
+import { KEPT_HEADERS } from './kept-headers';
 
 /** What servers write for a status line. The code has exactly three digits, and whatever follows it is ignored. */
 const STATUS_LINE = /^HTTP\/\d(?:\.\d)?[ \t]+([1-9]\d\d)(?!\d)/i;
 const TIDY_STATUS_LINE = /^HTTP\/1\.[01] \d{3}( [\t\x20-\x7e\x80-\xff]*)?$/;
 const TIDY_FIELD = /^[\w!#$%&'*+.^`|~-]+:[\t\x20-\x7e\x80-\xff]*$/;
-const READ_FIELD =
-  /^(connection|content-(?:encoding|length|type)|keep-alive|retry-after|transfer-encoding)[ \t]*:/i;
+/** The headers that say how to read an answer, and what may follow it. */
+const OBEYED_HEADERS = [
+  'connection',
+  'content-encoding',
+  'content-length',
+  'content-type',
+  'keep-alive',
+  'retry-after',
+  'transfer-encoding',
+] as const;
+const READ_HEADERS = [...OBEYED_HEADERS, ...KEPT_HEADERS];
+const READ_FIELD = new RegExp(`^(${READ_HEADERS.join('|')})[ \\t]*:`, 'i');
 const LENGTH = /^\d{1,15}$/;
 
-type FieldName =
-  | 'connection'
-  | `content-${'encoding' | 'length' | 'type'}`
-  | 'keep-alive'
-  | 'retry-after'
-  | 'transfer-encoding';
+type FieldName = (typeof READ_HEADERS)[number];
 
 /** The length of a body in bytes, or how else its end is known. */
 export type Framing = number | 'chunked' | 'until closed';

@@ -1,6 +1,5 @@
-import type { Socket } from 'node:net';
 import { type Credentials, VERSION } from '@aviso/contracts';
-import type { Message } from '@aviso/outbound';
+import type { Dialled, Message } from '@aviso/outbound';
 import type { ChannelModel } from 'amqplib';
 import { connectionLost } from '../sessions/failures';
 import type { BrokerSession } from '../sessions/session-pool';
@@ -38,6 +37,7 @@ const OPENING = {
 
 /** One identity's connection to a broker, with a channel for each attempt in flight. */
 export class AmqpSession implements BrokerSession {
+  readonly address: string;
   /** The broker has stopped reading from publishers, because it is short of memory or disk. */
   isBlocked = false;
   private readonly stream: MeteredStream;
@@ -47,7 +47,8 @@ export class AmqpSession implements BrokerSession {
   private readonly waiters = new Set<(failure: Error) => void>();
   private ending: Error | undefined;
 
-  constructor(socket: Socket, { Connection, ChannelModel }: Amqplib) {
+  constructor({ socket, address }: Dialled, { Connection, ChannelModel }: Amqplib) {
+    this.address = address;
     this.stream = new MeteredStream(socket, (failure) => this.end(failure));
     this.connection = new Connection(this.stream);
     this.model = new ChannelModel(this.connection);

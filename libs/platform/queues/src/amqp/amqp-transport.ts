@@ -1,4 +1,4 @@
-import { type Deadline, Failure, type Message, type Target } from '@aviso/outbound';
+import { type Deadline, Failure, type Message, type OnAddress, type Target } from '@aviso/outbound';
 import {
   type BrokerAccess,
   demandAllowedScheme,
@@ -28,16 +28,22 @@ export class AmqpTransport extends QueueTransport {
     return this.pool.close();
   }
 
-  protected async publish(message: Message, target: Target, deadline: Deadline): Promise<string> {
+  protected async publish(
+    message: Message,
+    target: Target,
+    deadline: Deadline,
+    onAddress: OnAddress,
+  ): Promise<string> {
     const url = parseAmqpUrl(target.url);
     demandAllowedScheme(this.access.guard, url, target);
     if (!target.credentials && !target.tls?.clientCertificate) {
       throw new Failure('The endpoint has neither credentials nor a client certificate to sign in with');
     }
-    const open = (): Promise<AmqpSession> => this.open(url, target, deadline);
+    const open = (): Promise<AmqpSession> => this.open(url, target, deadline, onAddress);
     await this.pool.use(
       { identity: sessionIdentityOf(target), address: url.host, deadline, open },
       (session) => {
+        onAddress(session.address);
         const phase = (): string => (session.isBlocked ? BLOCKED : 'waiting for the broker to confirm');
         return before(deadline, phase, session.publish(message, url));
       },
@@ -45,10 +51,15 @@ export class AmqpTransport extends QueueTransport {
     return 'Confirmed by the broker';
   }
 
-  private async open(url: AmqpUrl, { credentials, tls }: Target, deadline: Deadline): Promise<AmqpSession> {
+  private async open(
+    url: AmqpUrl,
+    { credentials, tls }: Target,
+    deadline: Deadline,
+    onAddress: OnAddress,
+  ): Promise<AmqpSession> {
     const { host, port, isSecure } = url;
-    const { socket } = await dialBroker(this.access.dialer, { host, port, isSecure, tls }, deadline);
-    const session = new AmqpSession(socket, this.amqplib);
+    const dialled = await dialBroker(this.access.dialer, { host, port, isSecure, tls }, deadline, onAddress);
+    const session = new AmqpSession(dialled, this.amqplib);
     try {
       await before(deadline, "waiting for the broker's first answers", session.start(url, credentials));
       return session;

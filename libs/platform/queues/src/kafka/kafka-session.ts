@@ -1,4 +1,3 @@
-import type { Socket } from 'node:net';
 import type { Clock } from '@aviso/clock';
 import type { Credentials } from '@aviso/contracts';
 import {
@@ -8,7 +7,7 @@ import {
   type TopicMap,
   UnreadableAnswer,
 } from '@aviso/kafka';
-import { Failure } from '@aviso/outbound';
+import { type Dialled, Failure } from '@aviso/outbound';
 import type { BrokerSession } from '../sessions/session-pool';
 import { KafkaLine } from './kafka-line';
 
@@ -23,14 +22,16 @@ interface Purpose {
 
 /** One identity's connection to one broker, for one topic. */
 export class KafkaSession implements BrokerSession {
+  readonly address: string;
   private readonly line: KafkaLine;
   private readonly broker: ForeignBroker;
   private kept: { readonly map: Promise<TopicMap>; readonly untilMs: number } | undefined;
 
   constructor(
-    socket: Socket,
+    { socket, address }: Dialled,
     private readonly purpose: Purpose,
   ) {
+    this.address = address;
     this.line = new KafkaLine(socket);
     this.broker = new ForeignBroker((request, maxBytes) => this.line.exchange(request, maxBytes));
   }

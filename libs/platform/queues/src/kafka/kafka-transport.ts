@@ -1,5 +1,12 @@
 import { type KnownCluster, type OwnCluster, partitionFor } from '@aviso/kafka';
-import { type Deadline, Failure, failureOf, type Message, type Target } from '@aviso/outbound';
+import {
+  type Deadline,
+  Failure,
+  failureOf,
+  type Message,
+  type OnAddress,
+  type Target,
+} from '@aviso/outbound';
 import {
   type BrokerAccess,
   demandAllowedScheme,
@@ -27,6 +34,7 @@ interface Trip {
   readonly identity: string;
   readonly own: KnownCluster;
   readonly deadline: Deadline;
+  readonly onAddress: OnAddress;
 }
 
 /** Writes each message as one record. The URL's broker says which broker leads the record's partition. */
@@ -46,7 +54,12 @@ export class KafkaTransport extends QueueTransport {
     return this.pool.close();
   }
 
-  protected async publish(message: Message, target: Target, deadline: Deadline): Promise<string> {
+  protected async publish(
+    message: Message,
+    target: Target,
+    deadline: Deadline,
+    onAddress: OnAddress,
+  ): Promise<string> {
     const url = parseKafkaUrl(target.url);
     demandAllowedScheme(this.access.guard, url, target);
     if (this.ownCluster.hasTopic(url.topic))
@@ -57,7 +70,7 @@ export class KafkaTransport extends QueueTransport {
         true,
       );
     });
-    const trip = { url, target, identity: sessionIdentityOf(target), own, deadline };
+    const trip = { url, target, identity: sessionIdentityOf(target), own, deadline, onAddress };
     try {
       return await this.write(message, trip).catch((error: unknown) => {
         if (hasMoved(error) && !deadline.expired) return this.write(message, trip);
@@ -106,21 +119,28 @@ export class KafkaTransport extends QueueTransport {
         const { message, isLocal } = failureOf(kafkaFailureOf(error));
         throw new LeaderUnreachable(`At ${address}, which the cluster advertises: ${message}`, isLocal);
       });
-    return this.pool.use({ identity, address, deadline, open }, work);
+    return this.pool.use({ identity, address, deadline, open }, (session) => {
+      trip.onAddress(session.address);
+      return work(session);
+    });
   }
 
-  private async open({ host, port }: Address, { url, target, own, deadline }: Trip): Promise<KafkaSession> {
+  private async open(
+    { host, port }: Address,
+    { url, target, own, deadline, onAddress }: Trip,
+  ): Promise<KafkaSession> {
     const { dialer, clock } = this.access;
     if (own.addresses.has(`${host}:${port}`)) throw new Failure(OWN_BROKER);
-    const { socket, address } = await dialBroker(
+    const dialled = await dialBroker(
       dialer,
       { host, port, isSecure: url.isSecure, tls: target.tls },
       deadline,
+      onAddress,
     );
-    const session = new KafkaSession(socket, { topic: url.topic, own, clock });
+    const session = new KafkaSession(dialled, { topic: url.topic, own, clock });
     try {
       // This comes before signing in, so that an endpoint cannot be used to try passwords on Aviso's brokers.
-      if (own.addresses.has(`${address}:${port}`)) throw new Failure(OWN_BROKER);
+      if (own.addresses.has(`${dialled.address}:${port}`)) throw new Failure(OWN_BROKER);
       await before(deadline, "waiting for the broker's first answers", session.start(target.credentials));
       return session;
     } catch (error) {

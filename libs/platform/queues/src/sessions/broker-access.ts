@@ -7,6 +7,7 @@ import {
   type Dialled,
   Failure,
   failureOf,
+  type OnAddress,
   type Peer,
   type Target,
 } from '@aviso/outbound';
@@ -26,8 +27,13 @@ export function demandAllowedScheme(guard: AddressGuard, url: BrokerUrl, { envir
 }
 
 /** The dialer's advice for a port without TLS is meant for web servers. */
-export function dialBroker(dialer: Dialer, peer: Peer, deadline: Deadline): Promise<Dialled> {
-  return dialer.connect(peer, deadline).catch((error: unknown) => {
+export function dialBroker(
+  dialer: Dialer,
+  peer: Peer,
+  deadline: Deadline,
+  onAddress: OnAddress,
+): Promise<Dialled> {
+  return dialer.connect(peer, deadline, onAddress).catch((error: unknown) => {
     const { message, isLocal } = failureOf(error);
     throw new Failure(message.replaceAll('plain HTTP', 'a connection without TLS'), isLocal);
   });

@@ -1,4 +1,12 @@
-import { type Answer, Deadline, failureOf, type Message, type Target, Transport } from '@aviso/outbound';
+import {
+  type Answer,
+  Deadline,
+  failureOf,
+  type Message,
+  type OnAddress,
+  type Target,
+  Transport,
+} from '@aviso/outbound';
 import { Overload } from './failures';
 
 /**
@@ -9,16 +17,19 @@ export abstract class QueueTransport extends Transport {
   async send(message: Message, target: Target): Promise<Answer> {
     const startedAtMs = performance.now();
     const deadline = new Deadline(target.timeoutMs);
+    let remoteAddress: string | undefined;
+    const onAddress: OnAddress = (address) => (remoteAddress = address);
     const answer = (kind: Answer['kind'], error: string | null, receipt = ''): Answer => ({
       kind,
       askedWaitMs: 0,
       statusCode: null,
       error,
       excerpt: Buffer.from(receipt),
+      remoteAddress,
       durationMs: Math.round(performance.now() - startedAtMs),
     });
     try {
-      return answer('accepted', null, await this.publish(message, target, deadline));
+      return answer('accepted', null, await this.publish(message, target, deadline, onAddress));
     } catch (error) {
       const failure = failureOf(error);
       const brokersFault = deadline.expired || failure instanceof Overload ? 'overloaded' : 'failed';
@@ -29,5 +40,10 @@ export abstract class QueueTransport extends Transport {
   }
 
   /** Resolves with a receipt for people to read, once the broker has confirmed the message. It settles by the deadline. */
-  protected abstract publish(message: Message, target: Target, deadline: Deadline): Promise<string>;
+  protected abstract publish(
+    message: Message,
+    target: Target,
+    deadline: Deadline,
+    onAddress: OnAddress,
+  ): Promise<string>;
 }

@@ -1,6 +1,13 @@
 import { createRequire } from 'node:module';
 import type { Clock } from '@aviso/clock';
-import { Failure, type Message, type Target, type Transport } from '@aviso/outbound';
+import {
+  type Deadline,
+  Failure,
+  type Message,
+  type OnAddress,
+  type Target,
+  type Transport,
+} from '@aviso/outbound';
 import type * as Aws4 from 'aws4';
 import { QueueTransport } from '../sessions/queue-transport';
 import { parseSqsUrl } from '../urls/sqs-url';
@@ -26,7 +33,12 @@ export class SqsTransport extends QueueTransport {
     return Promise.resolve();
   }
 
-  protected async publish(message: Message, target: Target): Promise<string> {
+  protected async publish(
+    message: Message,
+    target: Target,
+    _deadline: Deadline,
+    onAddress: OnAddress,
+  ): Promise<string> {
     const { environment, timeoutMs, tls, credentials } = target;
     const {
       access_key_id: accessKeyId,
@@ -59,6 +71,7 @@ export class SqsTransport extends QueueTransport {
       { headers, body },
       { url: `${queue.url.origin}/`, environment, timeoutMs, tls },
     );
+    if (answer.remoteAddress) onAddress(answer.remoteAddress);
     return receiptOf(answer, message.body);
   }
 }
