@@ -1,4 +1,5 @@
 export * from './api';
+export * from './build-commit';
 export * from './certificates';
 export * from './dns-server';
 export * from './eventually';

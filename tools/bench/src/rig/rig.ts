@@ -26,6 +26,8 @@ import { PrivateServer } from './private-server';
 export interface RigOptions {
   /** One process for each entry. By default, one of each service. */
   readonly services?: readonly (Service | readonly Service[])[];
+  /** The root of the built checkout whose services run. By default it is this one. */
+  readonly checkout?: string;
   /** Variables that override the rig's own. */
   readonly env?: Env;
   /** Puts a link between each process and PostgreSQL, which can be slowed, silenced or led to another server. */
@@ -164,7 +166,7 @@ export class Rig {
 }
 
 async function assemble(options: RigOptions, undo: Undo[]): Promise<Parts> {
-  const { services = SERVICES, env: overrides, hasLinks, hasOutbox } = options;
+  const { services = SERVICES, env: overrides, hasLinks, hasOutbox, checkout } = options;
   const folder = await mkdtemp(join(tmpdir(), 'aviso-bench-'));
   undo.push(() => rm(folder, { recursive: true, force: true, maxRetries: 10 }));
 
@@ -194,11 +196,15 @@ async function assemble(options: RigOptions, undo: Undo[]): Promise<Parts> {
   undo.push(() => Promise.all(links.map((link) => link.close())));
   const processes = await Promise.all(
     services.map((service, index) =>
-      ServiceProcess.prepare([service].flat(), {
-        ...env,
-        AVISO_DATABASE_URL: links[index]?.through(url) ?? url,
-        BILLING_DATABASE_URL: billingUrl(links[index]?.through(url) ?? url),
-      }),
+      ServiceProcess.prepare(
+        [service].flat(),
+        {
+          ...env,
+          AVISO_DATABASE_URL: links[index]?.through(url) ?? url,
+          BILLING_DATABASE_URL: billingUrl(links[index]?.through(url) ?? url),
+        },
+        checkout,
+      ),
     ),
   );
   undo.push(() => Promise.all(processes.map((each) => each.stop('SIGKILL'))));

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { LIMITS } from '@aviso/contracts';
 import { count, type Measured, percentile } from '../reporting/figures';
-import { peakMb, type Rig } from '../rig';
+import { peakMb } from '../rig';
+import { growthOf, perDelivery, sizesOf } from './sizes';
 import { type RoundLoad, type Setting, Stage } from './stage';
 import { BATCHES, median, whole } from './throughput';
 import { eventOf, inParallel, TYPES } from './workload';
@@ -11,10 +12,7 @@ const IN_FLIGHT = 5_000;
 const RESIDENT_TARGET_MB = 400;
 const LARGE_COUNTS = [600, 2_400];
 
-/**
- * Measures the tables as a run leaves them, with no vacuum. The queue is left out, because it holds only pending
- * deliveries.
- */
+/** Measures the tables as a run leaves them, with no vacuum. */
 export function storage(setting: Setting): Promise<Measured> {
   return Stage.run(setting, async (stage) => {
     const figures: string[] = [];
@@ -22,17 +20,12 @@ export function storage(setting: Setting): Promise<Measured> {
       const before = await sizesOf(stage.rig);
       await stage.round(load);
       const after = await sizesOf(stage.rig);
-      const tables = Object.entries(after.tables).map(([table, bytes]) => ({
-        table,
-        each: (bytes - (before.tables[table] ?? 0)) / load.deliveries,
-      }));
-      const total = tables.reduce((sum, { each }) => sum + each, 0);
-      const parts = tables.flatMap(({ table, each }) => (each >= 1 ? `${table} ${whole(each)}` : []));
+      const { bytes, parts } = perDelivery(growthOf(before.tables, after.tables), load.deliveries);
       const logged = (after.logBytes - before.logBytes) / load.deliveries;
       figures.push(
-        `${name}: ${whole(total)} bytes a delivery (${parts.join(', ')}), and ${whole(logged)} of write-ahead log`,
+        `${name}: ${whole(bytes)} bytes a delivery (${parts}), and ${whole(logged)} of write-ahead log`,
       );
-      return total;
+      return bytes;
     }
     const deliveries = 100_000;
     const bytes = await measure('one endpoint', { ...BATCHES, deliveries });
@@ -48,16 +41,6 @@ export function storage(setting: Setting): Promise<Measured> {
       isMet: bytes <= STORED_TARGET_BYTES,
     };
   });
-}
-
-/** The bytes of each of the ledger's tables, and all that PostgreSQL has written to its write-ahead log. */
-async function sizesOf({ database }: Rig): Promise<{ tables: Record<string, number>; logBytes: number }> {
-  const [sizes] = await database.orm.query(
-    `SELECT json_object_agg(relname, pg_total_relation_size(oid) ORDER BY relname) AS tables,
-            (pg_current_wal_lsn() - '0/0')::float8 AS "logBytes"
-     FROM pg_class WHERE relnamespace = 'ledger'::regnamespace AND relkind = 'r' AND relname <> 'queue'`,
-  );
-  return sizes;
 }
 
 /**

@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import { benchCommand } from '../reporting/bench-command';
 import { measurementArgument, report } from '../reporting/report';
 import { crowding } from './crowding';
+import { evidenceCost } from './evidence-cost';
 import { inFlight, largePayloads, storage } from './footprint';
 import { idle, latency } from './latency';
 import { CountingReceiver } from './receiver';
@@ -15,6 +16,7 @@ const MEASUREMENTS = {
   'large-payloads': largePayloads,
   idle,
   crowding,
+  'evidence-cost': evidenceCost,
 };
 
 const command = benchCommand('bench')

@@ -35,11 +35,11 @@ export class Stage {
   }
 
   static run<Result>(
-    { receiver, isOneProcess }: Setting,
+    { receiver, isOneProcess, checkout }: Setting,
     work: (stage: Stage) => Promise<Result>,
   ): Promise<Result> {
     const services: readonly (Service | readonly Service[])[] = isOneProcess ? [SERVICES] : SERVICES;
-    return Rig.run({ services }, async (rig) => {
+    return Rig.run({ services, checkout }, async (rig) => {
       const { key }: { key: string } = bodyOf(
         await rig.admin.post('/v1/keys', { scopes: ['events:publish'] }),
         201,
@@ -112,4 +112,6 @@ export interface Setting {
   readonly receiver: CountingReceiver;
   readonly isOneProcess: boolean;
   readonly rounds: number;
+  /** As in `RigOptions`. */
+  readonly checkout?: string;
 }

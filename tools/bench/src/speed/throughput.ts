@@ -93,7 +93,7 @@ export function whole(value: number | undefined): string {
   return count(Math.round(value ?? NaN));
 }
 
-function cpuOf(rounds: readonly RoundFigures[]): string {
+export function cpuOf(rounds: readonly RoundFigures[]): string {
   const names = [...(rounds[0]?.cpuMicroseconds.keys() ?? [])].sort();
   return names
     .map(
