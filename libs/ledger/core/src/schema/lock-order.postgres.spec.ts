@@ -23,8 +23,6 @@ let service: Client;
 beforeEach(async () => {
   server = new TestDatabase(process.env.AVISO_TEST_DATABASE_URL, uniqueName('locks'));
   await server.create();
-  const released = SCHEMAS.map(({ migrations }) => ({ migrations: migrations.slice(0, 1) }));
-  await Database.migrate(server.url, released);
   service = new Client(server.url);
   await service.connect();
 });
@@ -34,9 +32,21 @@ afterEach(async () => {
   await server.drop();
 });
 
-test.each(LOCK_ORDER.slice(0, 2))(
-  'an upgrade from 0.1.0 that waits for %s holds nothing that a service needs next',
-  async (table) => {
+const FIRST_RELEASE = (_migration, index) => index === 0;
+const BEFORE_EVIDENCE = ({ name }) => name.slice(-13) <= '1798565000000';
+
+test.each([
+  ['0.1.0', 'ledger.recoveries', FIRST_RELEASE],
+  ['0.1.0', 'ledger.lines', FIRST_RELEASE],
+  ['the release before evidence', 'ledger.recoveries', BEFORE_EVIDENCE],
+  ['the release before evidence', 'ledger.attempts', BEFORE_EVIDENCE],
+])(
+  'an upgrade from %s that waits for %s holds nothing that a service needs next',
+  async (_release, table, isReleased) => {
+    await Database.migrate(
+      server.url,
+      SCHEMAS.map(({ migrations }) => ({ migrations: migrations.filter(isReleased) })),
+    );
     await service.query(`BEGIN; LOCK TABLE ${table} IN ROW EXCLUSIVE MODE`);
     const migrated = Database.migrate(server.url, SCHEMAS);
     const waits = 'SELECT FROM pg_locks WHERE relation = $1::regclass AND NOT granted';

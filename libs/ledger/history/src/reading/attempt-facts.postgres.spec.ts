@@ -1,11 +1,15 @@
 import { encodeEntry, hashLeaf } from '@aviso/evidence';
+import { ManualClock } from '@aviso/harness/clock';
 import { useLedger } from '@aviso/harness/ledger';
-import { LEAF_BYTES, toDeliveryId, unpackLeaves } from '@aviso/ledger-core';
+import { LEAF_BYTES, toDeliveryId, unpackLeaves, unusedContexts } from '@aviso/ledger-core';
 import { claim, settle } from '@aviso/ledger-dispatch';
+import { unprepared } from '@aviso/postgres';
+import { eventually } from '@aviso/testbed';
 import { attemptAt, CONTEXT, DELIVERED, FAILED, TestRealm } from '../../test/test-realm';
 import { JOIN_CONTEXT, STORED_ATTEMPT } from './attempt-facts';
 
-const ledger = useLedger();
+const ledger = useLedger({ clock: new ManualClock() });
+const DAY_MS = 86_400_000;
 const AGAIN_AT_ONCE = { status: 'pending', waitMs: 0 } as const;
 
 async function select(realm: TestRealm, sql: string) {
@@ -80,4 +84,43 @@ test('a batch queues one row for each feed, with a leaf only for each attempt th
   expect(await select(one.realm, 'SELECT url FROM ledger.contexts WHERE feed_id = $1')).toEqual([
     { url: CONTEXT.url },
   ]);
+});
+
+describe('a context', () => {
+  const UNUSED = unusedContexts('$1', `now() - interval '1 day'`);
+  const unused = async (realm) => (await select(realm, `SELECT url FROM ${UNUSED}`)).map(({ url }) => url);
+  const MOVED = { context: { ...CONTEXT, url: 'https://erp.test/moved' } };
+
+  test('is needed for as long as an event from before its last use is left', async () => {
+    const { realm, endpoint } = await realmWith({});
+    await realm.attempt(endpoint, DELIVERED);
+    await ledger.advance(10 * DAY_MS);
+    await realm.publish({ to: [endpoint] });
+    await realm.attempt(endpoint, DELIVERED, MOVED);
+    await ledger.advance(10 * DAY_MS);
+    expect(await unused(realm)).toEqual([]);
+
+    await select(realm, 'DELETE FROM ledger.events WHERE feed_id = $1 AND position = 1');
+    expect(await unused(realm)).toEqual([CONTEXT.url]);
+  });
+
+  test('that is used again while the purge is deleting it is there afterwards', async () => {
+    const { realm, endpoint } = await realmWith({});
+    await realm.attempt(endpoint, DELIVERED);
+    await select(realm, 'DELETE FROM ledger.events WHERE feed_id = $1');
+    await ledger.advance(10 * DAY_MS);
+    await realm.publish({ to: [endpoint] });
+    const { id } = await realm.feed();
+
+    let attempted;
+    await ledger.database.transaction(async (purge) => {
+      expect(await purge.run(unprepared(`DELETE FROM ${UNUSED} RETURNING url`), [id])).toHaveLength(1);
+      attempted = realm.attempt(endpoint, DELIVERED);
+      const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+      await eventually(async () => expect(await ledger.database.orm.query(waiting)).toHaveLength(1));
+    });
+    await attempted;
+
+    expect(await stored(realm)).toMatchObject([{ context: CONTEXT }]);
+  });
 });
