@@ -50,6 +50,10 @@ const ATTEMPT = {
   status_code: 200,
   error: null,
   response_excerpt: 'OK',
+  url: 'https://erp.example.com/webhooks',
+  remote_address: '203.0.113.10',
+  body_sha256: '5f1d7a0c9b3e48d2a6c4f08e7b915d3c2e6a8f40b7d19c53e0a2f6b48c7d9e13',
+  response_headers: { 'x-request-id': 'req_8Kd2' },
 };
 const RECOVERY = {
   id: 'rec_01a1b2c3d4e57f00a1b2c3d4e5f60718',
@@ -249,6 +253,7 @@ const EXAMPLES: Record<string, object> = {
   SentRequest: {
     headers: { 'webhook-id': EVENT_ID },
     body: JSON.stringify({ id: EVENT_ID, type: FACT.type, timestamp: TIME, data: FACT.data }),
+    exact: true,
   },
   TimelinePage: pageOf({
     id: EVENT_ID,

@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { parseCount, parseFilled, parseTime, readId, TIME_HELP } from '../client/arguments';
 import { clientCommand, type ClientOptions, connect } from '../client/connection';
 import { printList } from '../client/listing';
-import { note, say, sayJsonText, sayResource, sayTable } from '../process/terminal';
+import { type Cell, note, say, sayJson, sayJsonText, sayResource, sayTable } from '../process/terminal';
 import { describeStatus, trace } from './trace';
 
 interface ListFlags extends Partial<
@@ -63,6 +63,14 @@ export function addDeliveriesCommand(program: Command): void {
     .action(async (id: string) => showDelivery(await connect(options, 'tenant'), id, options));
 
   deliveries
+    .command('body <id>')
+    .description('write the exact body that an attempt sent')
+    .option('--attempt <number>', 'of this attempt', parseCount, 1)
+    .action(async (id: string, { attempt }: { attempt: number }) =>
+      showBody(await connect(options, 'tenant'), id, attempt, options),
+    );
+
+  deliveries
     .command('trace <id>')
     .description("say what became of an event, or of a document's events, and why one was not sent")
     .action(async (id: string) => trace(await connect(options, 'tenant'), id, options));
@@ -88,13 +96,40 @@ export async function showDelivery(client: AvisoClient, id: string, options: Cli
   if (attempts.length === 0) return;
   say('');
   sayTable([
-    ['ATTEMPT', 'STARTED', 'TOOK', 'RESULT', 'RESPONSE'],
+    ['ATTEMPT', 'STARTED', 'TOOK', 'RESULT', 'URL', 'ADDRESS', 'RESPONSE'],
     ...attempts.map((attempt) => [
       attempt.number,
       attempt.started_at,
       `${attempt.duration_ms} ms`,
       attempt.status_code ?? (attempt.succeeded ? 'confirmed' : attempt.error),
-      attempt.response_excerpt?.replace(/\s+/g, ' ').slice(0, SHOWN_CHARACTERS),
+      attempt.url,
+      attempt.remote_address,
+      describeResponse(attempt),
     ]),
   ]);
+}
+
+/** A redirect's body seldom says anything, and its `Location` is what explains it. */
+function describeResponse({ status_code, response_headers, response_excerpt }: Schemas['AttemptView']): Cell {
+  const location = String(status_code).startsWith('3') && response_headers?.location;
+  return (location ? `Location: ${location}` : response_excerpt)
+    ?.replace(/\s+/g, ' ')
+    .slice(0, SHOWN_CHARACTERS);
+}
+
+/** A pipe or a file gets the very bytes. A terminal gets them escaped, as it does all of users' text. */
+async function showBody(
+  client: AvisoClient,
+  id: string,
+  number: number,
+  { json }: ClientOptions,
+): Promise<void> {
+  const request = await client.request('GET /v1/deliveries/{id}/attempts/{number}/request', {
+    path: { id: readId(id), number: String(number) },
+  });
+  if (json) return sayJson(request);
+  if (!request.exact)
+    note('This attempt recorded no hash, so the body that it sent may have differed from this.');
+  if (process.stdout.isTTY) sayJsonText(request.body);
+  else process.stdout.write(request.body);
 }

@@ -33,6 +33,7 @@ export class DeliveriesController {
   @Get(':id/attempts/:number/request')
   @Requires('events:read')
   @Answers(200, 'Read the headers and body that an attempt sent', SentRequest)
+  @Refuses('body_mismatch')
   request(
     @CurrentActor() actor: Actor,
     @Param('id') id: string,

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { expectInvalid, expectProblem } from '@aviso/harness/problems';
 import { DELIVERED, FAILED, RETRY_IN_AN_HOUR } from '@aviso/ledger-history/test';
 import { bodyOf } from '@aviso/testbed';
@@ -43,6 +44,46 @@ describe('a delivery', () => {
     await realm.disable(endpoint);
 
     expect(bodyOf(await api.post(`/v1/deliveries/${id}/resend`), 409).code).toBe('endpoint_disabled');
+  });
+});
+
+describe("an attempt's request", () => {
+  const requestOf = ({ id }) => api.get(`/v1/deliveries/${id}/attempts/1/request`);
+  const attemptOf = async ({ id }) => bodyOf(await api.get(`/v1/deliveries/${id}`)).attempts[0];
+  const edit = (sql: string, id: string) => ledger.database.orm.query(sql, [id.replace('dlv_', '')]);
+
+  test('has the hash that the attempt shows, though its profile is no longer defined', async () => {
+    const delivery = await deliver({ data: '{"ñ": 168.00}' }, { profile: 'withdrawn' });
+
+    const { body, exact } = bodyOf(await requestOf(delivery));
+
+    expect([exact, body]).toEqual([true, expect.stringContaining('"data":{"ñ": 168.00}')]);
+    expect((await attemptOf(delivery)).body_sha256).toBe(hash('sha256', body));
+  });
+
+  test("is refused once the event's data has been changed", async () => {
+    const delivery = await deliver({ data: '{"total": 168.00}' });
+    await edit(`UPDATE ledger.events SET data = '{"total": 1.00}' WHERE id = $1`, delivery.event_id);
+
+    expect(bodyOf(await requestOf(delivery), 409).code).toBe('body_mismatch');
+  });
+
+  test('is not called exact if an earlier release made the attempt, which then has no facts', async () => {
+    const delivery = await deliver({});
+    const sent = bodyOf(await requestOf(delivery));
+    await edit(
+      `UPDATE ledger.attempts SET (context_id, body_sha256, remote_address, response_headers) = (NULL, NULL, NULL, NULL)
+       WHERE delivery_id = $1`,
+      delivery.id,
+    );
+
+    expect(bodyOf(await requestOf(delivery))).toEqual({ ...sent, exact: false });
+    expect(await attemptOf(delivery)).toMatchObject({
+      url: null,
+      remote_address: null,
+      body_sha256: null,
+      response_headers: null,
+    });
   });
 });
 

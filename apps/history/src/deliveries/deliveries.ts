@@ -1,6 +1,7 @@
 import { type Actor, may } from '@aviso/access';
 import { Refusal, type Wake } from '@aviso/contracts';
 import { readEndpointForSending } from '@aviso/directory';
+import { type AttemptFacts, entryOf } from '@aviso/evidence';
 import { Idempotency, type KeyedRequest } from '@aviso/idempotency';
 import { findFeed, toDeliveryUuid } from '@aviso/ledger-core';
 import {
@@ -9,7 +10,6 @@ import {
   findEvent,
   listDeliveries,
   readAttempts,
-  type RecordedAttempt,
   resend,
 } from '@aviso/ledger-history';
 import { Database } from '@aviso/postgres';
@@ -19,7 +19,7 @@ import { Waker } from '@aviso/wakes';
 import { Injectable } from '@nestjs/common';
 import { demandEnabled } from '../demand-enabled';
 import { type DeliveriesQuery, toFilter } from './deliveries.query';
-import type { DeliveryDetail, DeliveryPage, ResendView } from './views';
+import type { AttemptView, DeliveryDetail, DeliveryPage, ResendView } from './views';
 
 @Injectable()
 export class Deliveries {
@@ -40,14 +40,12 @@ export class Deliveries {
 
   async read(actor: Actor, id: string): Promise<DeliveryDetail> {
     const delivery = await this.find(actor, id);
-    const attempts = await readAttempts(this.database, delivery);
-    const feed = may(actor.caller, 'events:read') ? await findFeed(this.database, actor) : undefined;
-    const event = feed && (await findEvent(this.database, feed.id, delivery.event_id));
-    return {
-      ...delivery,
-      attempts: attempts.map((attempt) => ({ ...attempt, response_excerpt: excerptOf(attempt) })),
-      data: event && new RawJson(event.data),
-    };
+    const feed = await findFeed(this.database, actor);
+    if (!feed) throw Refusal.notFound('delivery');
+    const attempts = await readAttempts(this.database, feed.id, delivery);
+    const mayReadData = may(actor.caller, 'events:read');
+    const event = mayReadData ? await findEvent(this.database, feed.id, delivery.event_id) : undefined;
+    return { ...delivery, attempts: attempts.map(toAttemptView), data: event && new RawJson(event.data) };
   }
 
   async resend(actor: Actor, id: string, request?: KeyedRequest): Promise<ResendView> {
@@ -71,10 +69,9 @@ export class Deliveries {
   }
 }
 
-/** The excerpt's byte limit may cut a character in two. Streaming mode drops that half instead of showing U+FFFD. */
-function excerptOf({ status_code, succeeded, response_excerpt }: RecordedAttempt): string | null {
-  // A queue gives no status, but does give a receipt.
-  return status_code === null && !succeeded
-    ? null
-    : new TextDecoder().decode(response_excerpt, { stream: true });
+/** It is cut from the attempt's entry, so that the API and a receipt cannot disagree. */
+function toAttemptView(facts: AttemptFacts): AttemptView {
+  const { version, delivery_id, event_id, type, subject, endpoint_id, profile, signature, ...shown } =
+    entryOf(facts);
+  return { ...shown, started_at: new Date(facts.startedAtMs) };
 }

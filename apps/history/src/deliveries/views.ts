@@ -47,6 +47,24 @@ export class AttemptView {
     description: "The first 4 KiB of the response's body, or a broker's receipt.",
   })
   response_excerpt!: string | null;
+  @ApiProperty({
+    type: String,
+    nullable,
+    description: 'Where it went, without the query. Null if an earlier release made it.',
+  })
+  url!: string | null;
+  @ApiProperty({ type: String, nullable, description: 'The IP address that was dialled, if any was.' })
+  remote_address!: string | null;
+  @ApiProperty({ type: String, nullable, description: "The SHA-256 of the request's body, in hex." })
+  body_sha256!: string | null;
+  @ApiProperty({
+    type: 'object',
+    additionalProperties: { type: 'string' },
+    nullable,
+    description:
+      "A few of an HTTP response's headers, by lower-case name. A `location` is without its query.",
+  })
+  response_headers!: Record<string, string> | null;
 }
 
 export class DeliveryDetail extends DeliveryView {
@@ -69,4 +87,9 @@ export class SentRequest {
   })
   headers!: Record<string, string>;
   @ApiProperty() body!: string;
+  @ApiProperty({
+    description:
+      "Whether `body`, in UTF-8, has the attempt's `body_sha256`. False only if the attempt has none.",
+  })
+  exact!: boolean;
 }

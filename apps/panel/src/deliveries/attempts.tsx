@@ -3,6 +3,7 @@ import type { Attempt } from '../api/client';
 import { duration } from '../language/format';
 import { say } from '../language/language';
 import { Badge, Code, When } from '../parts/values';
+import { Redirect, ResponseHeaders, Whereabouts } from './attempt-facts';
 import { explainAttempt } from './explanations';
 import type { DeliveryDetail } from './use-delivery';
 
@@ -23,6 +24,7 @@ export function AttemptSummary({ attempt }: { attempt: Attempt }): ReactNode {
           {error}
         </p>
       )}
+      <Redirect attempt={attempt} />
       {response_excerpt && <Code label={say('Response', 'Respuesta')}>{response_excerpt}</Code>}
     </>
   );
@@ -63,7 +65,9 @@ export function AttemptTimeline({
             </h3>
             <When time={attempt.started_at} exact />
           </div>
+          <Whereabouts attempt={attempt} />
           <AttemptSummary attempt={attempt} />
+          <ResponseHeaders attempt={attempt} />
         </li>
       ))}
     </ol>

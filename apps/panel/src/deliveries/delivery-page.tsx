@@ -1,19 +1,20 @@
 import { RotateCw } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
-import { path, type Schemas } from '../api/client';
-import { known, useEndpoints, useRead } from '../api/queries';
+import { path } from '../api/client';
+import { known, useEndpoints } from '../api/queries';
 import { useWrite } from '../api/writes';
 import { DocumentLink } from './document-link';
 import { dateTime } from '../language/format';
 import { say } from '../language/language';
 import { Facts, Page, Section } from '../parts/page';
 import { Failure, Loaded, Notice } from '../parts/states';
-import { Code, When } from '../parts/values';
+import { When } from '../parts/values';
 import { useSession } from '../session/session';
 import { AttemptTimeline } from './attempts';
 import { EndpointLink, StatusBadge } from './deliveries-table';
 import { explainReason } from './explanations';
+import { SentRequest } from './sent-request';
 import { type DeliveryDetail, useDelivery } from './use-delivery';
 import { useWayBack } from './way-back';
 
@@ -88,63 +89,5 @@ function WhyFailed({ delivery: { reason, delivered_at } }: { delivery: DeliveryD
       </strong>
       {reason !== 'exhausted' && <p>{explainReason(reason)}</p>}
     </Notice>
-  );
-}
-
-function SentRequest({ delivery: { id, endpoint_id, attempts } }: { delivery: DeliveryDetail }): ReactNode {
-  const mayRead = useSession().may('events:read');
-  const [chosen, choose] = useState<number>();
-  const number = chosen ?? attempts.at(-1)?.number ?? 1;
-  const request = useRead<Schemas['SentRequest']>(
-    mayRead && path`/v1/deliveries/${id}/attempts/${number}/request`,
-    () => false,
-  );
-  const own = Object.keys(
-    useEndpoints().data?.find((endpoint) => endpoint.id === endpoint_id)?.headers ?? {},
-  );
-
-  const chooser = mayRead && attempts.length > 1 && (
-    <select
-      aria-label={say('Attempt', 'Intento')}
-      value={number}
-      onChange={({ target }) => choose(Number(target.value))}
-    >
-      {attempts.map((attempt) => (
-        <option key={attempt.number} value={attempt.number}>
-          {say('Attempt', 'Intento')} {attempt.number}
-        </option>
-      ))}
-    </select>
-  );
-  return (
-    <Section title={say('Request sent', 'Solicitud enviada')} actions={chooser}>
-      {mayRead ? (
-        <Loaded query={request}>
-          {({ headers, body }) => (
-            <>
-              <Code label={say('Headers', 'Cabeceras')}>
-                {Object.entries(headers)
-                  .map((header) => header.join(': '))
-                  .join('\n')}
-              </Code>
-              {own.length > 0 && (
-                <p className="muted">
-                  {say(
-                    "The endpoint's own headers are not shown:",
-                    'No se muestran las cabeceras propias del endpoint:',
-                  )}{' '}
-                  {own.join(', ')}
-                </p>
-              )}
-              <Code label={say('Body', 'Cuerpo')}>{body}</Code>
-            </>
-          )}
-        </Loaded>
-      ) : (
-        <p className="muted">
-          {say('Seeing it needs the scope events:read.', 'Para verla hace falta el permiso events:read.')}
-        </p>
-      )}
-    </Section>
   );
 }

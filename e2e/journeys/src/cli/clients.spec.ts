@@ -118,6 +118,9 @@ it('finds why an endpoint fails, and gets back what it missed', async () => {
   const delivery = await tenant.delivery(missed);
   expect((await cli('deliveries', '--event', missed, '--json')).json).toMatchObject([[{ id: delivery.id }]]);
   expect((await cli('deliveries', 'show', delivery.id, '--json')).output).toContain('{"total":168.00}');
+  expect((await cli('deliveries', 'body', delivery.id)).output).toBe(
+    (await receiver.requestFor(missed)).text,
+  );
   expect((await cli('deliveries', 'trace', ` ${missed} `)).output).toContain(`${id} delivered`);
   await cli('deliveries', 'resend', delivery.id);
   await tenant.delivery(missed, { status: 'delivered', attempt_count: 2 });

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import {
   allDelivered,
   arrivals,
@@ -86,6 +87,45 @@ describe('a delivery', () => {
         expect([Object.fromEntries(new Headers(headers)), body]).toEqual([sent, text]);
       }
       expectProblem(await tenant.api.get(`/v1/deliveries/${id}/attempts/3/request`), 404);
+    },
+  );
+
+  test.concurrent(
+    'keeps where each attempt went and what it sent, after its endpoint is moved and deleted',
+    async () => {
+      const moved = {
+        status: 308,
+        headers: { location: 'https://erp.test/new?token=secret', 'set-cookie': 'a=secret' },
+      };
+      const { tenant, receiver, endpoint } = await aviso.customer({ retry_schedule: [] }, inTurn(moved, 200));
+      const path = `/v1/endpoints/${endpoint.id}`;
+      const eventId = await tenant.publish();
+      const { id } = await tenant.delivery(eventId, { status: 'failed' });
+      bodyOf(
+        await tenant.api.patch(path, { url: `${endpoint.url}/v2?token=secret`, template: { n: '{{id}}' } }),
+      );
+      bodyOf(await tenant.api.post(`/v1/deliveries/${id}/resend`), 202);
+      await tenant.delivery(eventId);
+      expect((await tenant.api.delete(path)).status).toBe(204);
+
+      const { attempts } = await tenant.delivery(eventId);
+
+      expect(attempts).toMatchObject([
+        {
+          url: endpoint.url,
+          remote_address: '127.0.0.1',
+          response_headers: { location: 'https://erp.test/new' },
+        },
+        { url: `${endpoint.url}/v2`, remote_address: '127.0.0.1' },
+      ]);
+      expect(JSON.stringify(attempts)).not.toContain('secret');
+      expect(attempts.map(({ body_sha256 }) => body_sha256)).toEqual(
+        receiver.requests.map(({ text }) => hash('sha256', text)),
+      );
+      for (const [index, { text }] of receiver.requests.entries()) {
+        const request = await tenant.api.get(`/v1/deliveries/${id}/attempts/${index + 1}/request`);
+        expect(bodyOf(request)).toMatchObject({ body: text, exact: true });
+      }
     },
   );
 

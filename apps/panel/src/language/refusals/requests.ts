@@ -2,6 +2,8 @@
 export const REQUESTS = {
   'There is no such <resource>.': 'Eso no existe en esta cuenta y este entorno.',
   'The endpoint is disabled. Enable it first.': 'El endpoint está desactivado. Actívalo primero.',
+  'What is stored no longer gives the body whose hash this attempt recorded, so no request is shown.':
+    'Lo que está guardado ya no da el cuerpo cuyo hash registró este intento, así que no se muestra la solicitud.',
   'The endpoint has been deleted.': 'El endpoint fue eliminado.',
   'The endpoint has changed since it was read. Read it again.': 'El endpoint cambió después de que se leyó.',
   'The tenant is under a legal hold, and cannot be deleted until legal_hold is set to false.':

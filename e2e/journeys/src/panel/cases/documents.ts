@@ -1,6 +1,7 @@
+import { hash } from 'node:crypto';
 import type { Page } from 'playwright-core';
 import { bodyOf, eventually, gate } from '@aviso/harness';
-import { browserTest, linkFor, press, sees } from '../browser';
+import { barriersOf, browserTest, linkFor, press, sees } from '../browser';
 import type { Stage } from './stage';
 
 const CODE = 'A1B2C3D4-0000-4000-8000-00000000ABCD';
@@ -84,6 +85,27 @@ export function documentCases({ aviso, open }: Stage): void {
     await tenant.api.delete(`/v1/endpoints/${endpoint.id}`);
     await comeBack(page);
     await resend.waitFor({ state: 'detached' });
+  });
+
+  browserTest('an attempt shows where it went, its redirect and its hash, also on a phone', async () => {
+    const location = `https://erp.test/<b>${'facturas'.repeat(8)}`;
+    const moved = { status: 301, headers: { location: `${location}?token=secret` } };
+    const { tenant, receiver, endpoint } = await aviso.customer({ retry_schedule: [] }, moved);
+    const { id } = await tenant.delivery(await tenant.publish(), { status: 'failed' });
+    bodyOf(await tenant.api.patch(`/v1/endpoints/${endpoint.id}`, { url: `${endpoint.url}/v2` }));
+    const link = await linkFor(tenant, { scopes: ['webhooks:read', 'events:read'] });
+    const phone = { locale: 'es-SV', viewport: { width: 360, height: 740 } };
+
+    const page = await open(link.replace(/\/?#/, `/deliveries/${id}#`), phone);
+
+    await sees(page, 'byte por byte');
+    expect(await page.locator('.columns dd').allInnerTexts()).toEqual([
+      endpoint.url,
+      '127.0.0.1',
+      location,
+      hash('sha256', receiver.requests[0].text),
+    ]);
+    expect(await barriersOf(page)).toEqual([]);
   });
 
   browserTest('a test goes ahead of a backlog, and says who is being waited for', async () => {

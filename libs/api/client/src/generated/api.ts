@@ -2173,6 +2173,16 @@ export interface components {
             error: string | null;
             /** @description The first 4 KiB of the response's body, or a broker's receipt. */
             response_excerpt: string | null;
+            /** @description Where it went, without the query. Null if an earlier release made it. */
+            url: string | null;
+            /** @description The IP address that was dialled, if any was. */
+            remote_address: string | null;
+            /** @description The SHA-256 of the request's body, in hex. */
+            body_sha256: string | null;
+            /** @description A few of an HTTP response's headers, by lower-case name. A `location` is without its query. */
+            response_headers: {
+                [key: string]: string;
+            } | null;
         };
         DeliveryDetail: {
             id: string;
@@ -2209,6 +2219,8 @@ export interface components {
                 [key: string]: string;
             };
             body: string;
+            /** @description Whether `body`, in UTF-8, has the attempt's `body_sha256`. False only if the attempt has none. */
+            exact: boolean;
         };
         ResendView: {
             id: string;
@@ -11913,7 +11925,13 @@ export interface operations {
                      *           "succeeded": true,
                      *           "status_code": 200,
                      *           "error": null,
-                     *           "response_excerpt": "OK"
+                     *           "response_excerpt": "OK",
+                     *           "url": "https://erp.example.com/webhooks",
+                     *           "remote_address": "203.0.113.10",
+                     *           "body_sha256": "5f1d7a0c9b3e48d2a6c4f08e7b915d3c2e6a8f40b7d19c53e0a2f6b48c7d9e13",
+                     *           "response_headers": {
+                     *             "x-request-id": "req_8Kd2"
+                     *           }
                      *         }
                      *       ],
                      *       "data": {
@@ -12072,7 +12090,8 @@ export interface operations {
                      *       "headers": {
                      *         "webhook-id": "evt_01a1b2c3d4e57f00a1b2c3d4e5f60718"
                      *       },
-                     *       "body": "{\"id\":\"evt_01a1b2c3d4e57f00a1b2c3d4e5f60718\",\"type\":\"invoice.issued\",\"timestamp\":\"2026-10-12T16:15:04.000Z\",\"data\":{\"id\":\"inv_57\",\"total\":\"168.00\"}}"
+                     *       "body": "{\"id\":\"evt_01a1b2c3d4e57f00a1b2c3d4e5f60718\",\"type\":\"invoice.issued\",\"timestamp\":\"2026-10-12T16:15:04.000Z\",\"data\":{\"id\":\"inv_57\",\"total\":\"168.00\"}}",
+                     *       "exact": true
                      *     }
                      */
                     "application/json": components["schemas"]["SentRequest"];
@@ -12149,6 +12168,24 @@ export interface operations {
                      *       "status": 404,
                      *       "code": "not_found",
                      *       "detail": "There is no such resource in this tenant and environment."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `body_mismatch`: What is stored no longer gives the body whose hash the attempt recorded. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Conflict",
+                     *       "status": 409,
+                     *       "code": "body_mismatch",
+                     *       "detail": "What is stored no longer gives the body whose hash the attempt recorded."
                      *     }
                      */
                     "application/problem+json": components["schemas"]["Problem"];

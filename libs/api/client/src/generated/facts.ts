@@ -23,6 +23,7 @@ export const KEYED_OPERATIONS: ReadonlySet<string> = new Set([
 
 export type DescribedProblemCode =
   | 'already_redriven'
+  | 'body_mismatch'
   | 'cursor_expired'
   | 'endpoint_deleted'
   | 'endpoint_disabled'
