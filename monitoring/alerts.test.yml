@@ -48,6 +48,7 @@ tests:
       - { series: aviso_record_age_seconds_count, values: 0+60x40 }
       - { series: 'aviso_records_rejected_total{code="invalid_json"}', values: 0x25 1x15 }
       - { series: aviso_outbox_records, values: 4x40 }
+      - { series: aviso_sealing_lag_seconds, values: 0+60x40 }
       - { series: 'aviso_chore_stalled_seconds{chore="kept_answers"}', values: 0+60x40 }
       - { series: 'aviso_setback_seconds{work="purge"}', values: 0+60x40 }
       - { series: 'aviso_partition_stalled_seconds{group="fanout"}', values: 0+60x40 }
@@ -66,6 +67,7 @@ tests:
           - { labels: '{alertname="AvisoRecordsRejected"}', value: 1 }
           - { labels: '{alertname="AvisoMostAttemptsFailing"}', value: 1 }
           - { labels: '{alertname="AvisoOutboxStuck"}', value: 1 }
+          - { labels: '{alertname="AvisoSealingBehind"}', value: 1 }
           - { labels: '{alertname="AvisoChoreStalled"}', value: 1 }
           - { labels: '{alertname="AvisoTenantWorkFailing"}', value: 1 }
           - { labels: '{alertname="AvisoPartitionStalled"}', value: 1 }

@@ -83,6 +83,13 @@ groups:
         annotations:
           summary: A tenant's {{ $labels.work }} has failed at every try for ten minutes.
 
+      - alert: AvisoSealingBehind
+        expr: max(aviso_sealing_lag_seconds) > 60
+        for: 3m
+        labels: { severity: warning }
+        annotations:
+          summary: Attempts have waited over a minute to be sealed, and have no receipts yet.
+
       - alert: AvisoPartitionStalled
         expr: max by (group) (aviso_partition_stalled_seconds) > 120
         for: 3m

@@ -6,6 +6,8 @@ import { SentRequests } from './deliveries/sent-requests';
 import { FeedReader } from './feed/feed';
 import { FeedController } from './feed/feed.controller';
 import { FeedGrpc } from './feed/feed.grpc';
+import { LogController } from './log/log.controller';
+import { Logs } from './log/logs';
 import { Sealer } from './log/sealer';
 import { MissedEvents } from './missed/missed-events';
 import { MissedController } from './missed/missed.controller';
@@ -43,6 +45,7 @@ import { TimelineController } from './timeline/timeline.controller';
     SearchController,
     StatsController,
     FailingEndpointsController,
+    LogController,
   ],
   providers: [
     Deliveries,
@@ -56,6 +59,7 @@ import { TimelineController } from './timeline/timeline.controller';
     Search,
     Stats,
     BacklogMetrics,
+    Logs,
     Sealer,
     Purger,
   ],

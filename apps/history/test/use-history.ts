@@ -31,7 +31,7 @@ class TestModule {}
 export function useHistory() {
   const clock = new ManualClock();
   const registry = new Registry();
-  let app, admin;
+  let app, anonymous, admin;
   // Hooks run in the order of their registration, and the service must stop before its database does.
   afterAll(() => app.close());
   const ledger = useLedger({ clock });
@@ -74,13 +74,16 @@ export function useHistory() {
       .useGlobalFilters(new ProblemFilter(registry));
     await app.listen(0, '127.0.0.1');
     const url = await app.getUrl();
-    admin = new Api(() => url).withKey(ADMIN_KEY);
+    anonymous = new Api(() => url);
+    admin = anonymous.withKey(ADMIN_KEY);
   });
 
   return {
     clock,
     ledger,
     registry,
+    /** A client with no credential. */
+    anonymous: () => anonymous,
     /** A client with the admin key, which acts for no tenant. */
     admin: () => admin,
     /** A new realm, and a client that acts for it. */

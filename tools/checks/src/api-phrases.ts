@@ -22,6 +22,8 @@ const OUT_OF_REACH = [
   // These are the failures of attempts and of sources, which the panel explains by their causes.
   /^libs\/platform\/(?!outbound\/src\/guard\/|queues\/src\/(urls\/|queue-vetter))/,
   /\/sources\/tables\/table-(problem|reader)\.ts$/,
+  // The panel asks for no checkpoint, and for no proof between two.
+  /^apps\/history\/src\/log\//,
   // A browser does not compress what it sends.
   /\/inflating\.ts$/,
 ];

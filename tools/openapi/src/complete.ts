@@ -6,6 +6,7 @@ import type { Media, Operation, Parameter, SchemaObject } from './parts';
 import { PROBLEM, problemsOf } from './problems';
 
 const NEEDS: Record<string, string> = {
+  public: 'no credential',
   admin: 'the admin key',
   tenant: "a tenant's credential, or the admin key",
 };
@@ -44,7 +45,7 @@ export function complete(document: OpenAPIObject): OpenAPIObject {
 function completeOperation(operation: Operation, schemas: Record<string, SchemaObject>): void {
   const permission = operation['x-permission'];
   operation.description = `Needs ${NEEDS[permission] ?? `the scope \`${permission}\``}.`;
-  operation.security = [{ bearer: [] }];
+  operation.security = permission === 'public' ? [] : [{ bearer: [] }];
 
   const request = operation.requestBody?.content['application/json'];
   const shape = request && schemas[nameOf(request.schema)];

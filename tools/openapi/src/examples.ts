@@ -281,6 +281,12 @@ const EXAMPLES: Record<string, object> = {
   }),
   ResendView: { id: DELIVERY_ID, event_id: EVENT_ID, status: 'pending' },
   MissedList: { data: [{ endpoint_id: ENDPOINT_ID, failed: 3, unsent: 39, since: TIME, complete: true }] },
+  VerifierKeyList: {
+    data: [{ verifier_key: 'aviso/5d41c7e09b3a6f28+41d067c9+AVIOoUqg/RIkfjstTWkytOglYliXi4sJwnKS//bUe2bT' }],
+  },
+  ConsistencyProof: {
+    proof: ['PiPoFgA5WUoziU9lZOGxNIu9egCI1CxKy3PurtWcAJ0=', 'Ln0sA6lQeuJl7PW1NWiFpTOTogKdJBOUmXJloaJa78Y='],
+  },
   CreateRecovery: { endpoint_id: ENDPOINT_ID, since: '2026-10-12T00:00:00-06:00' },
   RecoveryView: RECOVERY,
   RecoveryPage: pageOf(RECOVERY),

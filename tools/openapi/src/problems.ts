@@ -62,6 +62,7 @@ const PROBLEMS: Record<string, [status: number, meaning: string]> = {
 
 /** The error codes that follow from an operation's parameters, and those that it declares with `@Refuses`. */
 function codesOf({ parameters, requestBody, ...operation }: Operation): string[] {
+  if (operation['x-permission'] === 'public') return ['unreadable_request', 'unavailable'];
   const has = (place: string): boolean => parameters.some((parameter) => parameter.in === place);
   const isKeyed = parameters.some(({ name }) => name.toLowerCase() === 'idempotency-key');
   return [

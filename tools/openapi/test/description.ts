@@ -28,6 +28,6 @@ export function expectDescribed({ responses }, { status, headers, body, text }: 
   expect(Object.keys(responses)).toContain(String(status));
   const { content, description } = responses[status];
   if (!content) return expect(text).toBe('');
-  expect(faultsOf(content[headers['content-type'].split(';')[0]].schema, body)).toEqual([]);
+  expect(faultsOf(content[headers['content-type'].split(';')[0]].schema, body ?? text)).toEqual([]);
   if (status >= 400) expect(description).toContain(`\`${body.code}\``);
 }

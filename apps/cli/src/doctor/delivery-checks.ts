@@ -1,6 +1,7 @@
 import {
   findSetbacks,
   findStranded,
+  measureSealingLag,
   type Stranding,
   type StrandingKind,
   takeStock,
@@ -10,6 +11,8 @@ import type { Database } from '@aviso/postgres';
 import type { Examination, Ailment } from './check';
 
 const MOST_SETBACKS_SHOWN = 10;
+/** The sealer rests between rounds, so a shorter wait is no fault, whatever the grace. */
+const SEALED_WITHIN_MS = 60_000;
 
 const RESEND = 'Resend each with POST /v1/deliveries/{id}/resend, and run this again for the next ones.';
 const DISPATCH =
@@ -34,6 +37,7 @@ export async function examineDeliveries(database: Database, graceMs: number): Pr
     problems: [
       ...(await examineRollbacks(database)),
       ...strandings.map(describeStranding),
+      ...(await examineSealing(database, graceMs)),
       ...(await examineSetbacks(database, graceMs)),
     ],
   };
@@ -52,6 +56,18 @@ async function examineRollbacks(database: Database): Promise<Ailment[]> {
     message: describeRollback(each),
     remedy: ROLLBACK_REMEDY,
   }));
+}
+
+async function examineSealing(database: Database, graceMs: number): Promise<Ailment[]> {
+  const { seconds, tenantId } = await measureSealingLag(database.planned);
+  if (seconds * 1000 < Math.max(graceMs, SEALED_WITHIN_MS)) return [];
+  return [
+    {
+      code: 'sealing_behind',
+      message: `An attempt for ${tenantId} has waited ${Math.round(seconds)} s to be sealed. Deliveries are not held up.`,
+      remedy: "Start the history service, or read the running ones' logs. It then catches up by itself.",
+    },
+  ];
 }
 
 async function examineSetbacks(database: Database, graceMs: number): Promise<Ailment[]> {

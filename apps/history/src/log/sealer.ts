@@ -1,6 +1,12 @@
 import { Chore } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
-import { LogKeys, queueEarlierAttempts, sealRound, vacuumSealingQueues } from '@aviso/ledger-history';
+import {
+  handOrphansToErasure,
+  LogKeys,
+  queueEarlierAttempts,
+  sealRound,
+  vacuumSealingQueues,
+} from '@aviso/ledger-history';
 import { Database } from '@aviso/postgres';
 import { Vault } from '@aviso/vault';
 import {
@@ -13,6 +19,7 @@ import { gently } from '../gently';
 
 const LOOK_EVERY_MS = 1_000;
 const VACUUM_EVERY_MS = 20_000;
+const ORPHANS_EVERY_MS = 600_000;
 
 /**
  * A round costs a signature for each feed, however few attempts it had. The sealer rests this many times as long as the
@@ -47,6 +54,12 @@ export class Sealer implements OnApplicationBootstrap, BeforeApplicationShutdown
         run: () => gently(clock, () => queueEarlierAttempts(database)),
       }),
       new Chore({ name: 'vacuum_unsealed', everyMs: VACUUM_EVERY_MS, onError, run: () => this.vacuum() }),
+      new Chore({
+        name: 'orphaned_logs',
+        everyMs: ORPHANS_EVERY_MS,
+        onError,
+        run: () => handOrphansToErasure(database.planned),
+      }),
     ];
   }
 

@@ -64,8 +64,24 @@ export class BacklogMetrics {
       },
     });
     new Gauge({
+      name: 'aviso_sealing_lag_seconds',
+      help: 'How long the oldest attempt that is queued for a log has waited.',
+      registers,
+      async collect() {
+        this.set((await read())?.sealing.seconds ?? NaN);
+      },
+    });
+    new Gauge({
+      name: 'aviso_feeds_in_arrears',
+      help: 'Feeds with attempts from before the upgrade to logs that have yet to be sealed.',
+      registers,
+      async collect() {
+        this.set((await read())?.sealing.feedsInArrears ?? NaN);
+      },
+    });
+    new Gauge({
       name: 'aviso_setback_seconds',
-      help: "The longest that one tenant's recovery, purge or erasure has failed at every try.",
+      help: "The longest that one tenant's recovery, purge, erasure or sealing has failed at every try.",
       labelNames: ['work'],
       registers,
       async collect() {

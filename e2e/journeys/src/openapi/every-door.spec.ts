@@ -54,7 +54,17 @@ test('every process serves the whole description', async () => {
   expect(await aviso.anonymous.get('/docs')).toMatchObject({ status: 200 });
 });
 
-test.each(OPERATIONS)('$method $path', async (operation) => {
+const isPublic = (operation) => operation['x-permission'] === 'public';
+
+test('only the keys that verify checkpoints are given with no credential', async () => {
+  const open = OPERATIONS.filter(isPublic);
+  expect(open.map(({ path }) => path)).toEqual(['/v1/evidence/keys']);
+  const answer = await aviso.anonymous.get('/v1/evidence/keys');
+  expect(answer.status).toBe(200);
+  expectDescribed(open[0], answer);
+});
+
+test.each(OPERATIONS.filter((operation) => !isPublic(operation)))('$method $path', async (operation) => {
   const permission = operation['x-permission'];
   const own = await scene(permission);
   const { tenant, ids, url } = own;
@@ -83,9 +93,11 @@ test.each(OPERATIONS)('$method $path', async (operation) => {
     records: recordId,
   };
   const path = operation.path.replace(/(\w+)\/\{\w+\}/g, (_, kind) => `${kind}/${idOf[kind]}`);
-  const query = { '/v1/timeline': `?subject=${ids.subject}`, '/v1/search': `?q=${ids.event}` }[
-    operation.path
-  ];
+  const query = {
+    '/v1/evidence/consistency': '?from=0&to=0',
+    '/v1/timeline': `?subject=${ids.subject}`,
+    '/v1/search': `?q=${ids.event}`,
+  }[operation.path];
   const example = operation.requestBody?.content['application/json'].example;
   const ours = { url, endpoint_id: ids.endpoint, tenant_id: tenant.id, environment: 'live' };
   const body = example && JSON.stringify(example, (field, value) => ours[field] ?? value);

@@ -31,7 +31,7 @@ export function Requires(permission: Permission): MethodDecorator {
 }
 
 export function Public(): MethodDecorator {
-  return SetMetadata(PERMISSION, 'public');
+  return applyDecorators(SetMetadata(PERMISSION, 'public'), ApiExtension('x-permission', 'public'));
 }
 
 export const CurrentCaller = createParamDecorator(

@@ -51,7 +51,10 @@ export type ArgumentsOf<Name extends OperationName> =
   RequestOptions extends OptionsOf<Name> ? [options?: OptionsOf<Name>] : [options: OptionsOf<Name>];
 
 type Responses<Name> = Field<Operation<Name>, 'responses'>;
-type Success<Name> = JsonOf<Responses<Name>[keyof Responses<Name> & (200 | 201 | 202 | 204)]>;
+type Success<Name> = Field<
+  Field<Responses<Name>[keyof Responses<Name> & (200 | 201 | 202 | 204)], 'content'>,
+  'application/json' | 'text/plain'
+>;
 
 /** The body of a successful answer, or `undefined` for an operation whose answer has none. */
 export type ResultOf<Name extends OperationName> = [Success<Name>] extends [never]

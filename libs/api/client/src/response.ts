@@ -14,6 +14,10 @@ export function readResponse(
   const status = response.statusCode ?? 0;
   const json = response.headers['content-type']?.includes('json') ? parse(bytes) : undefined;
   if (status < 300 && json) return json;
+  // A checkpoint is text, whose exact bytes are signed. For any other request, text is some other server's.
+  const isText = response.headers['content-type']?.startsWith('text/plain');
+  if (status === 200 && isText && url.endsWith('/v1/evidence/checkpoint'))
+    return new JsonText(JSON.stringify(bytes.toString()));
   // Only deletions are answered with no body. For any other request, an empty 200 is some other server's.
   if (method === 'DELETE' && (status === 202 || status === 204)) return new JsonText('null');
 

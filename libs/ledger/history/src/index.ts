@@ -30,6 +30,8 @@ export * from './retention/erase';
 export { findExpiries, purgeFeed } from './retention/purge';
 export * from './sealing/earlier-attempts';
 export * from './sealing/lag';
+export * from './sealing/open-log';
+export * from './sealing/orphans';
 export { vacuumSealingQueues } from './sealing/queue';
 export * from './sealing/round';
 export { BACKGROUND_WORK, findSetbacks, type Setback } from './setbacks';
