@@ -1,6 +1,14 @@
 import { Chore } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
-import { eraseSome, findExpiries, purgeFeed } from '@aviso/ledger-history';
+import {
+  archiveFeeds,
+  eraseSome,
+  expireSegments,
+  findExpiries,
+  purgeFeed,
+  removeLooseObjects,
+} from '@aviso/ledger-history';
+import { openObjectStore, type ObjectStore } from '@aviso/object-store';
 import { Database } from '@aviso/postgres';
 import { Settings } from '@aviso/settings';
 import {
@@ -9,38 +17,43 @@ import {
   Logger,
   type OnApplicationBootstrap,
 } from '@nestjs/common';
-import { gently } from '../gently';
 
 const ERASE_EVERY_MS = 5_000;
+/** Each try reads and packs a whole segment, so a store that is down is not tried more often than this. */
+const RETRY_ARCHIVE_MS = 60_000;
+/** With the default interval, a quiet feed gets one segment a day. */
+const PASSES_PER_PARTIAL_SEGMENT = 24;
 
-/** Removes history that is past its retention, and all that deleted tenants left. Replicas may do so side by side. */
+/** Runs one step of some work, and says whether more follow. */
+type Step = () => Promise<boolean>;
+
+/**
+ * Removes or archives history that is past its retention, and erases all that deleted tenants left. Replicas may do so
+ * side by side. Whatever needs the store is a chore of its own, so that a store that hangs holds up nothing else.
+ */
 @Injectable()
 export class Purger implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly chores: Chore[];
-  private pass: AsyncGenerator<void> | undefined;
+  private readonly store: ObjectStore | undefined;
 
-  constructor(
-    private readonly database: Database,
-    private readonly settings: Settings,
-    clock: Clock,
-  ) {
-    const onError = (error: unknown): void => new Logger('purger').warn(`The purge waits: ${String(error)}`);
-    const retryMs = ERASE_EVERY_MS;
+  constructor(database: Database, { archive, purgeIntervalMs, retentionDays }: Settings, clock: Clock) {
+    const store = (this.store = archive && openObjectStore(archive));
+    const partialEveryMs = purgeIntervalMs * PASSES_PER_PARTIAL_SEGMENT;
+    const purge = inPasses(() => purgeAll(database, retentionDays));
+    const move = inPasses(() => archiveFeeds(database, store, { retentionDays, partialEveryMs }));
+    const chore = (name: string, step: Step, everyMs: number, retryMs = ERASE_EVERY_MS): Chore =>
+      new Chore({
+        name,
+        everyMs,
+        retryMs,
+        onError: (error) => new Logger('purger').warn(`The purge waits: ${String(error)}`),
+        run: () => gently(clock, step),
+      });
     this.chores = [
-      new Chore({
-        name: 'purge',
-        everyMs: settings.purgeIntervalMs,
-        retryMs,
-        onError,
-        run: () => gently(clock, () => this.purgeSome()),
-      }),
-      new Chore({
-        name: 'erase',
-        everyMs: ERASE_EVERY_MS,
-        retryMs,
-        onError,
-        run: () => gently(clock, () => eraseSome(database)),
-      }),
+      chore('purge', purge, purgeIntervalMs),
+      chore('archive', move, purgeIntervalMs, Math.min(purgeIntervalMs, RETRY_ARCHIVE_MS)),
+      chore('erase', () => eraseSome(database), ERASE_EVERY_MS),
+      chore('remove-objects', () => removeLooseObjects(database.planned, store), ERASE_EVERY_MS),
     ];
   }
 
@@ -49,20 +62,36 @@ export class Purger implements OnApplicationBootstrap, BeforeApplicationShutdown
   }
 
   async beforeApplicationShutdown(): Promise<void> {
-    await Promise.all(this.chores.map((chore) => chore.stop()));
+    const stopped = Promise.all(this.chores.map((chore) => chore.stop()));
+    // A write that is cut short loses nothing, and waiting for a slow store would outlast the time to stop.
+    this.store?.close();
+    await stopped;
   }
+}
 
-  /** Runs one step of the pass over all feeds, and says whether more follow. After an error a new pass starts. */
-  private async purgeSome(): Promise<boolean> {
-    const pass = this.pass ?? this.purgeAll();
-    this.pass = undefined;
-    if (!(await pass.next()).done) this.pass = pass;
-    return this.pass !== undefined;
-  }
+async function* purgeAll(database: Database, retentionDays: number): AsyncGenerator<void> {
+  for await (const expiry of findExpiries(database, retentionDays)) yield* purgeFeed(database, expiry);
+  yield* expireSegments(database);
+}
 
-  private async *purgeAll(): AsyncGenerator<void> {
-    for await (const expiry of findExpiries(this.database, this.settings.retentionDays)) {
-      yield* purgeFeed(this.database, expiry);
-    }
-  }
+/** Goes through a pass one step at a time. After its end, or an error, a new pass starts. */
+function inPasses(startPass: () => AsyncGenerator<void>): Step {
+  let unfinished: AsyncGenerator<void> | undefined;
+  return async () => {
+    const pass = unfinished ?? startPass();
+    unfinished = undefined;
+    if (!(await pass.next()).done) unfinished = pass;
+    return unfinished !== undefined;
+  };
+}
+
+/** The longest rest. A step that took longer was waiting for the store, and a service that is stopping waits for the rest. */
+const LONGEST_REST_MS = 2_000;
+
+/** Rests for as long as the step took, so that the slower the database gets, the less the purge asks of it. */
+async function gently(clock: Clock, step: Step): Promise<boolean> {
+  const startedAtMs = clock.monotonicMs();
+  const more = await step();
+  if (more) await clock.sleep(Math.min(clock.monotonicMs() - startedAtMs, LONGEST_REST_MS));
+  return more;
 }

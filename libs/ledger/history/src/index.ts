@@ -1,3 +1,6 @@
+export * from './archive/archive';
+export * from './archive/archive-feeds';
+export { removeLooseObjects } from './archive/loose-objects';
 export * from './health/backlog';
 export * from './health/stranded';
 export * from './log/keys';
@@ -34,4 +37,8 @@ export * from './sealing/open-log';
 export * from './sealing/orphans';
 export { vacuumSealingQueues } from './sealing/queue';
 export * from './sealing/round';
+export * from './retention/expiries';
+export { findPurgeHorizon } from './retention/horizons';
+export * from './retention/purge';
+export { expireSegments } from './retention/segment-expiry';
 export { BACKGROUND_WORK, findSetbacks, type Setback } from './setbacks';

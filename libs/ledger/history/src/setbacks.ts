@@ -2,7 +2,7 @@ import { Reminders } from '@aviso/batching';
 import { type Database, isLockTimeout, type Session, type Transaction, unprepared } from '@aviso/postgres';
 import { Logger } from '@nestjs/common';
 
-export const BACKGROUND_WORK = ['recovery', 'purge', 'erasure', 'sealing'] as const;
+export const BACKGROUND_WORK = ['recovery', 'purge', 'archiving', 'erasure', 'sealing'] as const;
 
 /** One tenant's piece of background work. `target` is a recovery's id, or else the feed's. */
 export interface Task {
@@ -30,6 +30,7 @@ const NOTE_SETBACK = unprepared(
 );
 
 const FORGET_SETBACK = unprepared('DELETE FROM ledger.setbacks WHERE work = $1 AND target = $2');
+const FORGET_OTHERS = unprepared('DELETE FROM ledger.setbacks WHERE work = $1 AND feed_id <> ALL ($2)');
 
 /**
  * Leaves out setbacks that have not been tried for two days. Even the purge runs at least once a day, so such a task no
@@ -55,23 +56,37 @@ export function mayBeTried(work: Task['work'], target: string): string {
  */
 export async function tryStep<Result>(
   database: Database,
-  { work, target, feedId }: Task,
+  task: Task,
   step: (transaction: Transaction) => Promise<Result>,
 ): Promise<Result | undefined> {
   try {
     return await database.transaction(async (transaction) => {
       await transaction.write(LIMIT_LOCK_WAITS);
       const result = await step(transaction);
-      await transaction.write(FORGET_SETBACK, [work, target]);
+      await transaction.write(FORGET_SETBACK, [task.work, task.target]);
       return result;
     });
   } catch (error) {
-    await database.planned.run(NOTE_SETBACK, [work, target, feedId, String(error)]);
-    const text = `The ${work} ${work === 'recovery' ? target : `of feed ${feedId}`} waits, and others go on: ${String(error)}`;
-    // Waiting briefly for a lock is routine. A setback that lasts shows in the metrics, whatever its cause.
-    if (!isLockTimeout(error) && reminders.isDue(text)) new Logger('setbacks').warn(text);
+    await noteSetback(database, task, error);
     return undefined;
   }
+}
+
+/** Records and logs that a task has failed. `tryStep` does so by itself. */
+export async function noteSetback(database: Database, { work, target, feedId }: Task, error: unknown): Promise<void> {
+  await database.planned.run(NOTE_SETBACK, [work, target, feedId, String(error)]);
+  const text = `The ${work} ${work === 'recovery' ? target : `of feed ${feedId}`} waits, and others go on: ${String(error)}`;
+  // Waiting briefly for a lock is routine. A setback that lasts shows in the metrics, whatever its cause.
+  if (!isLockTimeout(error) && reminders.isDue(text)) new Logger('setbacks').warn(text);
+}
+
+export async function forgetSetback(session: Session, { work, target }: Task): Promise<void> {
+  await session.run(FORGET_SETBACK, [work, target]);
+}
+
+/** Forgets the setbacks of one kind of work, for all feeds but these. */
+export async function forgetSetbacksExcept(session: Session, work: Task['work'], feedIds: readonly number[]): Promise<void> {
+  await session.run(FORGET_OTHERS, [work, feedIds]);
 }
 
 /** The current setbacks, the oldest first. */

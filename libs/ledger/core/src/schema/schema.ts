@@ -14,6 +14,7 @@ import { ExtendTallies1798720001000 } from './1798720001000-extend-tallies';
 import { CreateRedrives1798760000000 } from './1798760000000-create-redrives';
 import { RecordFacts1798810001000 } from './1798810001000-record-facts';
 import { CreateLogs1798820000000 } from './1798820000000-create-logs';
+import { CreateArchive1798850000000 } from './1798850000000-create-archive';
 
 export const LEDGER_SCHEMA: Schema = {
   migrations: [
@@ -31,6 +32,7 @@ export const LEDGER_SCHEMA: Schema = {
     CreateRedrives1798760000000,
     RecordFacts1798810001000,
     CreateLogs1798820000000,
+    CreateArchive1798850000000,
   ],
 };
 

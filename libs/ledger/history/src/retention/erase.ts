@@ -3,7 +3,8 @@ import { lockHistory } from '@aviso/ledger-core';
 import { lockSurveys } from '../missed/survey';
 import { deleteSomeItems } from '../recovering/outcomes';
 import { mayBeTried, type Task, tryStep } from '../setbacks';
-import { deleteEvents } from './purge';
+import { deleteEvents } from './old-events.sql';
+import { RELEASE_ANY_SEGMENTS } from './segment-expiry';
 
 const CHUNK = 500;
 
@@ -31,6 +32,7 @@ const TABLES = [
   'missed_surveys',
   'redrives',
   'purges',
+  'purge_horizons',
   'announced_failing',
   'failing_endpoints',
 ];
@@ -59,6 +61,7 @@ const DELETIONS = [
     `WITH chunk AS MATERIALIZED (SELECT position FROM ledger.events WHERE feed_id = $1 ORDER BY position LIMIT ${CHUNK}),
      ${deleteEvents('chunk')} SELECT FROM chunk LIMIT 1`,
   ),
+  RELEASE_ANY_SEGMENTS,
   unprepared('DELETE FROM ledger.setbacks WHERE feed_id = $1'),
   unprepared('DELETE FROM ledger.feeds WHERE id = $1'),
 ];

@@ -6,7 +6,8 @@ import { findEvent } from '../reading/events';
 import { findSubject } from '../reading/subjects';
 import { findSetbacks } from '../setbacks';
 import { eraseSome } from './erase';
-import { findExpiries, purgeFeed } from './purge';
+import { findExpiries } from './expiries';
+import { purgeFeed } from './purge';
 
 const DAY_MS = 86_400_000;
 const ledger = useLedger({ clock: new ManualClock() });

@@ -1,0 +1,86 @@
+import type { Realm } from '@aviso/contracts';
+import { sha256 } from '@aviso/evidence';
+import type { ObjectStore } from '@aviso/object-store';
+import { type Database, onlyRow, type Transaction, unprepared } from '@aviso/postgres';
+import { readRecordsAt } from '../records/ledger-records';
+import type { HistoryRecord } from '../records/record';
+import { MAY_GO, PURGE_EXPIRED } from '../retention/old-events.sql';
+import { lockForPurge, type Purge } from '../retention/purge-step';
+import { LIMIT_LOCK_WAITS } from '../setbacks';
+import type { Choice } from './choose-events';
+import { abandonObject, adoptObject, noteWriting } from './loose-objects';
+import { fetchSegment, newSegmentKey, packSegment } from './segment';
+import { addSegment, contentsOf } from './segment-index';
+
+const FIND_REALM = unprepared<Realm>(
+  'SELECT tenant_id AS "tenantId", environment FROM ledger.feeds WHERE id = $1 AND tenant_id IS NOT NULL',
+);
+
+/**
+ * Purges the events at the positions `$2` if every one of them may still go, and otherwise none. A resend or a recovery
+ * leaves a delivery that is pending or newly closed, so an event that may still go has not changed since it was chosen.
+ */
+const PURGE_ALL_OR_NONE = unprepared<{ events: number; deliveries: number; attempts: number }>(
+  `WITH ready AS MATERIALIZED (
+     SELECT old.position, kind FROM unnest($2::bigint[]) chosen, LATERAL (
+       SELECT position, subject, kind FROM ledger.events WHERE feed_id = $1 AND position = chosen LIMIT 1
+     ) old
+     WHERE ${MAY_GO}
+   ), expired AS MATERIALIZED (
+     SELECT * FROM ready WHERE (SELECT count(*) FROM ready) = cardinality($2)
+   ), ${PURGE_EXPIRED}
+   SELECT (SELECT count(*)::float8 FROM expired) AS events, (SELECT count(*)::float8 FROM deleted_deliveries) AS deliveries,
+          (SELECT count(*)::float8 FROM deleted_attempts) AS attempts`,
+);
+
+/**
+ * Moves the chosen events to a new segment: writes it, reads it back, and then in one transaction deletes their rows and
+ * adds it to the index. No lock is held while the store works.
+ *
+ * False means that nothing was moved, because an event was resent meanwhile, another replica was quicker, or the tenant's
+ * settings changed. After an error, too, the ledger is as it was.
+ */
+export async function moveSegment(
+  database: Database,
+  store: ObjectStore,
+  purge: Purge,
+  { positions, isFull }: Choice,
+): Promise<boolean> {
+  const [realm] = await database.run(FIND_REALM, [purge.feedId]);
+  const records = await readRecordsAt(database, purge.feedId, positions);
+  const [first] = records;
+  if (!realm || !first) return false;
+
+  const bytes = await packSegment(records);
+  const object = { key: newSegmentKey(realm, first), size: bytes.length, sha256: sha256(bytes) };
+  const segment = { ...object, ...contentsOf(records), isFull };
+  await noteWriting(database, object.key);
+  try {
+    await store.put(object.key, bytes);
+    await fetchSegment(store, object);
+    return await database.transaction(async (transaction) => {
+      await transaction.write(LIMIT_LOCK_WAITS);
+      if (!(await lockForPurge(transaction, purge))) return false;
+      if (!(await deleteRecords(transaction, purge, records))) return false;
+      if (!(await adoptObject(transaction, object.key))) throw new Error(`Writing ${object.key} took too long.`);
+      await addSegment(transaction, purge.feedId, segment);
+      return true;
+    });
+  } finally {
+    await abandonObject(database, object.key);
+  }
+}
+
+async function deleteRecords(
+  transaction: Transaction,
+  { feedId, cutoff }: Purge,
+  records: readonly HistoryRecord[],
+): Promise<boolean> {
+  const positions = records.map(({ event }) => event.position);
+  const deleted = onlyRow(await transaction.run(PURGE_ALL_OR_NONE, [feedId, positions, cutoff]));
+  if (deleted.events === 0) return false;
+  const deliveries = records.flatMap((record) => record.deliveries);
+  const attempts = deliveries.flatMap((delivery) => delivery.attempts);
+  if (deleted.deliveries === deliveries.length && deleted.attempts === attempts.length) return true;
+  throw new Error('The ledger has other rows than the segment. Run `aviso evidence audit`.');
+}
