@@ -1,3 +1,4 @@
+import { Archive } from '@aviso/ledger-history';
 import { Module } from '@nestjs/common';
 import { Deliveries } from './deliveries/deliveries';
 import { DeliveriesController } from './deliveries/deliveries.controller';
@@ -15,6 +16,7 @@ import { Recoverer } from './recoveries/recoverer';
 import { Recoveries } from './recoveries/recoveries';
 import { RecoveriesController } from './recoveries/recoveries.controller';
 import { Purger } from './retention/purger';
+import { ServedArchive } from './retention/served-archive';
 import { Search } from './search/search';
 import { SearchController } from './search/search.controller';
 import { BacklogMetrics } from './stats/backlog-metrics';
@@ -62,6 +64,7 @@ import { TimelineController } from './timeline/timeline.controller';
     Logs,
     Sealer,
     Purger,
+    { provide: Archive, useClass: ServedArchive },
   ],
 })
 export class HistoryModule {}

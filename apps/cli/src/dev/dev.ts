@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { claimFolder } from '@aviso/local-infra';
 import { readLocalSettings, type Settings } from '@aviso/settings';
 import { KeptKeys } from '../client/kept-keys';
@@ -29,6 +30,7 @@ export async function dev(lifetime: Lifetime): Promise<void> {
   const settings: Settings = {
     ...wanted,
     databaseUrl: servers.databaseUrl ?? wanted.databaseUrl,
+    archive: wanted.archive ?? { kind: 'folder', path: join(local.dataDir, 'archive') },
     kafka: { ...wanted.kafka, brokers: servers.brokers ?? wanted.kafka.brokers },
   };
 

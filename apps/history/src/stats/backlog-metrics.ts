@@ -81,7 +81,7 @@ export class BacklogMetrics {
     });
     new Gauge({
       name: 'aviso_setback_seconds',
-      help: "The longest that one tenant's recovery, purge, erasure or sealing has failed at every try.",
+      help: "The longest that one tenant's recovery, purge, archiving, erasure or sealing has failed at every try.",
       labelNames: ['work'],
       registers,
       async collect() {

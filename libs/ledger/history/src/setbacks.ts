@@ -73,7 +73,11 @@ export async function tryStep<Result>(
 }
 
 /** Records and logs that a task has failed. `tryStep` does so by itself. */
-export async function noteSetback(database: Database, { work, target, feedId }: Task, error: unknown): Promise<void> {
+export async function noteSetback(
+  database: Database,
+  { work, target, feedId }: Task,
+  error: unknown,
+): Promise<void> {
   await database.planned.run(NOTE_SETBACK, [work, target, feedId, String(error)]);
   const text = `The ${work} ${work === 'recovery' ? target : `of feed ${feedId}`} waits, and others go on: ${String(error)}`;
   // Waiting briefly for a lock is routine. A setback that lasts shows in the metrics, whatever its cause.
@@ -85,7 +89,11 @@ export async function forgetSetback(session: Session, { work, target }: Task): P
 }
 
 /** Forgets the setbacks of one kind of work, for all feeds but these. */
-export async function forgetSetbacksExcept(session: Session, work: Task['work'], feedIds: readonly number[]): Promise<void> {
+export async function forgetSetbacksExcept(
+  session: Session,
+  work: Task['work'],
+  feedIds: readonly number[],
+): Promise<void> {
   await session.run(FORGET_OTHERS, [work, feedIds]);
 }
 

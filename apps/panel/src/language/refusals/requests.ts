@@ -57,6 +57,8 @@ export const REQUESTS = {
   'This process is stopping. Try again.': 'El servicio se está deteniendo. Inténtalo de nuevo.',
   'Aviso has too much work waiting. Try again shortly.': 'Aviso tiene demasiado trabajo pendiente.',
   'The database cannot be reached. Try again shortly.': 'No hay conexión con la base de datos.',
+  'Some of this history is in the archive, which cannot be read now. Try again later.':
+    'Parte de este historial está en el archivo histórico, que ahora no se puede leer. Inténtalo más tarde.',
   "The token issuer's keys cannot be read. Try again shortly.":
     'No se pueden leer las claves del emisor del token.',
   "Another session of the database keeps this tenant's events locked. Try again shortly.":

@@ -1,15 +1,15 @@
+import { LIMITS } from '@aviso/contracts';
 import type { Feed } from '@aviso/ledger-core';
 import type { ObjectStore } from '@aviso/object-store';
 import type { Database } from '@aviso/postgres';
 import { LRUCache } from 'lru-cache';
+import { ROW_BYTES } from '../records/ledger-records';
 import type { HistoryRecord, HistorySource, RecordPage, RecordQuery } from '../records/record';
 import { demandStore, fetchSegment, type SegmentObject, unpackSegment } from './segment';
 import { findCandidates } from './segment-index';
 
 /** One read opens at most this many segments, so that a search that matches little still answers soon. */
 const SEGMENTS_PER_READ = 4;
-/** A page ends with the record at which its payloads reach this size. */
-const PAGE_BYTES = 4 * 2 ** 20;
 /** A segment has many pages, so it is kept open for the reads that follow. The size is that of its lines. */
 const OPEN_SEGMENTS = { maxSize: 32 * 2 ** 20, ttl: 30_000, ttlAutopurge: true };
 
@@ -28,7 +28,7 @@ export class Archive implements HistorySource {
 
   constructor(
     private readonly database: Database,
-    private readonly store: ObjectStore | undefined,
+    protected readonly store: ObjectStore | undefined,
   ) {}
 
   /** @throws StoreError if a segment cannot be read or has been altered. A page never leaves one out in silence. */
@@ -58,8 +58,14 @@ export class Archive implements HistorySource {
 /** The position of the record that fills a page, or infinity if these do not. */
 function endOfPage(records: readonly HistoryRecord[], limit: number): number {
   let bytes = 0;
-  const last = records.find(({ event }, index) => (bytes += event.data.length) >= PAGE_BYTES || index + 1 >= limit);
-  return last?.event.position ?? Infinity;
+  for (const [index, { event, deliveries }] of records.entries()) {
+    bytes += deliveries.reduce(
+      (sum, { attempts }) => sum + ROW_BYTES * (1 + attempts.length),
+      event.data.length,
+    );
+    if (bytes >= LIMITS.pageBytes || index + 1 === limit) return event.position;
+  }
+  return Infinity;
 }
 
 function matches({ event, deliveries }: HistoryRecord, query: RecordQuery): boolean {

@@ -12,7 +12,9 @@ const NOTE_WRITING = unprepared(
   `INSERT INTO ledger.loose_objects (key, state, remove_at) VALUES ($1, 'writing', now() + interval '15 min')`,
 );
 
-const ADOPT = unprepared(`DELETE FROM ledger.loose_objects WHERE key = $1 AND state = 'writing' RETURNING key`);
+const ADOPT = unprepared(
+  `DELETE FROM ledger.loose_objects WHERE key = $1 AND state = 'writing' RETURNING key`,
+);
 
 /** If a commit's answer was lost, the segment may be in the index after all. Its key has then left this table. */
 const ABANDON = unprepared(`UPDATE ledger.loose_objects SET remove_at = now() WHERE key = $1`);

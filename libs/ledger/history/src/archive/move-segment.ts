@@ -62,7 +62,8 @@ export async function moveSegment(
       await transaction.write(LIMIT_LOCK_WAITS);
       if (!(await lockForPurge(transaction, purge))) return false;
       if (!(await deleteRecords(transaction, purge, records))) return false;
-      if (!(await adoptObject(transaction, object.key))) throw new Error(`Writing ${object.key} took too long.`);
+      if (!(await adoptObject(transaction, object.key)))
+        throw new Error(`Writing ${object.key} took too long.`);
       await addSegment(transaction, purge.feedId, segment);
       return true;
     });

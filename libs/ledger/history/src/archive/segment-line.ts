@@ -2,9 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import type { FailureReason } from '@aviso/contracts';
 import type { AttemptContext } from '@aviso/evidence';
 import type { EventKind } from '@aviso/ledger-core';
+import type { StoredAttempt } from '../reading/attempt-facts';
 import type { DeliveryStatus } from '../reading/delivery-filter';
 import type { StoredEvent } from '../reading/events';
-import type { AttemptRecord, DeliveryRecord, HistoryRecord } from '../records/record';
+import type { DeliveryRecord, HistoryRecord } from '../records/record';
 
 // Segments are kept for years and are read by other people's tools. Fields may be added, but none may go or change.
 
@@ -117,7 +118,7 @@ function readDelivery(line: DeliveryLine, event: StoredEvent): DeliveryRecord {
 }
 
 /** The fields that seldom differ stand together, and so compress to a few bytes. */
-function writeAttempt({ context, ...attempt }: AttemptRecord): AttemptLine {
+function writeAttempt({ context, ...attempt }: StoredAttempt): AttemptLine {
   return {
     number: attempt.number,
     started_at: new Date(attempt.startedAtMs).toISOString(),
@@ -136,7 +137,7 @@ function writeAttempt({ context, ...attempt }: AttemptRecord): AttemptLine {
   };
 }
 
-function readAttempt(line: AttemptLine, delivery: DeliveryLine, event: StoredEvent): AttemptRecord {
+function readAttempt(line: AttemptLine, delivery: DeliveryLine, event: StoredEvent): StoredAttempt {
   const { url, context } = line;
   return {
     deliveryId: delivery.delivery_id,
@@ -165,7 +166,9 @@ function readAttempt(line: AttemptLine, delivery: DeliveryLine, event: StoredEve
 }
 
 function writeBytes<Name extends string>(name: Name, bytes: Buffer): Bytes<Name> {
-  const field = isUtf8(bytes) ? { [name]: bytes.toString() } : { [`${name}_base64`]: bytes.toString('base64') };
+  const field = isUtf8(bytes)
+    ? { [name]: bytes.toString() }
+    : { [`${name}_base64`]: bytes.toString('base64') };
   return field as Bytes<Name>;
 }
 

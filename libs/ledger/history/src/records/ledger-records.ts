@@ -7,7 +7,7 @@ import { positionBefore, readEventsAt } from '../reading/events';
 import type { DeliveryRecord, HistoryRecord, HistorySource, RecordPage, RecordQuery } from './record';
 
 /** What a delivery or an attempt counts for in a page's bytes: about as much as the longest excerpt of an answer. */
-const ROW_BYTES = 4096;
+export const ROW_BYTES = 4096;
 
 const DELIVERIES_AT = `
   unnest($2::bigint[]) wanted (position), LATERAL (
@@ -49,7 +49,7 @@ export class LedgerRecords implements HistorySource {
 
   /** The sizes of the next matching records, and of one more than the page may have. It reads no payload. */
   private async weighNext(feed: Feed, query: RecordQuery): Promise<{ position: number; bytes: number }[]> {
-    const { subject, deliveryId, sinceMs, untilMs, after, limit } = query;
+    const { subject, eventId, deliveryId, sinceMs, untilMs, after, limit } = query;
     const values: unknown[] = [feed.id];
     const bind = (value: unknown): string => `$${values.push(value)}`;
     // Given as a plain condition, a subject could make the planner walk the whole feed in order.
@@ -58,6 +58,7 @@ export class LedgerRecords implements HistorySource {
 
     const conditions = ['feed_id = $1', `position > ${bind(after)}`];
     if (subject !== undefined) conditions.push(among('events', `subject = ${bind(subject)}`));
+    if (eventId !== undefined) conditions.push(among('events', `id = ${bind(eventId)}`));
     if (deliveryId !== undefined)
       conditions.push(among('deliveries', `id = ${bind(toDeliveryUuid(deliveryId) ?? null)}`));
     if (sinceMs !== undefined)

@@ -27,12 +27,15 @@ export interface DeliveryRecord {
 /** Which records are wanted: those that meet every condition given. */
 export interface RecordFilter {
   readonly subject?: string;
+  readonly eventId?: string;
   /** The record that has this delivery, with its other deliveries too. */
   readonly deliveryId?: string;
   /** The event was accepted at this time or later. */
   readonly sinceMs?: number;
   /** The event was accepted before this time. */
   readonly untilMs?: number;
+  /** Only deliveries made at this time or later are of interest. A source may leave out records that have none. */
+  readonly deliveriesSinceMs?: number;
 }
 
 export interface RecordQuery extends RecordFilter {

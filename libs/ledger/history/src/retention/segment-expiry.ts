@@ -23,7 +23,9 @@ function releaseSegments(condition: string): string {
 }
 
 /** Releases some segments of feed `$1`, whatever their age, and returns a row if there were any. */
-export const RELEASE_ANY_SEGMENTS = unprepared(`WITH ${releaseSegments('true')} SELECT FROM released LIMIT 1`);
+export const RELEASE_ANY_SEGMENTS = unprepared(
+  `WITH ${releaseSegments('true')} SELECT FROM released LIMIT 1`,
+);
 
 const RELEASE_EXPIRED = unprepared(
   `WITH ${releaseSegments('last_active_at < $2')}, advanced AS (${advanceHorizon('released', '$2::timestamptz')})
