@@ -17,6 +17,7 @@ import {
   Logger,
   type OnApplicationBootstrap,
 } from '@nestjs/common';
+import { gently } from '../gently';
 
 const ERASE_EVERY_MS = 5_000;
 /** Each try reads and packs a whole segment, so a store that is down is not tried more often than this. */
@@ -83,15 +84,4 @@ function inPasses(startPass: () => AsyncGenerator<void>): Step {
     if (!(await pass.next()).done) unfinished = pass;
     return unfinished !== undefined;
   };
-}
-
-/** The longest rest. A step that took longer was waiting for the store, and a service that is stopping waits for the rest. */
-const LONGEST_REST_MS = 2_000;
-
-/** Rests for as long as the step took, so that the slower the database gets, the less the purge asks of it. */
-async function gently(clock: Clock, step: Step): Promise<boolean> {
-  const startedAtMs = clock.monotonicMs();
-  const more = await step();
-  if (more) await clock.sleep(Math.min(clock.monotonicMs() - startedAtMs, LONGEST_REST_MS));
-  return more;
 }

@@ -1,5 +1,6 @@
 export * from './archive/archive';
 export * from './archive/archive-feeds';
+export * from './archive/health';
 export { removeLooseObjects } from './archive/loose-objects';
 export * from './health/backlog';
 export * from './health/stranded';

@@ -59,6 +59,15 @@ export class TestRealm {
     return this.ledger.addEndpoint({ tenant_id: this.tenantId, ...columns });
   }
 
+  /** Replaces the tenant's settings. */
+  async configure({ retention_days = null, archive_years = null, legal_hold = false }) {
+    await this.ledger.database.orm.query(
+      `INSERT INTO subscriptions.tenants (id, retention_days, archive_years, legal_hold) VALUES ($1, $2, $3, $4)
+       ON CONFLICT (id) DO UPDATE SET retention_days = $2, archive_years = $3, legal_hold = $4`,
+      [this.tenantId, retention_days, archive_years, legal_hold],
+    );
+  }
+
   async disable({ id }) {
     await this.ledger.database.orm.query(
       `UPDATE subscriptions.endpoints SET disabled_reason = 'manual' WHERE id = $1`,

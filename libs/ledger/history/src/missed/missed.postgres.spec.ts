@@ -55,7 +55,8 @@ async function resendNewest() {
 }
 
 async function purgeBefore(cutoff) {
-  const steps = purgeFeed(ledger.database, { feedId: (await realm.feed()).id, cutoff, hasExpired: true });
+  await realm.seal();
+  const steps = purgeFeed(ledger.database, { feedId: (await realm.feed()).id, cutoff });
   while (!(await steps.next()).done);
 }
 

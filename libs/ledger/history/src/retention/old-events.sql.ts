@@ -1,5 +1,6 @@
 import { LIMITS } from '@aviso/contracts';
 import { unprepared } from '@aviso/postgres';
+import { awaitsSealing } from '../log/places';
 import { NO_SURVEY_IS_RUNNING } from '../missed/survey';
 
 // In all of this SQL, `$1` is the feed and `$3` the cutoff.
@@ -34,10 +35,15 @@ export const COPY_STATES = unprepared(
    ))`,
 );
 
-/** A condition on an event called `old`. It stays while any of its deliveries is pending or was closed after the cutoff. */
+/**
+ * A condition on an event called `old`. It stays while any of its deliveries is pending, was closed after the cutoff, or
+ * has an attempt that is not in the log yet.
+ */
 export const MAY_GO = `
-  (SELECT true FROM ledger.deliveries
-   WHERE position = old.position AND feed_id = $1 AND (closed_at IS NULL OR closed_at >= $3) LIMIT 1) IS NULL
+  (SELECT true FROM ledger.deliveries delivery
+   WHERE position = old.position AND feed_id = $1 AND (closed_at IS NULL OR closed_at >= $3 OR (
+     SELECT true FROM ledger.attempts attempt WHERE delivery_id = delivery.id AND ${awaitsSealing('$1', 'attempt')} LIMIT 1
+   )) LIMIT 1) IS NULL
   AND (SELECT position = old.position AND data IS NULL FROM ledger.subjects
        WHERE feed_id = $1 AND subject = old.subject) IS NOT TRUE`;
 

@@ -1,19 +1,23 @@
 import { ManualClock } from '@aviso/harness/clock';
 import { useLedger } from '@aviso/harness/ledger';
+import { lockAccess } from '@aviso/directory';
 import { detachFeeds, lockHistory } from '@aviso/ledger-core';
-import { DELIVERED, FAILED, RETRY_IN_AN_HOUR, TestRealm } from '../../test/test-realm';
+import { DELIVERED, FAILED, RETRY_IN_AN_HOUR, sealAll, TestRealm } from '../../test/test-realm';
 import { findEvent } from '../reading/events';
 import { findSubject } from '../reading/subjects';
 import { findSetbacks } from '../setbacks';
 import { eraseSome } from './erase';
 import { findExpiries } from './expiries';
+import { findPurgeHorizon } from './horizons';
 import { purgeFeed } from './purge';
 
 const DAY_MS = 86_400_000;
-const ledger = useLedger({ clock: new ManualClock() });
+const clock = new ManualClock();
+const ledger = useLedger({ clock });
 const query = (sql, values?) => ledger.database.orm.query(sql, values);
 
-async function purge() {
+async function purge({ sealsFirst = true } = {}) {
+  if (sealsFirst) await sealAll(ledger.database);
   for await (const expiry of findExpiries(ledger.database, 90)) {
     const steps = purgeFeed(ledger.database, expiry);
     while (!(await steps.next()).done);
@@ -95,6 +99,69 @@ test('a feed that is locked is a setback until a later pass, and holds up no oth
   await purge();
   expect([await locked.realm.deliveries(), await findSetbacks(ledger.database)]).toEqual([[], []]);
 });
+
+test('an attempt stays until it is sealed, and the horizon moves only once something is destroyed', async () => {
+  const { realm, feedId } = await realmWith(1);
+  await ledger.advance(91 * DAY_MS);
+
+  await purge({ sealsFirst: false });
+  expect(await realm.deliveries()).toHaveLength(1);
+  expect(await findPurgeHorizon(ledger.database, feedId)).toBeUndefined();
+
+  await purge();
+  expect(await realm.deliveries()).toEqual([]);
+  expect(await findPurgeHorizon(ledger.database, feedId)).toEqual(new Date(clock.nowMs() - 90 * DAY_MS));
+});
+
+test.each([{ legal_hold: true }, { archive_years: 10 }, { retention_days: 365 }])(
+  'giving a tenant %j stops a purge that is under way, and every later one',
+  async (settings) => {
+    const { realm, feedId } = await realmWith(300);
+    await realm.seal();
+    await ledger.advance(91 * DAY_MS);
+    const steps = purgeFeed(ledger.database, { feedId, cutoff: new Date(clock.nowMs() - 90 * DAY_MS) });
+    await steps.next();
+
+    await realm.configure(settings);
+    while (!(await steps.next()).done);
+    await purge();
+
+    expect(await realm.deliveries()).toHaveLength(50);
+    expect(await query('SELECT FROM ledger.tallies WHERE feed_id = $1', [feedId])).toHaveLength(1);
+    await realm.configure({});
+    await purge();
+    expect(await realm.deliveries()).toEqual([]);
+  },
+);
+
+test("no step runs while a change of the tenant's settings is being committed", async () => {
+  const { realm } = await realmWith(1);
+  await ledger.advance(91 * DAY_MS);
+
+  await ledger.database.unitOfWork(async (unit) => {
+    await lockAccess(unit, realm.tenantId);
+    await purge();
+  });
+
+  expect(await realm.deliveries()).toHaveLength(1);
+});
+
+test.each([{ legal_hold: true }, { archive_years: 10 }])(
+  "an earlier release's purge is refused for a tenant with %j, and for no other",
+  async (settings) => {
+    const [kept, other] = [await realmWith(1), await realmWith(1)];
+    await kept.realm.configure(settings);
+
+    for (const sql of [
+      'DELETE FROM ledger.deliveries WHERE feed_id = $1',
+      'INSERT INTO ledger.purges VALUES ($1, 1)',
+    ]) {
+      await expect(query(sql, [kept.feedId])).rejects.toThrow('legal hold, or must go to the archive');
+      await query(sql, [other.feedId]);
+    }
+    expect([await kept.realm.deliveries(), await other.realm.deliveries()]).toMatchObject([[{}], []]);
+  },
+);
 
 test("a rejected record's mark outlives its event, and goes after a year", async () => {
   const { realm, feedId } = await realmWith(1);
