@@ -12,6 +12,8 @@ import { Logs } from './log/logs';
 import { Sealer } from './log/sealer';
 import { MissedEvents } from './missed/missed-events';
 import { MissedController } from './missed/missed.controller';
+import { Receipts } from './receipts/receipts';
+import { ReceiptsController } from './receipts/receipts.controller';
 import { Recoverer } from './recoveries/recoverer';
 import { Recoveries } from './recoveries/recoveries';
 import { RecoveriesController } from './recoveries/recoveries.controller';
@@ -44,6 +46,7 @@ import { TimelineController } from './timeline/timeline.controller';
     SudteDocumentsController,
     MilestonesController,
     TimelineController,
+    ReceiptsController,
     SearchController,
     StatsController,
     FailingEndpointsController,
@@ -58,6 +61,7 @@ import { TimelineController } from './timeline/timeline.controller';
     FeedReader,
     Subjects,
     Timeline,
+    Receipts,
     Search,
     Stats,
     BacklogMetrics,

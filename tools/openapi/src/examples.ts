@@ -265,6 +265,18 @@ const EXAMPLES: Record<string, object> = {
     deliveries: [],
     unsent: [{ endpoint_id: ENDPOINT_ID, reason: 'endpoint_disabled' }],
   }),
+  ReceiptPage: {
+    ...pageOf({
+      entry: btoa(JSON.stringify({ version: 1, delivery_id: DELIVERY_ID, event_id: EVENT_ID, ...ATTEMPT })),
+      body: btoa(JSON.stringify({ id: EVENT_ID, type: FACT.type, timestamp: TIME, data: FACT.data })),
+      index: 0,
+      proof: ['ypeBEsobvcr6wjGzmiPcTaeG7/gUfE5yuYB3ha/uSLs='],
+      checkpoint:
+        'aviso/5d41c7e09b3a6f28/demo/test/9b3a6f285d41c7e0\n2\nPiPoFgA5WUoziU9lZOGxNIu9egCI1CxKy3PurtWcAJ0=\n\n— aviso/5d41c7e09b3a6f28 QdBnyTuxLto8KY213iVZf1TZJPLhfniiatiVPtghjuaC8Lu+kCHi8wCdFSyRG/HyXsaDqQJxQWZ2evvY5b0PsBJOy4o=\n',
+    }),
+    unsealed: 0,
+    altered: [],
+  },
   MatchList: { data: [{ kind: 'event', id: EVENT_ID, ...REALM }] },
   MilestonePage: pageOf({ id: EVENT_ID, type: FACT.type, occurred_at: TIME, deliver: true }),
   FailingEndpointPage: pageOf({

@@ -4,8 +4,11 @@ import { DOCUMENT, expectDescribed, OPERATIONS } from '../../../../tools/openapi
 const aviso = useInstallation({ layout: [SERVICES] });
 const TENANT_SCOPES = ['webhooks:read', 'webhooks:write', 'events:read'];
 
+/** The routes that need a second scope. A key that lacks either is refused. */
+const ALSO_NEEDS = { '/v1/evidence/receipts': ['webhooks:read'] };
+
 /** A tenant with one of everything, and the keys that must not reach it. */
-async function scene(permission) {
+async function scene(permission, alsoNeeded = []) {
   const { tenant, endpoint, receiver } = await aviso.customer();
   const eventId = await tenant.publish({ subject: `doc_${tenant.id}`, data: { owner: tenant.id } });
   const delivery = await tenant.delivery(eventId);
@@ -33,12 +36,13 @@ async function scene(permission) {
       key: publisher.id,
     },
     right: isScope
-      ? await keyWith({ scopes: [permission] })
+      ? await keyWith({ scopes: [permission, ...alsoNeeded] })
       : { admin: aviso.adminKey, tenant: tenant.key, 'events:publish': publisher.key }[permission],
     forbidden: [
       ...(permission === 'tenant'
         ? []
         : [await keyWith({ scopes: TENANT_SCOPES.filter((scope) => scope !== permission) })]),
+      ...(alsoNeeded.length > 0 ? [await keyWith({ scopes: [permission] })] : []),
       permission === 'events:publish' ? testPublisher.key : publisher.key,
     ],
     strangers: [(await aviso.tenant()).key, await keyWith({ environment: 'test' })],
@@ -66,7 +70,7 @@ test('only the keys that verify checkpoints are given with no credential', async
 
 test.each(OPERATIONS.filter((operation) => !isPublic(operation)))('$method $path', async (operation) => {
   const permission = operation['x-permission'];
-  const own = await scene(permission);
+  const own = await scene(permission, ALSO_NEEDS[operation.path]);
   const { tenant, ids, url } = own;
   if (operation.path.includes('{type}')) await aviso.admin.put(`/v1/event-types/${tenant.id}`, {});
 
@@ -96,6 +100,7 @@ test.each(OPERATIONS.filter((operation) => !isPublic(operation)))('$method $path
   const query = {
     '/v1/evidence/consistency': '?from=0&to=0',
     '/v1/timeline': `?subject=${ids.subject}`,
+    '/v1/evidence/receipts': `?subject=${ids.subject}`,
     '/v1/search': `?q=${ids.event}`,
   }[operation.path];
   const example = operation.requestBody?.content['application/json'].example;

@@ -23,6 +23,8 @@ export type { LastFailure } from './reading/last-failure.sql';
 export * from './reading/standings';
 export * from './reading/stats';
 export * from './reading/subjects';
+export type { ReceiptMark } from './receipts/gather';
+export * from './receipts/issue';
 export * from './records/ledger-records';
 export * from './records/record';
 export * from './records/whole-history';

@@ -19,6 +19,8 @@ export const REQUESTS = {
   'An endpoint may have <max> recoveries running at once.':
     'Un endpoint puede tener <max> recuperaciones en curso a la vez.',
   'is in the future: check its offset': 'está en el futuro; revisa la fecha y la zona horaria',
+  'is required without delivery_id, since or until':
+    'se requiere un valor si no se indica una entrega ni un período',
   'is required without event_id': 'se requiere un valor si no se indica un evento',
   'must be after since': 'debe ser posterior a «Desde»',
   'must be an IANA time zone, such as America/El_Salvador':

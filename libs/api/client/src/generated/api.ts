@@ -1036,6 +1036,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/evidence/receipts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the receipts of a document, delivery or period (also needs webhooks:read)
+         * @description Needs the scope `events:read`.
+         */
+        get: operations["Receipts_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/search": {
         parameters: {
             query?: never;
@@ -2438,6 +2458,36 @@ export interface components {
             data: components["schemas"]["TimelineEvent"][];
             /** @description Null on the last page. */
             next_cursor: string | null;
+        };
+        ReceiptView: {
+            /** @description The leaf's bytes in base64. They are JSON, with the attempt's fields. */
+            entry: string;
+            /** @description The bytes sent, in base64. Null where they cannot be proved. */
+            body: string | null;
+            /** @description The entry's place in the log, from 0. */
+            index: number;
+            /** @description RFC 6962's inclusion path, in base64. */
+            proof: string[];
+            /** @description The signed checkpoint that the proof leads to. */
+            checkpoint: string;
+        };
+        AlteredView: {
+            delivery_id: string;
+            number: number;
+            /**
+             * @description Its row is not what was sealed, or is gone, or its event no longer gives the `body` that it sent.
+             * @enum {string}
+             */
+            problem: "changed" | "removed" | "body";
+        };
+        ReceiptPage: {
+            data: components["schemas"]["ReceiptView"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+            /** @description How many of this page's attempts are not sealed yet, and so have no receipt. */
+            unsealed: number;
+            /** @description This page's attempts that the database no longer has as they were. */
+            altered: components["schemas"]["AlteredView"][];
         };
         MatchView: {
             /**
@@ -14461,6 +14511,179 @@ export interface operations {
                      *     }
                      */
                     "application/json": components["schemas"]["TimelinePage"];
+                };
+            };
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `tenant_required`: The admin did not say whom it acts for.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    Receipts_list: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description Give this, `delivery_id`, `since` or `until`. */
+                subject?: string;
+                delivery_id?: string;
+                /** @description The event was accepted at this time or later. */
+                since?: string;
+                /** @description The event was accepted before this time. */
+                until?: string;
+                /** @description With `omit`, every `body` is null. */
+                bodies?: "include" | "omit";
+            };
+            header?: {
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Tenant"?: string;
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Environment"?: "test" | "live";
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "data": [
+                     *         {
+                     *           "entry": "eyJ2ZXJzaW9uIjoxLCJkZWxpdmVyeV9pZCI6ImRsdl8wMWExYjJjM2Q0ZTU3ZjAwYTFiMmMzZDRlNWY2MDcxOCIsImV2ZW50X2lkIjoiZXZ0XzAxYTFiMmMzZDRlNTdmMDBhMWIyYzNkNGU1ZjYwNzE4IiwibnVtYmVyIjoxLCJzdGFydGVkX2F0IjoiMjAyNi0xMC0xMlQxNjoxNTowNC4wMDBaIiwiZHVyYXRpb25fbXMiOjg0LCJzdWNjZWVkZWQiOnRydWUsInN0YXR1c19jb2RlIjoyMDAsImVycm9yIjpudWxsLCJyZXNwb25zZV9leGNlcnB0IjoiT0siLCJ1cmwiOiJodHRwczovL2VycC5leGFtcGxlLmNvbS93ZWJob29rcyIsInJlbW90ZV9hZGRyZXNzIjoiMjAzLjAuMTEzLjEwIiwiYm9keV9zaGEyNTYiOiI1ZjFkN2EwYzliM2U0OGQyYTZjNGYwOGU3YjkxNWQzYzJlNmE4ZjQwYjdkMTljNTNlMGEyZjZiNDhjN2Q5ZTEzIiwicmVzcG9uc2VfaGVhZGVycyI6eyJ4LXJlcXVlc3QtaWQiOiJyZXFfOEtkMiJ9fQ==",
+                     *           "body": "eyJpZCI6ImV2dF8wMWExYjJjM2Q0ZTU3ZjAwYTFiMmMzZDRlNWY2MDcxOCIsInR5cGUiOiJpbnZvaWNlLmlzc3VlZCIsInRpbWVzdGFtcCI6IjIwMjYtMTAtMTJUMTY6MTU6MDQuMDAwWiIsImRhdGEiOnsiaWQiOiJpbnZfNTciLCJ0b3RhbCI6IjE2OC4wMCJ9fQ==",
+                     *           "index": 0,
+                     *           "proof": [
+                     *             "ypeBEsobvcr6wjGzmiPcTaeG7/gUfE5yuYB3ha/uSLs="
+                     *           ],
+                     *           "checkpoint": "aviso/5d41c7e09b3a6f28/demo/test/9b3a6f285d41c7e0\n2\nPiPoFgA5WUoziU9lZOGxNIu9egCI1CxKy3PurtWcAJ0=\n\n— aviso/5d41c7e09b3a6f28 QdBnyTuxLto8KY213iVZf1TZJPLhfniiatiVPtghjuaC8Lu+kCHi8wCdFSyRG/HyXsaDqQJxQWZ2evvY5b0PsBJOy4o=\n"
+                     *         }
+                     *       ],
+                     *       "next_cursor": null,
+                     *       "unsealed": 0,
+                     *       "altered": []
+                     *     }
+                     */
+                    "application/json": components["schemas"]["ReceiptPage"];
                 };
             };
             /**

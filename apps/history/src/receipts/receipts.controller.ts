@@ -1,0 +1,20 @@
+import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
+import { Answers } from '@aviso/rest';
+import { Controller, Get, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { Receipts } from './receipts';
+import { ReceiptPage, ReceiptsQuery } from './shapes';
+
+@ApiTags('Evidence')
+@Controller('v1/evidence/receipts')
+export class ReceiptsController {
+  constructor(private readonly receipts: Receipts) {}
+
+  @Get()
+  @Requires('events:read')
+  @Costly()
+  @Answers(200, 'List the receipts of a document, delivery or period (also needs webhooks:read)', ReceiptPage)
+  list(@CurrentActor() actor: Actor, @Query() query: ReceiptsQuery): Promise<ReceiptPage> {
+    return this.receipts.page(actor, query);
+  }
+}
