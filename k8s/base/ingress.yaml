@@ -64,6 +64,9 @@ spec:
           - path: /v1/evidence
             pathType: Prefix
             backend: *history
+          - path: /v1/exports
+            pathType: Prefix
+            backend: *history
           - path: /v1/missed
             pathType: Prefix
             backend: *history

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { inTurn, Receiver } from '@aviso/harness/receiver';
@@ -114,4 +114,30 @@ it('publishes the good events of a batch that one bad event has spoilt', async (
     output: expect.stringMatching(/\nLine 2: 422 invalid_input: type is bad\n3 published, 1 refused.\n$/),
   });
   expect(server.requests.at(-1).text).toContain('{"n":1.0}');
+});
+
+describe('an export', () => {
+  const headers = { 'content-disposition': 'attachment' };
+
+  it("takes its format from the file's name, and its filters from the flags", async () => {
+    const file = join(folder, 'failed.JSONL');
+    server.behaviour = { status: 200, headers, body: '{}\n' };
+
+    const { code } = await run(['deliveries', 'export', '--endpoint', 'ep_1', '--out', file]);
+
+    expect([code, readFileSync(file, 'utf8')]).toEqual([0, '{}\n']);
+    expect(server.requests[0].path).toBe('/v1/exports/deliveries?endpoint_id=ep_1&format=jsonl');
+  });
+
+  it('that is cut short fails, and leaves the earlier file', async () => {
+    const file = join(folder, 'month.csv');
+    writeFileSync(file, 'earlier');
+    server.behaviour = { status: 200, headers, body: 'a,b\r\n"' };
+
+    expect(await run(['deliveries', 'export', '--out', file])).toEqual({
+      code: 1,
+      output: '\nThe export was cut short: it ends in the middle of a row\n',
+    });
+    expect(readFileSync(file, 'utf8')).toBe('earlier');
+  });
 });

@@ -4,6 +4,8 @@ import { Deliveries } from './deliveries/deliveries';
 import { DeliveriesController } from './deliveries/deliveries.controller';
 import { DeliveriesGrpc } from './deliveries/deliveries.grpc';
 import { SentRequests } from './deliveries/sent-requests';
+import { DeliveryExports } from './exports/delivery-exports';
+import { ExportsController } from './exports/exports.controller';
 import { FeedReader } from './feed/feed';
 import { FeedController } from './feed/feed.controller';
 import { FeedGrpc } from './feed/feed.grpc';
@@ -37,6 +39,7 @@ import { TimelineController } from './timeline/timeline.controller';
   controllers: [
     DeliveriesController,
     DeliveriesGrpc,
+    ExportsController,
     MissedController,
     RecoveriesController,
     FeedController,
@@ -55,6 +58,7 @@ import { TimelineController } from './timeline/timeline.controller';
   providers: [
     Deliveries,
     SentRequests,
+    DeliveryExports,
     MissedEvents,
     Recoveries,
     Recoverer,

@@ -31,7 +31,7 @@ class TestModule {}
 export function useHistory() {
   const clock = new ManualClock();
   const registry = new Registry();
-  let app, anonymous, admin;
+  let app, url, anonymous, admin;
   // Hooks run in the order of their registration, and the service must stop before its database does.
   afterAll(() => app.close());
   const ledger = useLedger({ clock });
@@ -73,7 +73,7 @@ export function useHistory() {
       .useGlobalPipes(new InputPipe())
       .useGlobalFilters(new ProblemFilter(registry));
     await app.listen(0, '127.0.0.1');
-    const url = await app.getUrl();
+    url = await app.getUrl();
     anonymous = new Api(() => url);
     admin = anonymous.withKey(ADMIN_KEY);
   });
@@ -82,6 +82,7 @@ export function useHistory() {
     clock,
     ledger,
     registry,
+    url: () => url,
     /** A client with no credential. */
     anonymous: () => anonymous,
     /** A client with the admin key, which acts for no tenant. */

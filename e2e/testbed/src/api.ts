@@ -2,7 +2,10 @@ import type { Service } from './service-process';
 
 const OWNERS: [RegExp, Service][] = [
   [/^\/v1\/(events|rejected-records|sources)\b/, 'fanout'],
-  [/^\/v1\/(deliveries|missed|recoveries|feed|subjects|stats|failing-endpoints|documents)\b/, 'history'],
+  [
+    /^\/v1\/(deliveries|exports|missed|recoveries|feed|subjects|stats|failing-endpoints|documents)\b/,
+    'history',
+  ],
   [/^\/api\/v1\/dte\/documentos\b/, 'history'],
 ];
 
@@ -67,7 +70,7 @@ export class Api {
     });
     const text = await response.text();
     const headers = Object.fromEntries(response.headers);
-    const isJson = headers['content-type']?.includes('json');
+    const isJson = /json\b/.test(headers['content-type'] ?? '');
     return { status: response.status, headers, text, body: isJson ? JSON.parse(text) : undefined };
   }
 }

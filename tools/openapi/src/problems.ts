@@ -55,8 +55,10 @@ const PROBLEMS: Record<string, [status: number, meaning: string]> = {
   schema_violation: [422, "`data` breaks its type's binding schema."],
   unstorable: [422, 'PostgreSQL refused a value.'],
   rate_limited: [429, 'The credential has made too many requests.'],
+  too_many_exports: [429, 'The tenant or the process has as many exports running as it may.'],
   unavailable: [503, 'The database cannot be reached.'],
   overloaded: [503, 'Too much work is waiting.'],
+  archive_unavailable: [503, 'Some of this history is in the archive, which cannot be read.'],
   issuer_unavailable: [503, "The token issuer's keys cannot be read."],
 };
 

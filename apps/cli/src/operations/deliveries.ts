@@ -1,40 +1,27 @@
 import type { AvisoClient, Schemas } from '@aviso/client';
-import { type Command, Option } from 'commander';
-import { parseCount, parseFilled, parseTime, readId, TIME_HELP } from '../client/arguments';
+import type { Command } from 'commander';
+import { parseCount, readId } from '../client/arguments';
 import { clientCommand, type ClientOptions, connect } from '../client/connection';
 import { printList } from '../client/listing';
 import { type Cell, note, say, sayJson, sayJsonText, sayResource, sayTable } from '../process/terminal';
+import { type FilterFlags, filterQuery, withFilters } from './delivery-filters';
+import { addExportCommand } from './export-deliveries';
 import { describeStatus, trace } from './trace';
-
-interface ListFlags extends Partial<
-  Record<'endpoint' | 'event' | 'subject' | 'type' | 'since' | 'until', string>
-> {
-  readonly status?: Schemas['DeliveryView']['status'];
-  readonly limit: number;
-}
 
 const SHOWN_CHARACTERS = 200;
 
 export function addDeliveriesCommand(program: Command): void {
   const deliveries = clientCommand(program, 'deliveries').description(
-    "list, inspect and resend a tenant's deliveries",
+    "list, export, inspect and resend a tenant's deliveries",
   );
   const options = deliveries.opts<ClientOptions>();
 
-  deliveries
-    .command('list', { isDefault: true })
+  withFilters(deliveries.command('list', { isDefault: true }))
     .description('list them, newest first (the default; "list --help" shows its filters)')
-    .addOption(new Option('--status <status>', 'in this state').choices(['pending', 'delivered', 'failed']))
-    .option('--endpoint <id>', 'to this endpoint', parseFilled)
-    .option('--event <id>', 'of this event', parseFilled)
-    .option('--subject <subject>', 'about this document', parseFilled)
-    .option('--type <type>', 'of this exact event type', parseFilled)
-    .option('--since <time>', TIME_HELP, parseTime)
-    .option('--until <time>', 'likewise', parseTime)
     .option('--limit <count>', 'at most so many', parseCount, 25)
-    .action(async ({ limit, endpoint, event, ...filters }: ListFlags) => {
+    .action(async ({ limit, ...filters }: FilterFlags & { limit: number }) => {
       const client = await connect(options, 'tenant');
-      const query = { ...filters, endpoint_id: endpoint, event_id: event };
+      const query = filterQuery(filters);
       await printList(
         (size) => client.pages('GET /v1/deliveries', { query: { ...query, limit: size } }),
         options,
@@ -51,11 +38,13 @@ export function addDeliveriesCommand(program: Command): void {
           },
         },
       );
-      if ((event ?? filters.subject) && !options.json)
+      if ((filters.event ?? filters.subject) && !options.json)
         note(
           'An event that was not sent has no delivery. `aviso deliveries trace <id>` shows those too, and why.',
         );
     });
+
+  addExportCommand(deliveries);
 
   deliveries
     .command('show <id>')

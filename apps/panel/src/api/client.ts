@@ -72,13 +72,8 @@ function refusalOf(status: number, text: string): ApiError {
   return new ApiError(VERDICTS.includes(status) ? 502 : status);
 }
 
-/** The answer's JSON as text, for payloads, which parsing would alter. A string body is sent as it is. */
-export async function callForText(
-  method: string,
-  url: string,
-  body?: Body,
-  extra: ExtraHeaders = {},
-): Promise<string> {
+/** Gives a successful answer whose body has not been read, and throws for any other. */
+async function open(url: string, request: RequestInit, extra: ExtraHeaders = {}): Promise<Response> {
   const { token } = credential.get();
   const actingFor = place.get();
   const headers = Object.entries({
@@ -87,21 +82,53 @@ export async function callForText(
     'Aviso-Environment': actingFor?.environment,
     ...extra,
   }).filter((header): header is [string, string] => header[1] !== undefined);
-  const response = await fetch(url, {
-    method,
-    headers,
-    body: typeof body === 'object' ? JSON.stringify(body) : body,
-    cache: 'no-store',
-    redirect: 'error',
-    signal: AbortSignal.timeout(method === 'GET' ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS),
-  }).catch(unanswered);
-  const text = await response.text().catch(unanswered);
-
-  if (response.status === 204) return '{}';
-  if (response.ok) return parsed(text) === undefined ? unanswered() : text;
-  const refusal = refusalOf(response.status, text);
+  const response = await fetch(url, { ...request, headers, cache: 'no-store', redirect: 'error' }).catch(
+    unanswered,
+  );
+  if (response.ok) return response;
+  const refusal = refusalOf(response.status, await response.text().catch(unanswered));
   if (refusal.status === 401) refuse(token, 'invalid');
   throw refusal;
+}
+
+/** The answer's JSON as text, for payloads, which parsing would alter. A string body is sent as it is. */
+export async function callForText(
+  method: string,
+  url: string,
+  body?: Body,
+  extra?: ExtraHeaders,
+): Promise<string> {
+  const request = {
+    method,
+    body: typeof body === 'object' ? JSON.stringify(body) : body,
+    signal: AbortSignal.timeout(method === 'GET' ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS),
+  };
+  const response = await open(url, request, extra);
+  const text = await response.text().catch(unanswered);
+  if (response.status === 204) return '{}';
+  return parsed(text) === undefined ? unanswered() : text;
+}
+
+/** Reads a whole export, which the browser keeps on disk if it is large. It has no time limit, so give a way to cancel it. */
+export async function callForFile(
+  url: string,
+  signal: AbortSignal,
+  onProgress: (bytes: number) => void,
+): Promise<File> {
+  const { headers, body } = await open(url, { signal });
+  const name = /^attachment; filename="(.+)"$/.exec(headers.get('content-disposition') ?? '')?.[1];
+  if (!name || !body) return unanswered();
+  let bytes = 0;
+  const counting = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output) {
+      onProgress((bytes += chunk.length));
+      output.enqueue(chunk);
+    },
+  });
+  const content = await new Response(body.pipeThrough(counting)).blob().catch(unanswered);
+  // A proxy may end a broken answer as if it were whole. The API never pauses at the end of a row, so that shows here.
+  if (content.size > 0 && (await content.slice(-1).text()) !== '\n') return unanswered();
+  return new File([content], name, { type: headers.get('content-type') ?? '' });
 }
 
 /** Asks the API. Anything that changes something goes through `useWrite` instead. */

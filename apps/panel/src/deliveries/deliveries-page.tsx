@@ -9,6 +9,7 @@ import { nameOf } from '../parts/endpoint-name';
 import { Field, SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
 import { useSession } from '../session/session';
+import { ExportButton } from './export-button';
 import { toInputValue, toInstant } from './period';
 import { RecoverDialog } from '../recoveries/recover-dialog';
 import { Deliveries, SearchResults } from './search-results';
@@ -94,7 +95,15 @@ export function DeliveriesPage(): ReactNode {
     );
 
   return (
-    <Page title={say('Deliveries', 'Entregas')} actions={recover}>
+    <Page
+      title={say('Deliveries', 'Entregas')}
+      actions={
+        <>
+          {recover}
+          <ExportButton filters={filters} search={search} />
+        </>
+      }
+    >
       <MissedNotice endpointId={endpoints.find(({ id }) => id === params.get('endpoint_id'))?.id} />
       <SearchForm
         label={say('Id of an event, document or delivery', 'Id de evento, documento o entrega')}

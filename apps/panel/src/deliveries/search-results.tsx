@@ -10,7 +10,7 @@ import { When } from '../parts/values';
 import { DeliveriesTable } from './deliveries-table';
 import { DocumentLink } from './document-link';
 import { isMissed, type TimelineEvent, WhyUnsent } from './event-fate';
-import { useMatches } from './use-matches';
+import { keyOfMatch, useChosenMatch } from './use-matches';
 
 type Match = Schemas['MatchView'];
 
@@ -26,16 +26,14 @@ const SHOW: Record<Match['kind'], [en: string, es: string]> = {
   delivery: ['Show the delivery', 'Mostrar la entrega'],
 };
 
-const keyOf = ({ kind, id }: Match): string => `${kind}:${id}`;
-
 export function SearchResults({ text, ...props }: Props & { text: string }): ReactNode {
   const [params, setParams] = useSearchParams();
+  const { query, chosen } = useChosenMatch(text);
   const choose = (match: Match): void =>
-    setParams({ ...Object.fromEntries(params), as: keyOf(match) }, { replace: true });
+    setParams({ ...Object.fromEntries(params), as: keyOfMatch(match) }, { replace: true });
   return (
-    <Loaded query={useMatches(text)}>
+    <Loaded query={query}>
       {({ data: matches }) => {
-        const chosen = matches.find((match) => keyOf(match) === params.get('as')) ?? matches[0];
         if (!chosen) return <NothingFound />;
         const others = matches.filter((match) => match !== chosen);
         return (
@@ -44,7 +42,7 @@ export function SearchResults({ text, ...props }: Props & { text: string }): Rea
               <div className="row">
                 {say('Something else has this id too.', 'Hay algo más con este id.')}
                 {others.map((match) => (
-                  <button key={keyOf(match)} title={match.id} onClick={() => choose(match)}>
+                  <button key={keyOfMatch(match)} title={match.id} onClick={() => choose(match)}>
                     {say(...SHOW[match.kind])}
                   </button>
                 ))}

@@ -44,6 +44,7 @@ testWith('curl', 'jq').each([
   ['api', '"type":"secret_rolled"'],
   ['catching-up', '[{"estado": "TRANSMITIENDO"}]'],
   ['catalogue', blocksOf('catalogue', 'text')[0]],
+  ['exports', 'created_at,delivery_id,'],
   ['filters', '"gte":"1000.00"'],
   ['templates', '"amount\\":168.00'],
   ['operational-events', 'aviso.endpoint.recovered'],

@@ -5,6 +5,7 @@ import { sessionCases } from './cases/sessions';
 import { healthCases } from './cases/health';
 import { rejectedCases } from './cases/rejected';
 import { editingCases } from './cases/editing';
+import { exportCases } from './cases/exports';
 import { recoveryCases } from './cases/recoveries';
 import type { Stage } from './cases/stage';
 
@@ -25,4 +26,5 @@ describe('sessions', () => sessionCases(stage));
 describe('health', () => healthCases(stage));
 describe('rejected records', () => rejectedCases(stage));
 describe('editing', () => editingCases(stage));
+describe('exports', () => exportCases(stage));
 describe('recoveries', () => recoveryCases(stage));

@@ -2,5 +2,5 @@ export * from './access.guard';
 export * from './authenticator';
 export * from './caller';
 export * from './call';
-export { Costly, RequestTurns } from './request-turns';
-export { holdStanding } from './standing';
+export { Costly, RequestTurns, whenOver } from './request-turns';
+export { demandStanding, holdStanding } from './standing';

@@ -77,7 +77,7 @@ function tenantOf(context: ExecutionContext): string {
  * A signal that aborts once the answer has been sent or the client has gone. It also listens to the socket, because
  * Node does not close the response of a pipelined request that is still waiting when the client goes.
  */
-function whenOver({ raw: response, request }: FastifyReply): AbortSignal {
+export function whenOver({ raw: response, request }: FastifyReply): AbortSignal {
   const { socket } = request.raw;
   const controller = new AbortController();
   const abort = (): void => {

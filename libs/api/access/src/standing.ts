@@ -23,14 +23,19 @@ export function demandIssuedAfter(erasure: Erasure | undefined, credential: Cred
  * Checks again, at the start of a transaction, that the actor's credential stands, and keeps it so until the commit.
  * Otherwise a request that was let in just before an erasure or a revocation could make something that outlives it.
  */
-export async function holdStanding(transaction: Session, { tenantId, caller }: Actor): Promise<void> {
-  await shareAccess(transaction, tenantId);
+export async function holdStanding(transaction: Session, actor: Actor): Promise<void> {
+  await shareAccess(transaction, actor.tenantId);
+  await demandStanding(transaction, actor);
+}
+
+/** Refuses a credential that has been revoked, or whose tenant has been erased, since its request was let in. */
+export async function demandStanding(session: Session, { tenantId, caller }: Actor): Promise<void> {
   if (caller.kind !== 'tenant') return;
   const { credential } = caller;
   if ('issuedAtMs' in credential) {
-    const [erasure] = await readErasures(transaction, [tenantId]);
+    const [erasure] = await readErasures(session, [tenantId]);
     return demandIssuedAfter(erasure, credential);
   }
-  const [key] = await readKeys(transaction, [credential.keySha256]);
+  const [key] = await readKeys(session, [credential.keySha256]);
   if (!key) throw unknownKey();
 }

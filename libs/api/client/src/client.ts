@@ -1,7 +1,8 @@
-import { validateHeaderValue } from 'node:http';
+import { type IncomingMessage, validateHeaderValue } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AvisoError, NoAnswerError, UnexpectedAnswerError } from './errors';
+import { AvisoError, CutShortError, NoAnswerError, UnexpectedAnswerError } from './errors';
+import { isExport, readExport } from './export-body';
 import { type FeedEntry, type FeedEntryPage, type FeedOptions, readFeedPage } from './feed';
 import { exchange, failedToConnect } from './http';
 import type { JsonText, Sendable } from './json-text';
@@ -9,6 +10,7 @@ import type {
   ArgumentsOf,
   ItemOf,
   OperationName,
+  OptionsOf,
   PagedOperationName,
   RequestOptions,
   ResultOf,
@@ -145,41 +147,89 @@ export class AvisoClient {
     }
   }
 
+  /**
+   * Yields the bytes of an export as they come, and throws a `CutShortError` unless they are whole. The time limit is
+   * for each wait on Aviso, and not for the whole. Only a try that has yielded nothing is repeated.
+   */
+  async *exportDeliveries(
+    options: OptionsOf<'GET /v1/exports/deliveries'> = {},
+  ): AsyncGenerator<Buffer, void> {
+    const request = prepareRequest(this.#baseUrl, 'GET /v1/exports/deliveries', options);
+    const address = request.url.origin + request.url.pathname;
+    const response = await this.#withRetries(request, options, async () => {
+      const { response, bytes } = await this.#exchange(request, options, async (response) => ({
+        response,
+        bytes: isExport(response) ? undefined : await buffer(response),
+      }));
+      if (!bytes) return response;
+      const { value } = readResponse(address, request.method, response, bytes);
+      throw new UnexpectedAnswerError(address, response.statusCode ?? 0, value);
+    });
+    try {
+      yield* readExport(response, this.#timeoutMs(options));
+    } catch (error) {
+      options.signal?.throwIfAborted();
+      throw new CutShortError(error);
+    }
+  }
+
   async #send<Body>(name: string, options: UntypedOptions): Promise<AvisoResponse<Body>> {
     const request = prepareRequest(this.#baseUrl, name, options);
+    const address = request.url.origin + request.url.pathname;
+    return this.#withRetries(request, options, async () => {
+      const { response, bytes } = await this.#exchange(request, options, async (response) => ({
+        response,
+        bytes: await buffer(response),
+      }));
+      const json = readResponse(address, request.method, response, bytes);
+      const status = response.statusCode ?? 0;
+      return {
+        url: address,
+        status,
+        headers: response.headers,
+        body: (json.value ?? undefined) as Body,
+        json,
+      };
+    });
+  }
+
+  async #withRetries<Result>(
+    request: PreparedRequest,
+    { signal }: RequestOptions,
+    tryOnce: () => Promise<Result>,
+  ): Promise<Result> {
     const { retry = backOff() } = this.#options;
     for (let tries = 1; ; tries++) {
       try {
-        return await this.#tryOnce(request, options);
+        return await tryOnce();
       } catch (error) {
         if (!(error instanceof AvisoError)) throw error;
         error.idempotencyKey = request.idempotencyKey;
         const waitMs = error.isTransient && isSafeToRepeat(request, error) ? retry(error, tries) : undefined;
         if (waitMs === undefined) throw error;
-        await wait(waitMs, options.signal);
+        await wait(waitMs, signal);
       }
     }
   }
 
-  async #tryOnce<Body>(request: PreparedRequest, options: RequestOptions): Promise<AvisoResponse<Body>> {
+  async #exchange<Result>(
+    request: PreparedRequest,
+    options: RequestOptions,
+    read: (response: IncomingMessage) => Promise<Result>,
+  ): Promise<Result> {
     const { method, url, body } = request;
     const { signal } = options;
     const headers = await this.#headersOf(request);
-    const timeoutMs = Math.min(options.timeoutMs ?? this.#options.timeoutMs ?? 30_000, LONGEST_TIMER_MS);
+    const timeoutMs = this.#timeoutMs(options);
     signal?.throwIfAborted();
-    const { response, bytes } = await exchange(
-      url,
-      { method, headers, body, timeoutMs, signal },
-      async (response) => ({ response, bytes: await buffer(response) }),
-    ).catch((error: unknown) => {
+    return exchange(url, { method, headers, body, timeoutMs, signal }, read).catch((error: unknown) => {
       signal?.throwIfAborted();
       throw new NoAnswerError(url.origin, !failedToConnect(error), error);
     });
+  }
 
-    const address = url.origin + url.pathname;
-    const json = readResponse(address, method, response, bytes);
-    const status = response.statusCode ?? 0;
-    return { url: address, status, headers: response.headers, body: (json.value ?? undefined) as Body, json };
+  #timeoutMs({ timeoutMs }: RequestOptions): number {
+    return Math.min(timeoutMs ?? this.#options.timeoutMs ?? 30_000, LONGEST_TIMER_MS);
   }
 
   async #headersOf({ body, idempotencyKey, ifVersion }: PreparedRequest): Promise<Record<string, string>> {

@@ -53,6 +53,16 @@ export class NoAnswerError extends AvisoError {
   }
 }
 
+/** An export began, and did not reach its end. What came of it must not be used. */
+export class CutShortError extends AvisoError {
+  override readonly name = 'CutShortError';
+  readonly status = undefined;
+
+  constructor(cause: unknown) {
+    super('The export was cut short', { cause });
+  }
+}
+
 /** The answer is none that Aviso gives. It may be a proxy's error page, a redirect, or another server's. */
 export class UnexpectedAnswerError extends AvisoError {
   override readonly name = 'UnexpectedAnswerError';

@@ -1,5 +1,12 @@
 export { AvisoClient, type AvisoClientOptions, type AvisoResponse } from './client';
-export { AvisoError, NoAnswerError, type ProblemCode, ProblemError, UnexpectedAnswerError } from './errors';
+export {
+  AvisoError,
+  CutShortError,
+  NoAnswerError,
+  type ProblemCode,
+  ProblemError,
+  UnexpectedAnswerError,
+} from './errors';
 export * from './evidence-file';
 export type { FeedEntry, FeedEntryPage, FeedOptions } from './feed';
 export { JsonText, type Sendable } from './json-text';

@@ -25,6 +25,9 @@ export const LIMITS = {
   estadoLength: 255,
   idempotencyKeyLength: 255,
   recoveriesPerEndpoint: 5,
+  /** How many exports one history process serves at once. */
+  exportsPerTenant: 4,
+  exportsPerProcess: 100,
   retryWaits: 30,
   longestWaitMs: 24 * 60 * 60 * 1000,
   timeoutSeconds: 60,

@@ -2,6 +2,8 @@ export * from './archive/archive';
 export * from './archive/archive-feeds';
 export * from './archive/health';
 export { removeLooseObjects } from './archive/loose-objects';
+export * from './exporting/export-deliveries';
+export type { ExportedDelivery, ExportFilter } from './exporting/exported-delivery';
 export * from './health/backlog';
 export * from './health/stranded';
 export * from './log/keys';

@@ -2,6 +2,7 @@ import { benchCommand } from '../reporting/bench-command';
 import { measurementArgument, report } from '../reporting/report';
 import { backlog } from './backlog';
 import { bystander } from './bystander';
+import { exportBesideQuietTenant } from './export';
 import { frozen } from './frozen';
 import { neighbours } from './neighbours';
 import { outbox } from './outbox';
@@ -10,7 +11,18 @@ import { recovery } from './recovery';
 import { retries } from './retries';
 import { scaling } from './scaling';
 
-const MEASUREMENTS = { neighbours, bystander, frozen, backlog, retries, pages, recovery, scaling, outbox };
+const MEASUREMENTS = {
+  neighbours,
+  bystander,
+  frozen,
+  backlog,
+  retries,
+  pages,
+  recovery,
+  export: () => exportBesideQuietTenant(),
+  scaling,
+  outbox,
+};
 
 const command = benchCommand('measure')
   .description(

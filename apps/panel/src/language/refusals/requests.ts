@@ -51,6 +51,11 @@ export const REQUESTS = {
 
   'A credential may make <+limit>.': 'Cada clave o enlace puede hacer <limit>.',
   '<rate> requests a second, in bursts of <burst>': '<rate> solicitudes por segundo, en ráfagas de <burst>',
+  'Too many exports are running: a tenant may have <max> at once. Wait for one to end.':
+    'Hay demasiadas exportaciones en curso: una cuenta puede tener <max> a la vez. Espera a que termine alguna.',
+  'An export needs HTTP/1.1, which shows when it is cut short. In nginx, set proxy_http_version 1.1.':
+    'Una exportación necesita HTTP/1.1, que avisa si se corta. En nginx, configura proxy_http_version 1.1.',
+  'goes only with format=csv': 'solo se admite con el formato CSV',
   'A request may be at most <max> MiB.': 'Una solicitud puede ocupar como máximo <max> MiB.',
   'The URL and headers may be at most <max> KiB.':
     'La URL y las cabeceras pueden ocupar como máximo <max> KiB.',

@@ -812,6 +812,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/exports/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export deliveries as one file, with those of the archive
+         * @description Needs the scope `webhooks:read`.
+         */
+        get: operations["Exports_deliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/missed": {
         parameters: {
             query?: never;
@@ -12554,6 +12574,172 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    Exports_deliveries: {
+        parameters: {
+            query?: {
+                id?: string;
+                endpoint_id?: string;
+                event_id?: string;
+                subject?: string;
+                /** @description An exact event type. */
+                type?: string;
+                status?: "pending" | "delivered" | "failed";
+                /** @description Created at this time or later. */
+                since?: string;
+                /** @description Created before this time. */
+                until?: string;
+                format?: "csv" | "jsonl";
+                /** @description Writes the CSV for an Excel with this list separator, and keeps it from rounding ids that look like numbers. */
+                excel?: "comma" | "semicolon";
+            };
+            header?: {
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Tenant"?: string;
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Environment"?: "test" | "live";
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /** @example created_at,delivery_id,event_id,subject,… */
+                    "text/csv": string;
+                    /** @example {"created_at":"2026-10-12T16:15:00.000Z",…} */
+                    "application/jsonl": string;
+                };
+            };
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `tenant_required`: The admin did not say whom it acts for.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `rate_limited`: The credential has made too many requests.
+             *
+             *     `too_many_exports`: The tenant or the process has as many exports running as it may.
+             */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `archive_unavailable`: Some of this history is in the archive, which cannot be read.
              */
             503: {
                 headers: {

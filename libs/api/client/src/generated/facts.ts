@@ -23,6 +23,7 @@ export const KEYED_OPERATIONS: ReadonlySet<string> = new Set([
 
 export type DescribedProblemCode =
   | 'already_redriven'
+  | 'archive_unavailable'
   | 'body_mismatch'
   | 'cursor_expired'
   | 'endpoint_deleted'
@@ -47,6 +48,7 @@ export type DescribedProblemCode =
   | 'too_large'
   | 'too_many_endpoints'
   | 'too_many_event_types'
+  | 'too_many_exports'
   | 'too_many_recoveries'
   | 'unauthenticated'
   | 'unavailable'

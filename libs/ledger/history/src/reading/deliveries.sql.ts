@@ -45,6 +45,16 @@ export function deliveriesQuery(feedId: number, filter: DeliveryFilter, limit: n
   return [sql, values];
 }
 
+/** The SQL and values for the rows of `ledger.deliveries` on such a page. It does not filter by endpoint or type. */
+export function newestDeliveries(
+  feedId: number,
+  filter: Omit<DeliveryFilter, 'endpointId' | 'type'>,
+  limit: number,
+): [string, unknown[]] {
+  const values: unknown[] = [feedId];
+  return [newest(filter, limit, (value) => `$${values.push(value)}`, 'delivery.feed_id = $1'), values];
+}
+
 function newest(
   filter: DeliveryFilter,
   limit: number,
