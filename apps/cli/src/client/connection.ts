@@ -24,6 +24,7 @@ export type ChosenAccess = Pick<AvisoClientOptions, 'url' | 'actFor'> & { readon
 export type Role = 'admin' | 'publisher' | 'tenant';
 
 export const DEMO_TENANT = 'demo';
+export const URL_HELP = "Aviso's address (default: AVISO_URL, or that of `npm start`)";
 const TIMEOUT_MS = 60_000;
 
 export function clientCommand(
@@ -33,7 +34,7 @@ export function clientCommand(
 ): Command {
   return program
     .command(name)
-    .option('--url <url>', "Aviso's address (default: AVISO_URL, or that of `npm start`)")
+    .option('--url <url>', URL_HELP)
     .option('--key <key>', 'an API key (default: AVISO_KEY, or those of `npm start`)')
     .option('--tenant <id>', tenantHelp, parseTenant)
     .addOption(new Option('--environment <name>', "that tenant's environment").choices(ENVIRONMENTS))
@@ -59,12 +60,19 @@ export async function connect(options: ClientOptions, role: Role): Promise<Aviso
   return client;
 }
 
+/** A client for the routes that need no credential. The client must be given a key, and those routes ignore it. */
+export function connectAnonymously(options: ClientOptions): AvisoClient {
+  return new AvisoClient({
+    url: chooseUrl(options).href,
+    key: 'none',
+    timeoutMs: TIMEOUT_MS,
+    retry: retryWhenAsked,
+  });
+}
+
 /** Chooses from the flags, then the variables, then what `aviso dev` has kept in the data folder. */
 export function chooseAccess(options: ClientOptions, role: Role): ChosenAccess {
-  const url = readHttpUrl(
-    options.url ?? variable('AVISO_URL') ?? `127.0.0.1:${variable('AVISO_HTTP_PORT') ?? 8080}`,
-    '--url',
-  );
+  const url = chooseUrl(options);
   const given = givenKey(options);
   const actsFor = asksForRealm(options, role);
   const key = given ?? keptKey(url, actsFor ? 'admin' : role);
@@ -73,6 +81,13 @@ export function chooseAccess(options: ClientOptions, role: Role): ChosenAccess {
   const tenant = options.tenant ?? (given === undefined ? DEMO_TENANT : undefined);
   const actFor = actsFor && tenant ? { tenant, environment: options.environment ?? 'test' } : undefined;
   return { url: url.href, key, actFor };
+}
+
+function chooseUrl({ url }: ClientOptions): URL {
+  return readHttpUrl(
+    url ?? variable('AVISO_URL') ?? `127.0.0.1:${variable('AVISO_HTTP_PORT') ?? 8080}`,
+    '--url',
+  );
 }
 
 function asksForRealm({ tenant, environment }: ClientOptions, role: Role): boolean {

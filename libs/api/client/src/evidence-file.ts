@@ -24,6 +24,8 @@ export interface EvidencePage {
   readonly data: readonly EvidenceReceipt[];
   /** How many attempts of this page have no receipt, because they are not sealed yet. */
   readonly unsealed: number;
+  /** The attempts of this page that the database no longer has as they were sealed. */
+  readonly altered: readonly unknown[];
 }
 
 /** The proof that `checkpoint` extends the log as it was when it had `from` entries. */
@@ -37,7 +39,7 @@ export type EvidenceLine =
   | { kind: 'header'; format: string; version: number; scope: EvidenceScope; exported_at: string }
   | ({ kind: 'receipt' } & EvidenceReceipt)
   | ({ kind: 'consistency' } & EvidenceConsistency)
-  | { kind: 'end'; receipts: number; unsealed: number };
+  | { kind: 'end'; receipts: number; unsealed: number; altered: number };
 
 /**
  * Yields an evidence file a line at a time, each with its line feed. The last line comes only after the last page, so a
@@ -52,10 +54,11 @@ export async function* writeEvidenceFile(
   yield lineOf({ kind: 'header', format: EVIDENCE_FORMAT, version: EVIDENCE_VERSION, scope, exported_at });
 
   const checkpoints = new Set<string>();
-  const totals = { receipts: 0, unsealed: 0 };
-  for await (const { data, unsealed } of pages) {
+  const totals = { receipts: 0, unsealed: 0, altered: 0 };
+  for await (const { data, unsealed, altered } of pages) {
     totals.receipts += data.length;
     totals.unsealed += unsealed;
+    totals.altered += altered.length;
     for (const { index, entry, body, proof, checkpoint } of data) {
       checkpoints.add(checkpoint);
       yield lineOf({ kind: 'receipt', index, entry, body, proof, checkpoint });

@@ -21,14 +21,17 @@ export interface EndLine {
   readonly kind: 'end';
   readonly receipts: number;
   readonly unsealed: number;
+  readonly altered: number;
 }
 
 /** Decodes a line after an evidence file's header, and believes nothing of it. Undefined if it has no known form. */
 export function parseLine(text: string): ReceiptLine | ConsistencyLine | EndLine | undefined {
   const line = parseObject(text) ?? {};
-  const { kind, index, from, receipts, unsealed } = line;
+  const { kind, index, from, receipts, unsealed, altered } = line;
   if (kind === 'end')
-    return isCount(receipts) && isCount(unsealed) ? { kind, receipts, unsealed } : undefined;
+    return isCount(receipts) && isCount(unsealed) && isCount(altered)
+      ? { kind, receipts, unsealed, altered }
+      : undefined;
 
   const proof = decodeProof(line.proof);
   const checkpoint = typeof line.checkpoint === 'string' ? parseSignedCheckpoint(line.checkpoint) : undefined;

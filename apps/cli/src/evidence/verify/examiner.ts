@@ -5,6 +5,9 @@ import { parseObject } from '../files/open-file';
 import { type EndLine, parseLine, type ReceiptLine } from '../files/parse-line';
 import type { EvidenceFault } from '../words/words';
 import type { CheckpointJudge } from './checkpoint-judge';
+import { IndexSet } from './index-set';
+
+const DELIVERY_ID = /(?<="delivery_id":")\w{1,64}(?=")/;
 
 /** An attempt that a signed checkpoint vouches for, with the bytes sent if the file has them. */
 export interface ProvedAttempt {
@@ -26,7 +29,7 @@ export interface ReceiptTotals {
 /** Examines the receipts of an evidence file in one pass. Of a receipt it keeps only the index. */
 export class Examiner {
   readonly totals: ReceiptTotals = { receipts: 0, sound: 0, withoutBody: 0, covered: 0, unsealed: 0 };
-  private readonly seen = new Set<number>();
+  private readonly seen = new IndexSet();
   private unreadableLines = 0;
 
   constructor(
@@ -70,20 +73,22 @@ export class Examiner {
     return { index, entry: entry.proved, body };
   }
 
-  private takeEnd({ receipts: said, unsealed }: EndLine): void {
+  private takeEnd({ receipts: said, unsealed, altered }: EndLine): void {
     const found = this.totals.receipts;
     this.totals.unsealed = unsealed;
+    // A row that was removed is in no receipt, so only this count tells of it.
+    if (altered > 0) this.onFault({ cause: 'altered_at_export', attempts: altered });
     // A line that cannot be read may have been a receipt, and has been reported already.
     if (said < found || said > found + this.unreadableLines)
       this.onFault({ cause: 'miscounted', said, found });
   }
 }
 
-/** Nothing of an entry is read before its bytes are known to be in the log. */
 function proveEntry(receipt: ReceiptLine, scope: EvidenceScope): { proved: Entry } | EvidenceFault {
   const { index, body, proof, checkpoint } = receipt;
   if (!provesInclusion(proof, { index, hash: hashLeaf(receipt.entry) }, checkpoint))
-    return { cause: 'entry_altered', index };
+    // Nothing vouches for this entry, so nothing of it is shown but a well-formed id, by which to look it up.
+    return { cause: 'entry_altered', index, delivery_id: DELIVERY_ID.exec(receipt.entry.toString())?.[0] };
   const entry = parseObject(receipt.entry.toString()) as Entry | undefined;
   if (entry?.version !== 1) return { cause: 'unknown_entry', index };
   if (body && sha256(body).toString('hex') !== entry.body_sha256) return { cause: 'body_altered', index };

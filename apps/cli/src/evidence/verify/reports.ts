@@ -10,7 +10,7 @@ export interface Conclusion {
   readonly keptSizes: readonly number[];
 }
 
-/** Is told of each attempt and each fault as it is found, so that a file of any size is reported in flat memory. */
+/** Is told of each attempt and each fault as it is found, so that none of them has to be held. */
 export interface VerifyReport {
   attempt(attempt: ProvedAttempt): void;
   fault(fault: EvidenceFault): void;
@@ -70,7 +70,7 @@ export class PlainReport implements VerifyReport {
     sayList(words.verified, [
       words.signed(log.origin, log.size, log.keys.join(', ')),
       sound > 0 && words.recorded(sound),
-      ...keptSizes.map(words.extendsKept),
+      ...keptSizes.map((size) => (size > log.size ? words.precedesKept(size) : words.extendsKept(size))),
       covered > 0 && words.unchangedSinceKept(covered),
     ]);
     sayList(words.doesNotProve, [

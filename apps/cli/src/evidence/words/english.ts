@@ -31,8 +31,8 @@ export const ENGLISH: Words = {
     unknown_key: ({ key }) =>
       `The checkpoint is signed by the key ${key}, which you did not give. It is of another installation, or forged, or the operator has changed keys and you need all of them.`,
     other_log: ({ origin, expected }) => `The checkpoint is of the log ${origin}, and not of ${expected}.`,
-    entry_altered: ({ index }) =>
-      `The record of this attempt is not what the log sealed as entry ${index}. The record, or its proof, was altered.`,
+    entry_altered: ({ index, delivery_id }) =>
+      `The record of this attempt${delivery_id ? ` (${delivery_id})` : ''} is not what the log sealed as entry ${index}. The record, or its proof, was altered.`,
     unknown_entry: ({ index }) =>
       `Entry ${index} is in the log, but in a form that this version of Aviso does not know. Use a newer one.`,
     body_altered: ({ index }) =>
@@ -41,6 +41,8 @@ export const ENGLISH: Words = {
     repeated: ({ index }) => `Entry ${index} is in the file more than once.`,
     miscounted: ({ said, found }) =>
       `The file was written with ${count(said, 'receipt')}, and now has ${found}.`,
+    altered_at_export: ({ attempts }) =>
+      `When the file was written, Aviso itself found ${count(attempts, 'attempt')} changed or removed in its database.`,
     after_end: () => 'Something was added after the end of the file.',
     cut_short: () => 'The file is cut short: its last line is missing.',
     empty: () => 'The file holds no receipt and no checkpoint, so it proves nothing.',
@@ -82,7 +84,9 @@ export const ENGLISH: Words = {
   recorded: (attempts) => `That log records the ${count(attempts, 'attempt')} above, exactly as shown.`,
   withoutBody: (attempts) =>
     `what was sent in ${count(attempts, 'attempt')}, whose message is not in this file.`,
-  extendsKept: (size) => `The log agrees with your checkpoint of ${entries(size)}: it has only grown.`,
+  extendsKept: (size) =>
+    `The log extends your checkpoint of ${entries(size)}: none of them was changed or removed.`,
+  precedesKept: (size) => `Your checkpoint of ${entries(size)} is the later one, and extends this log.`,
   unchangedSinceKept: (attempts) =>
     `The record of ${count(attempts, 'attempt')} existed when you got your checkpoint, and has not changed since.`,
   sealedAfterKept: (attempts, firstIndex) =>

@@ -32,8 +32,8 @@ export const SPANISH: Words = {
       `El punto de control está firmado con la clave ${key}, que no indicaste. Es de otra instalación, o es falso, o el operador cambió de clave y las necesitas todas.`,
     other_log: ({ origin, expected }) =>
       `El punto de control es del registro ${origin}, y no de ${expected}.`,
-    entry_altered: ({ index }) =>
-      `Los datos de este intento no son los que el registro selló como asiento ${index}. Se alteraron los datos o su prueba.`,
+    entry_altered: ({ index, delivery_id }) =>
+      `Los datos de este intento${delivery_id ? ` (${delivery_id})` : ''} no son los que el registro selló como asiento ${index}. Se alteraron los datos o su prueba.`,
     unknown_entry: ({ index }) =>
       `El asiento ${index} está en el registro, pero con una forma que esta versión de Aviso no conoce. Usa una más reciente.`,
     body_altered: ({ index }) =>
@@ -43,6 +43,8 @@ export const SPANISH: Words = {
     repeated: ({ index }) => `El asiento ${index} aparece más de una vez en el archivo.`,
     miscounted: ({ said, found }) =>
       `El archivo se escribió con ${count(said, 'comprobante')}, y ahora tiene ${found}.`,
+    altered_at_export: ({ attempts }) =>
+      `Al escribir el archivo, el propio Aviso halló en su base de datos cambios o borrados en ${count(attempts, 'intento')}.`,
     after_end: () => 'Se añadió algo después del final del archivo.',
     cut_short: () => 'El archivo está truncado: le falta la última línea.',
     empty: () => 'El archivo no contiene comprobantes ni puntos de control, así que no prueba nada.',
@@ -86,7 +88,9 @@ export const SPANISH: Words = {
   withoutBody: (attempts) =>
     `qué se envió en ${count(attempts, 'intento')}, cuyo mensaje no está en este archivo.`,
   extendsKept: (size) =>
-    `El registro concuerda con tu punto de control de ${count(size, 'asiento')}: solo ha crecido.`,
+    `El registro continúa tu punto de control de ${count(size, 'asiento')}: ninguno se cambió ni se borró.`,
+  precedesKept: (size) =>
+    `Tu punto de control de ${count(size, 'asiento')} es el posterior, y continúa este registro.`,
   unchangedSinceKept: (attempts) =>
     `Los datos de ${count(attempts, 'intento')} ya existían cuando obtuviste tu punto de control, y no han cambiado desde entonces.`,
   sealedAfterKept: (attempts, firstIndex) =>

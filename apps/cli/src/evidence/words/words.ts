@@ -20,12 +20,13 @@ export interface FaultFacts {
   bad_signature: object;
   unknown_key: { key: string };
   other_log: { origin: string; expected: string };
-  entry_altered: { index: number };
+  entry_altered: { index: number; delivery_id?: string };
   unknown_entry: { index: number };
   body_altered: { index: number };
   out_of_scope: { index: number; scope: string };
   repeated: { index: number };
   miscounted: { said: number; found: number };
+  altered_at_export: { attempts: number };
   after_end: object;
   cut_short: object;
   empty: object;
@@ -69,6 +70,7 @@ export interface Words {
   readonly recorded: (attempts: number) => string;
   readonly withoutBody: (attempts: number) => string;
   readonly extendsKept: (size: number) => string;
+  readonly precedesKept: (size: number) => string;
   readonly unchangedSinceKept: (attempts: number) => string;
   readonly sealedAfterKept: (attempts: number, firstIndex: number) => string;
   readonly unsealed: (attempts: number) => string;
