@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import { parseFilled } from '../client/arguments';
 import { type ClientOptions, connect } from '../client/connection';
 import { writeWhole } from '../client/write-whole';
+import { UsageError } from '../process/failure';
 import { note, showProgress } from '../process/terminal';
 import { type FilterFlags, filterQuery, withFilters } from './delivery-filters';
 
@@ -21,7 +22,7 @@ export function addExportCommand(deliveries: Command): void {
     .description('write them all as CSV or JSON Lines, with those of the archive')
     .option(
       '--out <file>',
-      'a file, which is written only if the export is whole (default: print it)',
+      'a file, which is written only if the export is whole (default: standard output)',
       parseFilled,
     )
     .addOption(
@@ -38,10 +39,14 @@ export function addExportCommand(deliveries: Command): void {
     )
     .action(async ({ out, format, excel, ...filters }: ExportFlags) => {
       format ??= options.json || /\.(jsonl|ndjson)$/i.test(out ?? '') ? 'jsonl' : 'csv';
+      const isPrinted = out === undefined || out === '-';
+      // An export holds users' text as it is, and a terminal would obey the control characters in that.
+      if (isPrinted && process.stdout.isTTY)
+        throw new UsageError('Give --out, or pipe the export to a program.');
       const client = await connect(options, 'tenant');
       const query = { ...filterQuery(filters), format, excel };
       const content = client.exportDeliveries({ query, timeoutMs: LONGEST_SILENCE_MS });
-      if (out === undefined || out === '-') return pipeline(content, process.stdout, { end: false });
+      if (isPrinted) return pipeline(content, process.stdout, { end: false });
       await writeWhole(out, withProgress(content));
       note(`The whole export is in ${out}.`);
     });

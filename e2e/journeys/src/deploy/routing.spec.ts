@@ -1,5 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { Api, bodyOf, bufCurl, GRPC_METHODS, type Service, testWith, useInstallation } from '@aviso/harness';
+import {
+  Api,
+  bodyOf,
+  bufCurl,
+  fillLedger,
+  GRPC_METHODS,
+  type Service,
+  testWith,
+  useInstallation,
+} from '@aviso/harness';
 import { render } from './manifests';
 import { startProxy } from './proxy';
 
@@ -74,6 +83,30 @@ testWith('caddy')("Compose's proxy serves every route on one port, and no metric
     const api = new Api(() => proxy.url);
     for (const path of PAGES) bodyOf(await api.get(path));
     for (const path of ['/metrics', '/metrics/', '/%6detrics']) bodyOf(await api.get(path), 404);
+  } finally {
+    await proxy.stop();
+  }
+});
+
+testWith('caddy')("Compose's proxy does not hide that an export was cut short by a crash", async () => {
+  const tenant = await aviso.tenant();
+  const { id } = await tenant.createEndpoint({ url: 'http://127.0.0.1:9/' });
+  // The export is larger than the buffers on its way, so it cannot end before it is read.
+  await fillLedger((sql, values) => aviso.database.query(sql, values), {
+    tenantId: tenant.id,
+    endpointIds: [id],
+    count: 20_000,
+  });
+  await aviso.database.query(`UPDATE ledger.attempts SET error = repeat('x', 1500)`);
+  const proxy = await startProxy((service) => aviso.process(service));
+  try {
+    const answer = await fetch(`${proxy.url}/v1/exports/deliveries`, {
+      headers: { authorization: `Bearer ${tenant.key}` },
+    });
+    await aviso.process('history').stop('SIGKILL');
+
+    expect(answer.status).toBe(200);
+    await expect(answer.text()).rejects.toThrow('terminated');
   } finally {
     await proxy.stop();
   }
