@@ -30,7 +30,7 @@ module.exports = {
     level('unit', ['<rootDir>/**/*.spec.ts', '!**/*.{postgres,kafka,queues}.spec.ts', '!**/e2e/journeys/**']),
     level('postgres', ['<rootDir>/**/*.postgres.spec.ts']),
     level('kafka', ['<rootDir>/**/*.kafka.spec.ts']),
-    // Each of these files starts a customer's broker for itself.
+    // Each of these files starts a customer's broker, or an S3 server, for itself.
     level('queues', ['<rootDir>/**/*.queues.spec.ts']),
     level('journeys', ['<rootDir>/e2e/journeys/src/**/*.spec.ts']),
   ],

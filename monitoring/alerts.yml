@@ -90,6 +90,12 @@ groups:
         annotations:
           summary: Attempts have waited over a minute to be sealed, and have no receipts yet.
 
+      - alert: AvisoArchiveUnreadable
+        expr: sum(increase(aviso_archive_read_failures_total[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Archived history was asked for, and the store was away or gave other bytes.
+
       - alert: AvisoPartitionStalled
         expr: max by (group) (aviso_partition_stalled_seconds) > 120
         for: 3m

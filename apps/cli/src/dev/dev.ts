@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { claimFolder } from '@aviso/local-infra';
 import { readLocalSettings, type Settings } from '@aviso/settings';
 import { KeptKeys } from '../client/kept-keys';
@@ -6,6 +5,7 @@ import { explain } from '../process/failure';
 import type { Lifetime } from '../process/lifetime';
 import { variable } from '../process/variables';
 import { runPrivateServers, announceStep } from '../servers/infra';
+import { localArchive } from '../servers/local-archive';
 import { assertPortsFree, assertSourcesReadable, runServices, SERVICE_NAMES } from '../servers/serve';
 import { Demo } from './demo';
 import { readDevSettings } from './dev-settings';
@@ -30,7 +30,7 @@ export async function dev(lifetime: Lifetime): Promise<void> {
   const settings: Settings = {
     ...wanted,
     databaseUrl: servers.databaseUrl ?? wanted.databaseUrl,
-    archive: wanted.archive ?? { kind: 'folder', path: join(local.dataDir, 'archive') },
+    archive: wanted.archive ?? localArchive(local),
     kafka: { ...wanted.kafka, brokers: servers.brokers ?? wanted.kafka.brokers },
   };
 

@@ -1,7 +1,7 @@
 import { explain } from '../process/failure';
 
 export type CheckName =
-  'postgres' | 'migrations' | 'deliveries' | 'kafka' | 'topics' | 'consumers' | 'sources';
+  'postgres' | 'migrations' | 'deliveries' | 'archive' | 'kafka' | 'topics' | 'consumers' | 'sources';
 
 export interface Ailment {
   readonly code: string;

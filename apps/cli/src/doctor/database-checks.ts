@@ -6,7 +6,9 @@ import {
   missingGrants,
   NOTICEABLE_SKEW_MS,
 } from '@aviso/postgres';
-import { type Check, check, type Examination, type Ailment, skipped } from './check';
+import type { Settings } from '@aviso/settings';
+import { examineSegments } from './archive-checks';
+import { type Check, check, type CheckName, type Examination, type Ailment, skipped } from './check';
 import { examineDeliveries } from './delivery-checks';
 
 const CONNECT =
@@ -14,26 +16,40 @@ const CONNECT =
 const READ =
   "Check that AVISO_DATABASE_URL's user may read Aviso's tables, and that PostgreSQL is not overloaded.";
 
-export async function checkDatabase(url: string, graceMs: number): Promise<Check[]> {
+export async function checkDatabase(
+  { databaseUrl, archive }: Pick<Settings, 'databaseUrl' | 'archive'>,
+  graceMs: number,
+): Promise<Check[]> {
   let database: Database | undefined;
   const postgres = await check('postgres', CONNECT, async () => {
-    database = await Database.connect(url, []);
+    database = await Database.connect(databaseUrl, []);
     const { address, isPooled } = await database.describe();
     const summary = `connected to ${address}${isPooled ? ', through a pooler' : ''}`;
     return { summary, problems: await examineClock(database) };
   });
-  if (!database) return [postgres, skipped('migrations', 'postgres'), skipped('deliveries', 'postgres')];
-  return [postgres, ...(await checkContents(database, graceMs))];
+  if (!database)
+    return [
+      postgres,
+      skipped('migrations', 'postgres'),
+      skipped('deliveries', 'postgres'),
+      ...(archive ? [skipped('archive', 'postgres')] : []),
+    ];
+  return [postgres, ...(await checkContents(database, archive, graceMs))];
 }
 
-async function checkContents(database: Database, graceMs: number): Promise<Check[]> {
+async function checkContents(
+  database: Database,
+  store: Settings['archive'],
+  graceMs: number,
+): Promise<Check[]> {
   const migrations = await check('migrations', READ, () => examineMigrations(database));
-  const deliveries =
-    migrations.status === 'ok'
-      ? await check('deliveries', READ, () => examineDeliveries(database, graceMs))
-      : skipped('deliveries', 'migrations');
+  const checkIfMigrated = async (name: CheckName, examine: () => Promise<Examination>): Promise<Check> =>
+    migrations.status === 'ok' ? check(name, READ, examine) : skipped(name, 'migrations');
+  const deliveries = await checkIfMigrated('deliveries', () => examineDeliveries(database, graceMs));
+  const archive =
+    store && (await checkIfMigrated('archive', () => examineSegments(database, store, graceMs)));
   await database.close();
-  return [migrations, deliveries];
+  return [migrations, deliveries, ...(archive ? [archive] : [])];
 }
 
 async function examineClock(database: Database): Promise<Ailment[]> {

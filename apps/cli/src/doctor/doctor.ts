@@ -20,14 +20,14 @@ export function parseGrace(text: string): number {
 /** Prints what every check found, and gives whether all passed. */
 export async function doctor({ json, grace }: DoctorOptions): Promise<boolean> {
   const addresses = readAddresses();
-  const { databaseUrl, kafka, sourcesFile, schemaRegistry } = addresses;
+  const { kafka, sourcesFile, schemaRegistry } = addresses;
   // These are imported late, so that the other commands start without loading the ledger and kafkajs.
   const { checkDatabase } = await import('./database-checks.js');
   const { checkKafka } = await import('./kafka-checks.js');
   const sourceChecks = sourcesFile || schemaRegistry ? await import('./source-checks.js') : undefined;
   const checks = (
     await Promise.all([
-      checkDatabase(databaseUrl, grace),
+      checkDatabase(addresses, grace),
       checkKafka(kafka, grace),
       sourceChecks?.checkSourcesAndRegistry(addresses, grace) ?? [],
     ])

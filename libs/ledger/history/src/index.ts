@@ -35,7 +35,6 @@ export * from './recovering/recoveries';
 export * from './recovering/resend';
 export * from './recovering/step';
 export * from './retention/erase';
-export { findExpiries, purgeFeed } from './retention/purge';
 export * from './sealing/earlier-attempts';
 export * from './sealing/lag';
 export * from './sealing/open-log';

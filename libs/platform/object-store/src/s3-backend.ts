@@ -36,6 +36,8 @@ export class S3Backend implements Backend {
 
   private load(): NonNullable<S3Backend['loaded']> {
     const { endpoint, region, credentials } = this.location;
+    // On Node 20 the SDK would write a notice about its future versions among the lines of a JSON log.
+    process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
     return (this.loaded ??= import('@aws-sdk/client-s3').then((sdk) => ({
       sdk,
       client: new sdk.S3Client({

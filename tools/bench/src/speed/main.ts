@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import { benchCommand } from '../reporting/bench-command';
 import { measurementArgument, report } from '../reporting/report';
+import { archive } from './archive';
 import { crowding } from './crowding';
 import { evidenceCost } from './evidence-cost';
 import { inFlight, largePayloads, storage } from './footprint';
@@ -17,6 +18,7 @@ const MEASUREMENTS = {
   idle,
   crowding,
   'evidence-cost': evidenceCost,
+  archive,
 };
 
 const command = benchCommand('bench')

@@ -1,4 +1,4 @@
-import { bodyOf, type Service, SERVICES } from '@aviso/testbed';
+import { bodyOf, type Env, type Service, SERVICES } from '@aviso/testbed';
 import { cpuMsByName, Rig } from '../rig';
 import type { CountingReceiver } from './receiver';
 import { CONNECTIONS, dataOf, eventOf, inParallel, Poster, WORKLOAD_TENANTS, TYPES } from './workload';
@@ -35,11 +35,11 @@ export class Stage {
   }
 
   static run<Result>(
-    { receiver, isOneProcess, checkout }: Setting,
+    { receiver, isOneProcess, checkout, env }: Setting,
     work: (stage: Stage) => Promise<Result>,
   ): Promise<Result> {
     const services: readonly (Service | readonly Service[])[] = isOneProcess ? [SERVICES] : SERVICES;
-    return Rig.run({ services, checkout }, async (rig) => {
+    return Rig.run({ services, checkout, env }, async (rig) => {
       const { key }: { key: string } = bodyOf(
         await rig.admin.post('/v1/keys', { scopes: ['events:publish'] }),
         201,
@@ -114,4 +114,5 @@ export interface Setting {
   readonly rounds: number;
   /** As in `RigOptions`. */
   readonly checkout?: string;
+  readonly env?: Env;
 }

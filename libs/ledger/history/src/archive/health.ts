@@ -8,7 +8,7 @@ export interface ArchiveHealth {
   readonly bytes: number;
   /** Objects that should have left the store by now. */
   readonly overdueObjects: number;
-  /** Why the oldest or the newest segment cannot be read. Without a store, neither is tried. */
+  /** Why the oldest or the newest segment cannot be read. */
   readonly unreadable: string | undefined;
 }
 
@@ -24,12 +24,12 @@ const FIND_SAMPLES = unprepared<SegmentObject>(
 
 export async function examineArchive(
   { planned }: Database,
-  store: ObjectStore | undefined,
+  store: ObjectStore,
   graceMs: number,
 ): Promise<ArchiveHealth> {
   let unreadable: string | undefined;
   try {
-    if (store) for (const sample of await planned.run(FIND_SAMPLES)) await fetchSegment(store, sample);
+    for (const sample of await planned.run(FIND_SAMPLES)) await fetchSegment(store, sample);
   } catch (error) {
     if (!(error instanceof StoreError)) throw error;
     unreadable = error.message;
