@@ -11,7 +11,7 @@ import { FeedController } from './feed/feed.controller';
 import { FeedGrpc } from './feed/feed.grpc';
 import { LogController } from './log/log.controller';
 import { Logs } from './log/logs';
-import { Sealer } from './log/sealer';
+import { LogSealer } from './log/log-sealer';
 import { MissedEvents } from './missed/missed-events';
 import { MissedController } from './missed/missed.controller';
 import { Receipts } from './receipts/receipts';
@@ -70,7 +70,7 @@ import { TimelineController } from './timeline/timeline.controller';
     Stats,
     BacklogMetrics,
     Logs,
-    Sealer,
+    LogSealer,
     Purger,
     { provide: Archive, useClass: ServedArchive },
   ],

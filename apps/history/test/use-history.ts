@@ -17,7 +17,7 @@ import { Registry } from 'prom-client';
 import { HistoryModule } from '../src/history.module';
 import { Recoverer } from '../src/recoveries/recoverer';
 import { Purger } from '../src/retention/purger';
-import { Sealer } from '../src/log/sealer';
+import { LogSealer } from '../src/log/log-sealer';
 
 const ADMIN_KEY = 'an-admin-key-for-tests';
 
@@ -49,7 +49,7 @@ export function useHistory() {
       [Waker, { wake: () => undefined }],
     ];
     const own = Reflect.getMetadata('providers', HistoryModule).filter(
-      (each) => ![Recoverer, Sealer, Purger].includes(each),
+      (each) => ![Recoverer, LogSealer, Purger].includes(each),
     );
     const module = {
       module: TestModule,

@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { addCheckpointCommand } from './checkpoint';
 import { addEvidenceExportCommand } from './export';
 import { addEvidenceKeysCommand } from './keys';
-import { addRotateKeyCommand } from './rotate-key';
 import { addEvidenceVerifyCommand } from './verify/verify';
 
 export function addEvidenceCommand(program: Command): void {
@@ -11,5 +10,9 @@ export function addEvidenceCommand(program: Command): void {
   addEvidenceVerifyCommand(evidence);
   addEvidenceKeysCommand(evidence);
   addCheckpointCommand(evidence);
-  addRotateKeyCommand(evidence);
+  evidence
+    .command('rotate-key')
+    .description('sign checkpoints with a new key from now on, and print its public half')
+    // It is imported late, so that the commands that work offline start without the ledger.
+    .action(async () => (await import('./rotate-key.js')).rotateLogKey());
 }

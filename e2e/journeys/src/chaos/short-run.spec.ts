@@ -19,6 +19,7 @@ it(
     expect(output).toMatch(/^PASSED$/m);
     expect(output).toMatch(/^faults +20 /m);
     expect(output).toMatch(/^deliveries owed +4,000 +[1-9][\d,]* delivered, [1-9]\d* failed$/m);
+    expect(output).toMatch(/^attempts recorded +[4-9],\d{3}$/m);
     expect(output).toMatch(/^publishes repeated +[1-9]/m);
     expect(status).toBe(0);
   },

@@ -15,6 +15,16 @@ async function readEverything(tenant) {
   return Promise.all(paths.map(async (path) => bodyOf(await tenant.api.get(path))));
 }
 
+/** Waits until the tenant's log, as a history service of this version gives it, has this many leaves. */
+function sealed({ url }, { key }, size: number) {
+  return eventually(async () => {
+    const response = await fetch(`${url}/v1/evidence/checkpoint`, {
+      headers: { authorization: `Bearer ${key}` },
+    });
+    expect((await response.text()).split('\n')[1]).toBe(String(size));
+  });
+}
+
 describe.each(RELEASES)('format version $version', ({ commit }) => {
   const checkout = useCheckoutOf(commit);
 
@@ -58,6 +68,7 @@ describe.each(RELEASES)('format version $version', ({ commit }) => {
       await failed.tenant.delivery(failure.event_id);
       expect(ordered.receiver.requests.map(numberOf)).toEqual([1, 1, 2, 3, 4]);
       expect(ordered.receiver.requests.map(sequenceOf)).toEqual([1, 1, 2, 3, 4]);
+      await sealed(aviso.processes.at(-1), ordered.tenant, 5);
     });
   });
 
@@ -145,6 +156,12 @@ describe.each(RELEASES)('format version $version', ({ commit }) => {
       await receiver.requestFor(id);
       expect(bodyOf(await tenant.api.get(`/v1/feed/${id}`)).id).toBe(id);
       await fanout.stop();
+
+      // The release made this tenant's three attempts after the migration, and queued no leaf for them.
+      const history = await aviso.spawn(['history']);
+      await history.ready();
+      await sealed(history, tenant, 3);
+      await history.stop();
     });
 
     test("the release's dispatcher leaves an endpoint with newer options to this version's", async () => {

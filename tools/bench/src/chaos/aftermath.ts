@@ -10,13 +10,15 @@ import {
   deliveryKey,
   type ChaosEndpoint,
   type RecordedDelivery,
-} from './evidence';
+} from './accounts';
 
 const POLL_MS = 500;
 /**
  * Work that has not moved for this long is stuck. It is longer than a claim's lease, a rebalance and a sweep together.
  */
 const STANDSTILL_MS = 60_000;
+
+const COUNT_UNSEALED = 'SELECT count(*)::integer AS unsealed FROM ledger.unsealed';
 
 interface ListedDelivery {
   readonly id: string;
@@ -46,7 +48,8 @@ async function untilNothingLeft(measure: () => Promise<number[]>): Promise<void>
 export function drain(rig: Rig, acceptedCount: number): Promise<void> {
   return untilNothingLeft(async () => {
     const { events, pending, unrelayed } = await takeStock(rig.database);
-    return [acceptedCount - events, pending, unrelayed];
+    const [{ unsealed }] = await rig.database.orm.query(COUNT_UNSEALED);
+    return [acceptedCount - events, pending, unrelayed, unsealed];
   });
 }
 

@@ -1,5 +1,5 @@
 import { compare, isClean } from './compare';
-import type { Arrival, Evidence, InjectedFault, RecordedDelivery } from './evidence';
+import type { Arrival, Accounts, InjectedFault, RecordedDelivery } from './accounts';
 
 const endpointId = 'ep';
 
@@ -22,13 +22,16 @@ const second = arrival(2, 20_000);
 const secondTwice = [first, second, arrival(2, 40_000)];
 
 /** Two events of one subject, both delivered in order, with `changes` laid over that. */
-function judge(changes: Partial<Evidence>) {
+function judge(changes: Partial<Accounts>) {
   const findings = compare({
     endpoints: [{ id: endpointId, tenantId: 'acme', ordered: true }],
     accepted: [1, 2].map((place) => ({ eventId: `evt_${place}`, tenantId: 'acme', subject: 'doc', place })),
     arrivals: [first, second],
     ledger: [record(1), record(2)],
     deadLetters: new Set(),
+    attempts: ['a', 'b'],
+    leaves: ['b', 'a'],
+    unsignedLogs: [],
     faults: [],
     ...changes,
   });
@@ -36,7 +39,7 @@ function judge(changes: Partial<Evidence>) {
   return { clean: isClean(findings), ...Object.fromEntries(found) };
 }
 
-it.each<[string, string, Partial<Evidence>]>([
+it.each<[string, string, Partial<Accounts>]>([
   ['lost', 'is not in the ledger', { arrivals: [first], ledger: [record(1)] }],
   ['lost', 'is called delivered but was refused', { arrivals: [first, { ...second, taken: false }] }],
   [
@@ -90,4 +93,13 @@ it('takes a request after a recorded timeout for a retry', () => {
     record(2, { attempts: [{ startedAtMs: 20_400, durationMs: 5_000, statusCode: null, error: 'timeout' }] }),
   ];
   expect(judge({ arrivals: secondTwice, ledger })).toEqual({ clean: true });
+});
+
+it.each<[string, Partial<Accounts>, object]>([
+  ['an attempt has no leaf', { leaves: ['a'] }, { unsealed: ['b'] }],
+  ['an attempt is sealed twice', { leaves: ['a', 'b', 'a'] }, { surplusLeaves: ['a'] }],
+  ['a leaf has another hash', { leaves: ['a', 'c'] }, { unsealed: ['b'], surplusLeaves: ['c'] }],
+  ['a log is not as it was signed', { unsignedLogs: ['acme'] }, { unsignedLogs: ['acme'] }],
+])('fails a run in which %s', (_, changes, found) => {
+  expect(judge(changes)).toEqual({ clean: false, ...found });
 });

@@ -3,15 +3,15 @@ import {
   type Accepted,
   type Arrival,
   deliveryKey,
-  type Evidence,
+  type Accounts,
   type InjectedFault,
   type RecordedDelivery,
-} from './evidence';
+} from './accounts';
 
 /** An attempt is in flight until its outcome is in the ledger. The comparison allows this long for that write. */
 const RECORDING_MS = 2_000;
 
-/** Each list names deliveries. A list of duplicates names a delivery once for every extra request. */
+/** The lists name deliveries, but for the last three. A list of duplicates names a delivery once for every extra request. */
 export interface Findings {
   readonly owed: number;
   readonly delivered: number;
@@ -26,6 +26,11 @@ export interface Findings {
   readonly missingDeadLetters: string[];
   readonly duplicatedAtFault: string[];
   readonly duplicatedUnexplained: string[];
+  /** Attempts that have no leaf. */
+  readonly unsealed: string[];
+  /** Leaves that repeat another, or are of no attempt. */
+  readonly surplusLeaves: string[];
+  readonly unsignedLogs: readonly string[];
 }
 
 /** One accepted event for one endpoint, with all that is known of it. */
@@ -39,31 +44,42 @@ interface Case {
 }
 
 /** Compares what publishers were told with what receivers saw and what the ledger says. */
-export function compare(evidence: Evidence): Findings {
-  const { cases, strangers } = collate(evidence);
+export function compare(accounts: Accounts): Findings {
+  const { cases, strangers } = collate(accounts);
   const withStatus = (status: RecordedDelivery['status']): Case[] =>
     cases.filter(({ record }) => record?.status === status);
   const failed = withStatus('failed');
-  const duplicates = cases.flatMap((each) => findDuplicates(each, evidence.faults));
+  const duplicates = cases.flatMap((each) => findDuplicates(each, accounts.faults));
   return {
     owed: cases.length,
     delivered: withStatus('delivered').length,
     failed: failed.length,
     lost: keysOf(cases.filter(isLost)),
     stranded: keysOf(withStatus('pending')),
-    misordered: keysOf(findMisordered(cases, evidence.arrivals)),
-    missingDeadLetters: keysOf(failed.filter(({ record }) => record && !evidence.deadLetters.has(record.id))),
+    misordered: keysOf(findMisordered(cases, accounts.arrivals)),
+    missingDeadLetters: keysOf(failed.filter(({ record }) => record && !accounts.deadLetters.has(record.id))),
     duplicatedAtFault: keysOf(duplicates.filter(({ atFault }) => atFault)),
     duplicatedUnexplained: [...keysOf(duplicates.filter(({ atFault }) => !atFault)), ...strangers],
+    ...compareLogs(accounts),
   };
 }
 
 /** Whether Aviso kept its promises. The only findings that they allow are duplicates that a fault explains. */
 export function isClean(findings: Findings): boolean {
-  const { lost, stranded, misordered, missingDeadLetters, duplicatedUnexplained } = findings;
-  return [lost, stranded, misordered, missingDeadLetters, duplicatedUnexplained].every(
-    ({ length }) => length === 0,
+  return Object.entries(findings).every(
+    ([name, found]) => name === 'duplicatedAtFault' || !Array.isArray(found) || found.length === 0,
   );
+}
+
+/** Each leaf accounts for one attempt. */
+function compareLogs({
+  attempts,
+  leaves,
+  unsignedLogs,
+}: Accounts): Pick<Findings, 'unsealed' | 'surplusLeaves' | 'unsignedLogs'> {
+  const unsealed = new Set(attempts);
+  const surplusLeaves = leaves.filter((leaf) => !unsealed.delete(leaf));
+  return { unsealed: [...unsealed], surplusLeaves, unsignedLogs };
 }
 
 const keysOf = (items: readonly { key: string }[]): string[] => items.map(({ key }) => key);
@@ -72,7 +88,7 @@ const keysOf = (items: readonly { key: string }[]): string[] => items.map(({ key
  * Gathers what is known of each delivery that is owed. `strangers` are the deliveries of events whose ids no publisher
  * was given. Publishers repeat a request until it is answered, so such an event must have been accepted twice.
  */
-function collate({ endpoints, accepted, arrivals, ledger }: Evidence): {
+function collate({ endpoints, accepted, arrivals, ledger }: Accounts): {
   cases: Case[];
   strangers: string[];
 } {

@@ -1,7 +1,7 @@
 import type { DnsServer } from '@aviso/testbed';
 import { listen, type Listener, type Rig } from '../rig';
 import type { Dice } from './dice';
-import type { Arrival, ChaosEndpoint } from './evidence';
+import type { Arrival, ChaosEndpoint } from './accounts';
 
 type Reply = 200 | 500 | 'reset' | 'silence';
 

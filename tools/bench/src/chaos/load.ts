@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '@aviso/testbed';
 import { atRate, insertRows, type Rate, type PublishedEvent, RestPublisher, type Rig } from '../rig';
 import { tenantOf } from './customers';
-import type { Accepted } from './evidence';
+import type { Accepted } from './accounts';
 
 /** A bundle is some documents whose events are published side by side, by one channel. */
 const DOCUMENTS_PER_BUNDLE = 10;

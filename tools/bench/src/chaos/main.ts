@@ -8,10 +8,11 @@ import { drain, readDeadLetters, readLedger } from './aftermath';
 import { compare, isClean } from './compare';
 import { Customers } from './customers';
 import { Dice } from './dice';
-import type { Evidence } from './evidence';
-import { keepEvidence } from './keep-evidence';
+import type { Accounts } from './accounts';
+import { keepAccounts } from './keep-accounts';
 import { ChaosLoad } from './load';
 import { planFaults, SESSION_TIMEOUT_MS } from './plan';
+import { readLogs } from './read-logs';
 import { Saboteur } from './saboteur';
 import { Standby } from './standby';
 import { summarise } from './summary';
@@ -24,7 +25,15 @@ interface ChaosOptions {
   readonly rate: number;
 }
 
-const SERVICES = ['subscriptions', 'fanout', 'fanout', 'dispatcher', 'dispatcher', 'history'] as const;
+const SERVICES = [
+  'subscriptions',
+  'fanout',
+  'fanout',
+  'dispatcher',
+  'dispatcher',
+  'history',
+  'history',
+] as const;
 
 function say(line: string): void {
   console.log(`${process.uptime().toFixed(1).padStart(6)} s  ${line}`);
@@ -58,19 +67,21 @@ async function chaos(
   const { endpoints, arrivals } = customers;
   const ledger = await readLedger(rig, endpoints, arrivals);
   const deadLetters = await readDeadLetters(rig, ledger);
+  const logs = await readLogs(rig, new Set(endpoints.map(({ tenantId }) => tenantId)));
   customers.close();
-  const evidence: Evidence = {
+  const accounts: Accounts = {
     endpoints,
     arrivals,
     ledger,
     deadLetters,
+    ...logs,
     accepted: load.accepted,
     faults: saboteur.faults,
   };
-  const findings = compare(evidence);
-  console.log(`\n${summarise(evidence, findings, load)}`);
+  const findings = compare(accounts);
+  console.log(`\n${summarise(accounts, findings, load)}`);
   if (!isClean(findings))
-    console.log(`The evidence and the logs are in ${keepEvidence(rig, evidence, findings)}`);
+    console.log(`The accounts and the processes' output are in ${keepAccounts(rig, accounts, findings)}`);
   return isClean(findings);
 }
 

@@ -1,5 +1,5 @@
 import type { Dice } from './dice';
-import type { InjectedFault } from './evidence';
+import type { InjectedFault } from './accounts';
 
 /** This is the shortest session timeout that a Kafka broker allows by default. */
 export const SESSION_TIMEOUT_MS = 6_000;
@@ -18,7 +18,7 @@ const DECK: readonly Pick<InjectedFault, 'target' | 'action'>[] = [
   { target: 'dispatcher', action: 'kill' },
   { target: 'dispatcher', action: 'kill' },
   { target: 'dispatcher', action: 'freeze' },
-  { target: 'fanout', action: 'kill' },
+  { target: 'history', action: 'freeze in mid-statement' },
   { target: 'fanout', action: 'kill' },
   { target: 'fanout', action: 'freeze' },
   { target: 'dispatcher', action: 'freeze in mid-statement' },

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { InjectedFault } from './evidence';
+import type { InjectedFault } from './accounts';
 import type { PlannedFault } from './plan';
 import { type Targets, type Victim, victimOf } from './victims';
 

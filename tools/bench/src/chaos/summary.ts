@@ -1,6 +1,6 @@
 import { groupBy } from '@aviso/batching';
 import { type Findings, isClean } from './compare';
-import type { Evidence } from './evidence';
+import type { Accounts } from './accounts';
 import type { ChaosLoad } from './load';
 
 const EXAMPLES = 3;
@@ -11,13 +11,13 @@ function row(label: string, count: number, note = ''): string {
   return `${label.padEnd(30)}${figure(count).padStart(9)}  ${note}`.trimEnd();
 }
 
-function finding(label: string, deliveries: readonly string[]): string {
-  const examples = deliveries.slice(0, EXAMPLES).join(', ');
-  return row(label, deliveries.length, examples && `such as ${examples}`);
+function finding(label: string, names: readonly string[]): string {
+  const examples = names.slice(0, EXAMPLES).join(', ');
+  return row(label, names.length, examples && `such as ${examples}`);
 }
 
 export function summarise(
-  { accepted, arrivals, faults }: Evidence,
+  { accepted, arrivals, attempts, faults }: Accounts,
   findings: Findings,
   load: ChaosLoad,
 ): string {
@@ -38,6 +38,7 @@ export function summarise(
       `${figure(findings.delivered)} delivered, ${figure(findings.failed)} failed`,
     ),
     row('requests received', arrivals.length),
+    row('attempts recorded', attempts.length),
     '',
     finding('lost', findings.lost),
     finding('stranded', findings.stranded),
@@ -46,6 +47,9 @@ export function summarise(
     row('duplicated', duplicatedAtFault.length + duplicatedUnexplained.length),
     row('  in flight at a fault', duplicatedAtFault.length),
     finding('  unexplained', duplicatedUnexplained),
+    finding('attempts with no leaf', findings.unsealed),
+    finding('surplus leaves', findings.surplusLeaves),
+    finding('logs not as signed', findings.unsignedLogs),
     '',
     isClean(findings) ? 'PASSED' : 'FAILED',
   ].join('\n');

@@ -64,7 +64,7 @@ export interface InjectedFault {
 }
 
 /** What the publishers, the receivers and the ledger each saw of a run. Each account is gathered without the others. */
-export interface Evidence {
+export interface Accounts {
   readonly endpoints: readonly ChaosEndpoint[];
   readonly accepted: readonly Accepted[];
   /** In order of arrival. */
@@ -72,6 +72,12 @@ export interface Evidence {
   readonly ledger: readonly RecordedDelivery[];
   /** The delivery ids on the dead-letter topic. */
   readonly deadLetters: ReadonlySet<string>;
+  /** Every attempt in the ledger, named by its delivery, its number and the hash of its entry. */
+  readonly attempts: readonly string[];
+  /** Every leaf in the logs, named in the same way. */
+  readonly leaves: readonly string[];
+  /** The tenants whose leaves do not make the tree that their checkpoint signs. */
+  readonly unsignedLogs: readonly string[];
   readonly faults: readonly InjectedFault[];
 }
 

@@ -31,7 +31,7 @@ const LONGEST_REST_MS = 15_000;
 
 /** Appends every attempt to its feed's log, off the path of deliveries. Replicas may do so side by side. */
 @Injectable()
-export class Sealer implements OnApplicationBootstrap, BeforeApplicationShutdown {
+export class LogSealer implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly keys: LogKeys;
   private readonly chores: Chore[];
   private nextRoundAtMs = 0;
