@@ -1,5 +1,5 @@
-import { contextIdOf, packLeaves, toDeliveryId } from '@aviso/ledger-core';
-import { type AttemptContext, encodeEntry, hashLeaf } from '@aviso/evidence';
+import { type AttemptContext, type AttemptFacts, encodeEntry, hashLeaf } from '@aviso/evidence';
+import { contextIdOf, toDeliveryId } from '@aviso/ledger-core';
 import type { Attempt, Outcome } from './outcome';
 
 /** A batch of outcomes as `SETTLE` takes it, in JSON. */
@@ -15,65 +15,61 @@ export function toOutcomeRows(outcomes: readonly Outcome[]): OutcomeRows {
     if (attempt && !contextIds.has(attempt.context))
       contextIds.set(attempt.context, contextIdOf(attempt.context));
   }
-  const rows = outcomes.map((outcome) => {
-    const { claim, fate, attempt } = outcome;
-    return {
-      feed_id: claim.feedId,
-      delivery_id: claim.deliveryUuid,
-      token: claim.token,
-      status: fate.status,
-      reason: fate.status === 'failed' ? fate.reason : undefined,
-      wait_ms: fate.status === 'pending' ? Math.ceil(fate.waitMs) : undefined,
-      spent: attempt ? 1 : 0,
-      context_id: attempt && contextIds.get(attempt.context),
-      ...(attempt && attemptColumns(outcome, attempt)),
-    };
-  });
-  const contexts = Object.fromEntries([...contextIds].map(([context, id]) => [id, context]));
-  return { rows: JSON.stringify(rows), contexts: JSON.stringify(contexts) };
+  return {
+    rows: JSON.stringify(outcomes.map((outcome) => toRow(outcome, contextIds))),
+    contexts: JSON.stringify(Object.fromEntries([...contextIds].map(([context, id]) => [id, context]))),
+  };
 }
 
 /** The leaf is hashed from the very values that are stored, or an audit would later take the row for an altered one. */
-function attemptColumns({ claim, fate }: Outcome, attempt: Attempt): object {
-  const { number, durationMs, statusCode, remoteAddress, responseHeaders, profile, signature } = attempt;
-  const startedAtMs = Math.floor(attempt.startedAtMs);
-  // An error can quote a receiver's certificate, and one value that PostgreSQL refused would hold up the batch.
-  const error = attempt.error?.replaceAll('\0', '').toWellFormed() ?? null;
-  const entry = encodeEntry({
+function toRow(outcome: Outcome, contextIds: ReadonlyMap<AttemptContext, string>): object {
+  const { claim, fate, attempt } = outcome;
+  const facts = attempt && factsOf(outcome, attempt);
+  return {
+    feed_id: claim.feedId,
+    delivery_id: claim.deliveryUuid,
+    token: claim.token,
+    status: fate.status,
+    reason: fate.status === 'failed' ? fate.reason : undefined,
+    wait_ms: fate.status === 'pending' ? Math.ceil(fate.waitMs) : undefined,
+    spent: attempt ? 1 : 0,
+    epoch: attempt?.epoch,
+    endpoint_version: attempt?.endpointVersion,
+    context_id: attempt && contextIds.get(attempt.context),
+    started_at_ms: facts?.startedAtMs,
+    duration_ms: facts?.durationMs,
+    status_code: facts?.statusCode,
+    error: facts?.error ?? undefined,
+    excerpt: facts?.responseExcerpt.toString('base64'),
+    profile: facts?.profile,
+    signature: facts?.signature,
+    body_sha256: facts?.bodySha256?.toString('base64'),
+    remote_address: facts?.remoteAddress,
+    response_headers: facts?.responseHeaders,
+    leaf_hash: facts && hashLeaf(encodeEntry(facts)).toString('base64'),
+  };
+}
+
+function factsOf({ claim, fate }: Outcome, attempt: Attempt): AttemptFacts {
+  return {
     deliveryId: toDeliveryId(claim.deliveryUuid),
-    number,
+    number: attempt.number,
     eventId: attempt.eventId,
     type: attempt.type,
     subject: attempt.subject,
     endpointId: claim.endpointId,
-    startedAtMs,
-    durationMs,
+    startedAtMs: Math.floor(attempt.startedAtMs),
+    durationMs: attempt.durationMs,
     url: attempt.context.url,
-    remoteAddress,
+    remoteAddress: attempt.remoteAddress,
     bodySha256: attempt.bodySha256,
-    profile,
-    signature,
+    profile: attempt.profile,
+    signature: attempt.signature,
     succeeded: fate.status === 'delivered',
-    statusCode,
-    error,
-    responseHeaders,
+    statusCode: attempt.statusCode,
+    // An error can quote a receiver's certificate, and one value that PostgreSQL refused would hold up the batch.
+    error: attempt.error?.replaceAll('\0', '').toWellFormed() ?? null,
+    responseHeaders: attempt.responseHeaders,
     responseExcerpt: attempt.excerpt,
-  });
-  return {
-    started_at_ms: startedAtMs,
-    duration_ms: durationMs,
-    status_code: statusCode,
-    error,
-    excerpt: attempt.excerpt.toString('base64'),
-    profile,
-    signature,
-    epoch: attempt.epoch,
-    endpoint_version: attempt.endpointVersion,
-    body_sha256: attempt.bodySha256.toString('base64'),
-    remote_address: remoteAddress,
-    response_headers: responseHeaders,
-    leaf: packLeaves([{ deliveryUuid: claim.deliveryUuid, number, hash: hashLeaf(entry) }]).toString(
-      'base64',
-    ),
   };
 }

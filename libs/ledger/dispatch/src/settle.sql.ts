@@ -49,7 +49,7 @@ export const SETTLE = statement<Undelivered>(
        feed_id bigint, delivery_id uuid, token uuid, status text, reason text, wait_ms integer, spent integer,
        started_at_ms float8, duration_ms integer, status_code smallint, error text, excerpt text, epoch integer,
        profile text, signature text, endpoint_version integer, context_id text, body_sha256 text, remote_address text,
-       response_headers json, leaf text
+       response_headers json, leaf_hash text
      ), LATERAL (
        SELECT endpoint_id, position, attempt_count, resend FROM ledger.queue
        WHERE feed_id = given.feed_id AND delivery_id = given.delivery_id AND claim = given.token FOR UPDATE
@@ -76,7 +76,7 @@ export const SETTLE = statement<Undelivered>(
    ), unsealed AS (
      INSERT INTO ledger.unsealed (feed_id, first_started_at, last_started_at, leaves)
      SELECT feed_id, to_timestamp(min(started_at_ms) / 1000), to_timestamp(max(started_at_ms) / 1000),
-            string_agg(decode(leaf, 'base64'), ''::bytea)
+            string_agg(uuid_send(delivery_id) || int4send(attempts) || decode(leaf_hash, 'base64'), ''::bytea)
      FROM held WHERE spent = 1 GROUP BY feed_id
    ), closed AS (
      DELETE FROM ledger.queue USING judged

@@ -83,6 +83,9 @@ export function excerptText({
   responseExcerpt,
 }: Pick<AttemptFacts, 'statusCode' | 'succeeded' | 'responseExcerpt'>): string | null {
   if (statusCode === null && !succeeded) return null;
+  // A decoder is costly, and gives the same as this unless there is a byte order mark or a broken character.
+  const text = responseExcerpt.toString();
+  if (!/[\ufeff\ufffd]/.test(text)) return text;
   // The excerpt's byte limit may cut a character in two. Streaming mode drops that half instead of showing U+FFFD.
   return new TextDecoder().decode(responseExcerpt, { stream: true });
 }

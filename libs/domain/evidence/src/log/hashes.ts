@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** The hashes of a Merkle tree, as RFC 6962 defines them in its section 2.1. */
 
@@ -7,16 +7,17 @@ export const HASH_BYTES = 32;
 const LEAF_PREFIX = Buffer.of(0);
 const NODE_PREFIX = Buffer.of(1);
 
+/** Every attempt is hashed twice. Node gives a digest as text at a third of the cost of a `Hash` object and its buffer. */
 export function sha256(bytes: Uint8Array): Buffer {
-  return createHash('sha256').update(bytes).digest();
+  return Buffer.from(hash('sha256', bytes, 'binary'), 'binary');
 }
 
 export function hashLeaf(entry: Uint8Array): Buffer {
-  return createHash('sha256').update(LEAF_PREFIX).update(entry).digest();
+  return sha256(Buffer.concat([LEAF_PREFIX, entry]));
 }
 
 export function hashNode(left: Uint8Array, right: Uint8Array): Buffer {
-  return createHash('sha256').update(NODE_PREFIX).update(left).update(right).digest();
+  return sha256(Buffer.concat([NODE_PREFIX, left, right]));
 }
 
 /** The root over complete subtrees that lie side by side, given from the largest, on the left, to the smallest. */
