@@ -79,7 +79,11 @@ export class Client {
     socket.on('error', (error) => (this.socketFault = error));
     this.sockets.add(socket);
     socket.on('data', () => (this.heardAtMs = performance.now()));
-    socket.on('close', () => this.sockets.delete(socket));
+    socket.on('close', () => {
+      this.sockets.delete(socket);
+      // kafkajs calls `unref` at every disconnect, also of a closed socket, where each call would leave a listener behind.
+      socket.unref = () => socket;
+    });
     return socket;
   }
 }
