@@ -206,20 +206,25 @@ describe('once fan-out runs', () => {
       await page.getByLabel('API key').fill(aviso.adminKey);
       await page.keyboard.press('Enter');
       await page.getByRole('link', { name: 'Sources' }).click();
-      const row = (name: string) =>
-        page.locator('tbody tr', { has: page.getByText(name, { exact: true }) }).innerText();
+      const rowOf = (name: string) =>
+        page.locator('tbody tr', { has: page.getByText(name, { exact: true }) });
+      const row = (name: string) => rowOf(name).innerText();
 
       expect(await row('invoices')).toMatch(/Recent rejections[^]*1\s+the last/);
       expect(await row('missing')).toMatch(/Cannot be read[^]*Not known/);
       expect(await page.getByRole('alert').first().innerText()).toContain(`${MISSING} does not exist`);
       expect(await barriersOf(page)).toEqual([]);
-      await page.getByRole('link', { name: '1', exact: true }).first().click();
-      await page.getByText('billing', { exact: true }).waitFor();
+      await rowOf('billing').getByRole('link', { name: '1', exact: true }).click();
+      await page.getByRole('heading', { name: 'Rejected records' }).waitFor();
+      await rowOf('billing').waitFor();
+      expect(await rowOf('invoices').count()).toBe(0);
       await page.getByRole('button', { name: 'Español' }).click();
       await page.getByRole('link', { name: 'Fuentes' }).click();
       await page.getByText('Rechazos recientes').first().waitFor();
 
-      await page.route('**/v1/sources', (route) => route.fulfill({ status: 404, json: {} }));
+      await page.route('**/v1/sources', (route) =>
+        route.fulfill({ status: 404, json: { code: 'not_found' } }),
+      );
       await page.getByRole('link', { name: 'Registros rechazados' }).click();
       await page.getByRole('link', { name: 'Fuentes' }).click();
       await page.getByText('aquí no se conoce su estado').waitFor();
