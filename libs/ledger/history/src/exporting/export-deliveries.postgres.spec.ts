@@ -21,8 +21,15 @@ const store = openObjectStore({ kind: 'folder', path: folder });
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const idsOf = (rows) => rows.map((row) => row.delivery_id ?? row.id).sort();
-const purge = () =>
-  archiveFeeds(ledger.database, store, { retentionDays: 90, partialEveryMs: 0, segmentBytes: 8_000 });
+
+async function purge() {
+  const steps = archiveFeeds(ledger.database, store, {
+    retentionDays: 90,
+    partialEveryMs: 0,
+    segmentBytes: 8_000,
+  });
+  while (!(await steps.next()).done);
+}
 
 /**
  * Thirty events, of which the first 24 are past their retention. Some of those stay in the ledger, since they are still
@@ -101,7 +108,7 @@ test('every filter gives what the list gives, and the same rows once they are ar
       ids: idsOf(await realm.deliveries(filter)),
     });
   }
-  for await (const _ of purge());
+  await purge();
 
   expect([all.length, (await realm.deliveries()).length]).toEqual([36, 15]);
   for (const [at, filter] of filters.entries())
@@ -115,7 +122,7 @@ test.each([1, 5, 9, 14])('no row is missed or repeated if the purge runs after p
   let pages = 0;
 
   const during = await exported({}, async () => {
-    if (++pages === count) for await (const _ of purge());
+    if (++pages === count) await purge();
   });
 
   expect(await realm.deliveries()).toHaveLength(15);
@@ -128,7 +135,7 @@ test('a row that moves between the reads of the ledger and of the archive comes 
   const archive = new Archive(ledger.database, store);
   const overtaken = {
     async read(feed, query) {
-      for await (const _ of purge());
+      await purge();
       return archive.read(feed, query);
     },
   };
@@ -138,7 +145,7 @@ test('a row that moves between the reads of the ledger and of the archive comes 
 
 test('an archive that cannot be read fails the export, unless the period does not reach into it', async () => {
   const { exported, timesMs } = await givenHistory();
-  for await (const _ of purge());
+  await purge();
   const lost = new Archive(ledger.database, openObjectStore({ kind: 'folder', path: join(folder, 'empty') }));
 
   await expect(exported({}, undefined, lost)).rejects.toThrow(StoreError);
