@@ -22,21 +22,21 @@ const VACUUM_EVERY_MS = 20_000;
 const ORPHANS_EVERY_MS = 600_000;
 
 /**
- * A round costs a signature for each feed, however few attempts it had. The sealer rests this many times as long as the
- * last round took, so that thousands of busy tenants cost it a few percent of a core, and a few are sealed in a second.
+ * A round costs a signature and a few rows for each feed, however few attempts it had. The sealer rests this long for each,
+ * so that thousands of busy tenants cost it a small part of a core, and a few are sealed at the next look.
  */
-const REST_PER_WORK = 30;
+const REST_PER_FEED_MS = 20;
 /** Well within the minute in which every attempt is to be sealed. */
-const LONGEST_REST_MS = 15_000;
+const LONGEST_REST_MS = 20_000;
 
 /** Appends every attempt to its feed's log, off the path of deliveries. Replicas may do so side by side. */
 @Injectable()
 export class LogSealer implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly keys: LogKeys;
   private readonly chores: Chore[];
+  private readonly stopping = new AbortController();
   private nextRoundAtMs = 0;
   private hasSealedSinceVacuum = false;
-  private isStopping = false;
 
   constructor(
     private readonly database: Database,
@@ -68,23 +68,17 @@ export class LogSealer implements OnApplicationBootstrap, BeforeApplicationShutd
   }
 
   async beforeApplicationShutdown(): Promise<void> {
-    this.isStopping = true;
+    this.stopping.abort();
     await Promise.all(this.chores.map((chore) => chore.stop()));
   }
 
   /** Says whether a feed has more than one round takes, in which case the next round follows with no rest. */
   private async sealIfDue(): Promise<boolean> {
-    const startedAtMs = this.clock.monotonicMs();
-    if (startedAtMs < this.nextRoundAtMs) return false;
-    let isBehind = false;
-    for await (const hasMore of sealRound(this.database, this.keys)) {
-      this.hasSealedSinceVacuum = true;
-      isBehind ||= hasMore;
-      if (this.isStopping) break;
-    }
-    const endedAtMs = this.clock.monotonicMs();
+    if (this.clock.monotonicMs() < this.nextRoundAtMs) return false;
+    const { feedCount, isBehind } = await sealRound(this.database, this.keys, this.stopping.signal);
+    this.hasSealedSinceVacuum ||= feedCount > 0;
     if (!isBehind)
-      this.nextRoundAtMs = endedAtMs + Math.min(LONGEST_REST_MS, REST_PER_WORK * (endedAtMs - startedAtMs));
+      this.nextRoundAtMs = this.clock.monotonicMs() + Math.min(LONGEST_REST_MS, feedCount * REST_PER_FEED_MS);
     return isBehind;
   }
 

@@ -13,8 +13,7 @@ export async function openLogKeys(database: Database): Promise<LogKeys> {
 export async function sealAll(database: Database): Promise<void> {
   const keys = await openLogKeys(database);
   for (let more = true; more;) {
-    more = await queueEarlierAttempts(database);
-    for await (const hasMore of sealRound(database, keys)) more ||= hasMore;
-    more ||= await queueEarlierAttempts(database);
+    const hasQueued = await queueEarlierAttempts(database);
+    more = (await sealRound(database, keys)).isBehind || hasQueued;
   }
 }

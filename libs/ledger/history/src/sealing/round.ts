@@ -7,6 +7,9 @@ import { lockLog, sealFeeds } from './seal';
 /** Quiet feeds share a transaction's round trips. Each takes a lock, and PostgreSQL has room for only some thousands. */
 const FEEDS_PER_TRANSACTION = 100;
 
+/** The most that a round spends on feeds with long queues, before it looks again for quiet ones. */
+const FURTHER_TRANSACTIONS = 10;
+
 /** After a rotation, a round signs this many idle logs anew, so that the new attempts of others do not wait for them all. */
 const IDLE_LOGS_PER_ROUND = 1_000;
 
@@ -29,39 +32,53 @@ const FIND_DUE = unprepared<{ id: number; hasSetback: boolean }>(
    ) due WHERE ${isDue('due.feed_id')} ORDER BY feed_id`,
 );
 
+export interface SealingRound {
+  /** How many feeds were due. */
+  readonly feedCount: number;
+  /** Whether a feed had more than the round could take. */
+  readonly isBehind: boolean;
+}
+
 /**
- * Gives every feed that is due one turn. After each transaction it yields whether a feed had more than its share, so that
- * the caller can stop, or start the next round at once.
+ * Gives every feed that is due a turn, and then further turns to those that used up their share. With no quiet feeds
+ * among them their shares are larger, so one busy tenant keeps up beside thousands. `signal` ends the round early.
  */
-export async function* sealRound(database: Database, keys: LogKeys): AsyncGenerator<boolean> {
+export async function sealRound(
+  database: Database,
+  keys: LogKeys,
+  signal?: AbortSignal,
+): Promise<SealingRound> {
   const due = await database.run(FIND_DUE);
-  if (due.length === 0) return;
   // A fault of the keys is nobody's in particular, and must not be noted as a setback of every feed.
-  await keys.read(database);
+  if (due.length > 0) await keys.read(database);
   const together = due.filter(({ hasSetback }) => !hasSetback).map(({ id }) => id);
   const alone = due.filter(({ hasSetback }) => hasSetback).map(({ id }) => id);
 
-  while (together.length > 0) {
+  const transactions = Math.ceil(together.length / FEEDS_PER_TRANSACTION) + FURTHER_TRANSACTIONS;
+  for (let done = 0; done < transactions && together.length > 0 && !signal?.aborted; done++) {
     const feedIds = together.splice(0, FEEDS_PER_TRANSACTION);
-    yield await sealTogether(database, keys, feedIds).catch((error: unknown) => {
+    try {
+      together.push(...(await sealTogether(database, keys, feedIds)));
+    } catch (error) {
       if (isOutage(error) && !isLockTimeout(error)) throw error;
       // Each is tried by itself, which finds the one at fault and notes why.
       alone.push(...feedIds);
-      return false;
-    });
+    }
   }
-  for (const feedId of alone) yield await sealAlone(database, keys, feedId);
+  const behind = [...together];
+  for (const feedId of alone) if (!signal?.aborted) behind.push(...(await sealAlone(database, keys, feedId)));
+  return { feedCount: due.length, isBehind: behind.length > 0 };
 }
 
-function sealTogether(database: Database, keys: LogKeys, feedIds: readonly number[]): Promise<boolean> {
+function sealTogether(database: Database, keys: LogKeys, feedIds: readonly number[]): Promise<number[]> {
   return database.transaction(async (transaction) => {
     await transaction.write(LIMIT_LOCK_WAITS);
     return sealFeeds(transaction, keys, feedIds);
   });
 }
 
-async function sealAlone(database: Database, keys: LogKeys, feedId: number): Promise<boolean> {
-  const hasMore = await tryStep(
+async function sealAlone(database: Database, keys: LogKeys, feedId: number): Promise<number[]> {
+  const behind = await tryStep(
     database,
     { work: 'sealing', target: String(feedId), feedId },
     async (transaction) => {
@@ -70,5 +87,5 @@ async function sealAlone(database: Database, keys: LogKeys, feedId: number): Pro
       return sealFeeds(transaction, keys, [feedId]);
     },
   );
-  return hasMore ?? false;
+  return behind ?? [];
 }

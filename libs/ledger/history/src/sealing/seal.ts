@@ -6,8 +6,8 @@ import { grow, storeGrowths } from './growth';
 import { checkHead, readHeads, signHeads } from './heads';
 import { type QueuedLeaves, takeQueued } from './queue';
 
-/** The feeds of a transaction share this many leaves, which take some tens of milliseconds to hash and store. */
-export const LEAVES_PER_TRANSACTION = 10_000;
+/** The feeds of a transaction share this many leaves. Hashing more would keep the process from its requests for too long. */
+const LEAVES_PER_TRANSACTION = 10_000;
 
 const lockKey = (feedId: string): string => `hashtextextended('ledger.log', ${feedId})`;
 
@@ -24,15 +24,15 @@ export async function lockLog(transaction: Transaction, feedId: number): Promise
 /**
  * Moves these feeds' queued leaves to their logs, and signs the new checkpoints. All of it commits together, so each leaf
  * is appended once, and no checkpoint is seen before its leaves are stored. A feed that another sealer has is passed over.
- * It says whether any feed used up its share, and so may have more.
+ * It gives the feeds that used up their share, and so may have more.
  */
 export async function sealFeeds(
   transaction: Transaction,
   keys: LogKeys,
   feedIds: readonly number[],
-): Promise<boolean> {
+): Promise<number[]> {
   const locked = (await transaction.run(LOCK_FREE_LOGS, [feedIds])).map(({ id }) => id);
-  if (locked.length === 0) return false;
+  if (locked.length === 0) return [];
   // The keys are read after the locks, so they include whichever key another sealer last signed these logs with.
   const [keyring, stored] = await Promise.all([keys.read(transaction), readHeads(transaction, locked)]);
   const heads = stored.map((each) => checkHead(each, keyring));
@@ -52,7 +52,7 @@ export async function sealFeeds(
   const growths = due.map((head) => grow(head, queued.get(head.feedId) ?? []));
   const grown = growths.map(({ head }) => head);
   await Promise.all([storeGrowths(transaction, growths), signHeads(transaction, grown, keyring)]);
-  return [...queued.values()].some((rows) => countLeaves(rows) >= share);
+  return [...queued].filter(([, rows]) => countLeaves(rows) >= share).map(([feedId]) => feedId);
 }
 
 function countLeaves(rows: readonly QueuedLeaves[]): number {

@@ -22,7 +22,7 @@ import { eraseSome } from '../retention/erase';
 import { findSetbacks } from '../setbacks';
 import { handOrphansToErasure } from './orphans';
 import { sealRound } from './round';
-import { LEAVES_PER_TRANSACTION, sealFeeds } from './seal';
+import { sealFeeds } from './seal';
 
 const ledger = useLedger();
 const query = (sql: string, values = []) => ledger.database.orm.query(sql, values);
@@ -61,11 +61,7 @@ async function customer(attempts: number, realm = new TestRealm(ledger)) {
   return { realm, feedId, deliver, log, expectEachSealedOnce, setback };
 }
 
-async function oneRound(): Promise<boolean[]> {
-  const transactions = [];
-  for await (const hasMore of sealRound(ledger.database, keys)) transactions.push(hasMore);
-  return transactions;
-}
+const oneRound = () => sealRound(ledger.database, keys);
 
 const retryNow = () => query('UPDATE ledger.setbacks SET retry_at = now()');
 
@@ -106,22 +102,27 @@ test('a sealer that stops before its commit holds up no delivery and no other fe
   await stuck.expectEachSealedOnce(5);
 });
 
-test('a feed with a long queue gets only its share of a round, and quiet feeds share transactions', async () => {
+test('a feed with a long queue gets only its share of a transaction, and then catches up within the round', async () => {
   const feeds = await query(
     `INSERT INTO ledger.feeds (tenant_id, environment) SELECT 'many_' || n, 'live' FROM generate_series(1, 150) n RETURNING id::float8`,
   );
   const [busy, ...quiet] = feeds.map(({ id }) => id);
   const queue = `INSERT INTO ledger.unsealed (feed_id, first_started_at, last_started_at, leaves)
                  SELECT id, now(), now(), repeat('x', 52 * $3)::bytea FROM unnest($1::bigint[]) id, generate_series(1, $2)`;
-  await query(queue, [[busy], 20, 50]);
+  await query(queue, [[busy], 100, 50]);
   await query(queue, [quiet, 1, 1]);
 
-  expect(await oneRound()).toEqual([true, false]);
+  const hundred = [busy, ...quiet.slice(0, 99)];
+  expect(await ledger.database.transaction((transaction) => sealFeeds(transaction, keys, hundred))).toEqual([
+    busy,
+  ]);
+  expect(await readLog(ledger.database, busy)).toMatchObject({ size: 100 });
 
-  expect(await readLog(ledger.database, busy)).toMatchObject({ size: LEAVES_PER_TRANSACTION / 100 });
-  expect(await query('SELECT DISTINCT feed_id::float8 AS id FROM ledger.unsealed')).toEqual([{ id: busy }]);
-  expect(await oneRound()).toEqual([false]);
-  expect(await readLog(ledger.database, busy)).toMatchObject({ size: 1_000 });
+  await query(queue, [quiet, 1, 1]);
+  expect(await oneRound()).toEqual({ feedCount: 150, isBehind: false });
+
+  expect(await readLog(ledger.database, busy)).toMatchObject({ size: 5_000 });
+  expect(await query('SELECT feed_id FROM ledger.unsealed')).toEqual([]);
 });
 
 test('a log whose row somebody has locked waits alone, and is sealed once it is free', async () => {
