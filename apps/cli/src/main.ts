@@ -31,9 +31,11 @@ async function run(): Promise<void> {
 
 /** Exits once all output has been written. Exiting at once would cut it short for a slow reader of a pipe. */
 function exit(code: typeof process.exitCode): void {
-  process.stdout.on('error', () => undefined);
   process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));
 }
+
+// A reader such as `head` may leave early. The command still runs to its end, so that its exit code means what it says.
+process.stdout.on('error', () => undefined);
 
 run().then(
   () => exit(process.exitCode),

@@ -229,7 +229,7 @@ describe('an altered file', () => {
 
     expect(output.split('\n\n').at(-1)).toBe(`NOT VERIFIED. Do not rely on this file.
   - Line 3: The record of this attempt (${FACTS.deliveryId}) is not what the log sealed as entry 2. The record, or its proof, was altered.
-Receipts that hold when taken alone: 2 of 3.
+Receipts that hold when taken alone: 2.
 `);
     expect(output).not.toContain('status 204');
     expect(readdirSync(at('sent'))).toEqual(['entry-1.json', 'entry-8.json']);
@@ -310,8 +310,8 @@ describe('a kept checkpoint', () => {
 });
 
 describe('a file as people save it', () => {
-  it('verifies with a byte-order mark, CRLF and blank lines', async () => {
-    const text = `\uFEFF\n${(await exported()).replaceAll('\n', ' \r\n\r\n')}`;
+  it('verifies with a byte-order mark, CRLF, blank lines and a decomposed ñ', async () => {
+    const text = `\uFEFF\n${(await exported()).replace('\\u00f1', 'n\u0303').replaceAll('\n', ' \r\n\r\n')}`;
     expect(await verify(save('file', text))).toEqual(await verify(at('exported')));
   });
 

@@ -94,8 +94,11 @@ function proveEntry(receipt: ReceiptLine, scope: EvidenceScope): { proved: Entry
   if (body && sha256(body).toString('hex') !== entry.body_sha256) return { cause: 'body_altered', index };
 
   // The header is not signed, so it could otherwise put one document's name on the receipts of another.
-  const stray = (['subject', 'delivery_id'] as const).find(
-    (name) => (scope[name] ?? entry[name]) !== entry[name],
-  );
+  const stray = (['subject', 'delivery_id'] as const).find((name) => !isNamedBy(scope[name], entry[name]));
   return stray ? { cause: 'out_of_scope', index, scope: JSON.stringify(scope[stray]) } : { proved: entry };
+}
+
+/** A header that names nothing fits any entry. An editor may have stored the accents of a name in another form. */
+function isNamedBy(label: unknown, sealed: string | null): boolean {
+  return (label ?? null) === null || (typeof label === 'string' && label.normalize() === sealed?.normalize());
 }

@@ -60,10 +60,10 @@ export class PlainReport implements VerifyReport {
 
   conclude({ log, totals, keptSizes }: Conclusion): void {
     const { words, unshownFaults } = this;
-    const { receipts, sound, covered, withoutBody, unsealed } = totals;
+    const { sound, covered, withoutBody, unsealed } = totals;
     if (!log) {
       sayList(words.notVerified, [...this.faults, unshownFaults > 0 && words.moreFaults(unshownFaults)]);
-      if (receipts > 0) say(words.soundAlone(sound, receipts));
+      if (sound > 0) say(words.soundAlone(sound));
       return;
     }
     const hasKept = keptSizes.length > 0;

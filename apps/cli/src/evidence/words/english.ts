@@ -76,12 +76,13 @@ export const ENGLISH: Words = {
 
   notVerified: 'NOT VERIFIED. Do not rely on this file.',
   moreFaults: (more) => `And ${more} more. --json lists them all.`,
-  soundAlone: (sound, receipts) => `Receipts that hold when taken alone: ${sound} of ${receipts}.`,
+  soundAlone: (receipts) => `Receipts that hold when taken alone: ${receipts}.`,
 
   verified: 'VERIFIED. This file proves that:',
   signed: (origin, size, keys) =>
     `The holder of the key ${keys} signed the log ${origin}, at ${entries(size)}.`,
-  recorded: (attempts) => `That log records the ${count(attempts, 'attempt')} above, exactly as shown.`,
+  recorded: (attempts) =>
+    `That log records the ${attempts === 1 ? 'attempt' : `${attempts} attempts`} above, exactly as shown.`,
   withoutBody: (attempts) =>
     `what was sent in ${count(attempts, 'attempt')}, whose message is not in this file.`,
   extendsKept: (size) =>

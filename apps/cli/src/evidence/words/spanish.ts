@@ -78,13 +78,13 @@ export const SPANISH: Words = {
 
   notVerified: 'NO VERIFICADO. No confíes en este archivo.',
   moreFaults: (more) => `Y ${more} más. --json los muestra todos.`,
-  soundAlone: (sound, receipts) => `Comprobantes válidos por sí solos: ${sound} de ${receipts}.`,
+  soundAlone: (receipts) => `Comprobantes válidos por sí solos: ${receipts}.`,
 
   verified: 'VERIFICADO. Este archivo prueba que:',
   signed: (origin, size, keys) =>
     `Quien tiene la clave ${keys} firmó el registro ${origin}, con ${count(size, 'asiento')}.`,
   recorded: (attempts) =>
-    `Ese registro contiene lo que se muestra arriba, sin cambios: ${count(attempts, 'intento')}.`,
+    `Ese registro contiene ${attempts === 1 ? 'el intento' : `los ${attempts} intentos`} de arriba, sin cambio alguno.`,
   withoutBody: (attempts) =>
     `qué se envió en ${count(attempts, 'intento')}, cuyo mensaje no está en este archivo.`,
   extendsKept: (size) =>

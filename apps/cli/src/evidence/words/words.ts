@@ -63,7 +63,7 @@ export interface Words {
 
   readonly notVerified: string;
   readonly moreFaults: (count: number) => string;
-  readonly soundAlone: (sound: number, receipts: number) => string;
+  readonly soundAlone: (receipts: number) => string;
 
   readonly verified: string;
   readonly signed: (origin: string, size: number, keys: string) => string;
