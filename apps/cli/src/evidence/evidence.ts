@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { addAuditCommand } from './audit/command';
 import { addCheckpointCommand } from './checkpoint';
 import { addEvidenceExportCommand } from './export';
 import { addEvidenceKeysCommand } from './keys';
@@ -9,6 +10,7 @@ export function addEvidenceCommand(program: Command): void {
   addEvidenceExportCommand(evidence);
   addEvidenceVerifyCommand(evidence);
   addEvidenceKeysCommand(evidence);
+  addAuditCommand(evidence);
   addCheckpointCommand(evidence);
   evidence
     .command('rotate-key')

@@ -39,9 +39,9 @@ export async function proveConsistency(
 
 /** A complete subtree never changes, so proofs need no snapshot, however the log grows meanwhile. */
 async function prove(session: Session, feedId: number, plans: readonly ProofStep[][]): Promise<Buffer[][]> {
-  const needed = [...new Map(plans.flat(2).map((subtree) => [keyOf(subtree), subtree])).values()];
+  const needed = [...new Map(plans.flat(2).map((subtree) => [keyOfSubtree(subtree), subtree])).values()];
   const [large, small] = await Promise.all([
-    readLarge(
+    readStoredSubtrees(
       session,
       feedId,
       needed.filter(({ level }) => level >= BLOCK_LEVEL),
@@ -53,20 +53,21 @@ async function prove(session: Session, feedId: number, plans: readonly ProofStep
     ),
   ]);
   const hashOf = (subtree: Subtree): Buffer => {
-    const hash = large.get(keyOf(subtree)) ?? small.get(keyOf(subtree));
+    const hash = large.get(keyOfSubtree(subtree)) ?? small.get(keyOfSubtree(subtree));
     if (hash) return hash;
     throw new DamagedLog(feedId, `it lacks a hash near leaf ${subtree.index * 2 ** subtree.level}`);
   };
   return plans.map((steps) => steps.map((step) => joinSubtrees(step.map(hashOf))));
 }
 
-async function readLarge(
+/** The hashes that are stored of these subtrees, by `keyOfSubtree`. Only a block or more has one. */
+export async function readStoredSubtrees(
   session: Session,
   feedId: number,
   subtrees: readonly Subtree[],
 ): Promise<Map<string, Buffer>> {
   const values = [feedId, subtrees.map(({ level }) => level), subtrees.map(({ index }) => index)];
-  return new Map((await session.run(READ_SUBTREES, values)).map((row) => [keyOf(row), row.hash]));
+  return new Map((await session.run(READ_SUBTREES, values)).map((row) => [keyOfSubtree(row), row.hash]));
 }
 
 /** Hashes each block that holds one of the subtrees, and gives every subtree inside those blocks. */
@@ -79,7 +80,7 @@ async function workOutSmall(
   const hashes = new Map<string, Buffer>();
   for (const [block, leaves] of await readBlocks(session, feedId, [...blocks])) {
     const keep = ({ level, index }: Subtree, hash: Buffer): void =>
-      void hashes.set(keyOf({ level, index: (block * BLOCK_LEAVES) / 2 ** level + index }), hash);
+      void hashes.set(keyOfSubtree({ level, index: (block * BLOCK_LEAVES) / 2 ** level + index }), hash);
     const leafHashes = leaves.map(({ hash }) => hash);
     leafHashes.forEach((hash, index) => keep({ level: 0, index }, hash));
     appendLeaves(EMPTY_FRONTIER, leafHashes, keep);
@@ -87,6 +88,6 @@ async function workOutSmall(
   return hashes;
 }
 
-function keyOf({ level, index }: Subtree): string {
+export function keyOfSubtree({ level, index }: Subtree): string {
   return `${level}/${index}`;
 }

@@ -1,0 +1,137 @@
+import { encodeEntry, hashLeaf } from '@aviso/evidence';
+import { createdAt, type Feed, toDeliveryId } from '@aviso/ledger-core';
+import { type Session, unprepared } from '@aviso/postgres';
+import { BLOCK_LEAVES, readLeaves, type SealedLeaf } from '../log/leaves';
+import type { Log } from '../log/log';
+import { bodySent } from '../records/body-sent';
+import { placeRecorded } from '../records/place-recorded';
+import type { HistoryRecord, HistorySource } from '../records/record';
+import { readRecords } from '../records/whole-history';
+import { findPurgeHorizon } from '../retention/horizons';
+import type { AttemptFinding, AuditTotals, DeliveryFinding, Finding, Store } from './findings';
+import { IndexSet } from './index-set';
+import { TreeCheck, type Trust } from './tree-check';
+
+const LEAVES_PER_READ = 16 * BLOCK_LEAVES;
+/** This bounds the memory. Past it, a row whose time was changed is named twice, as added and as removed. */
+const MOST_STRAYS = 100_000;
+
+/** Of each leaf's attempt, delivery and event, how many are still in the ledger. */
+const COUNT_REMAINS = unprepared<{ remains: number }>(
+  `SELECT ((SELECT count(*) FROM ledger.attempts WHERE delivery_id = leaf.delivery_id AND number = leaf.number)
+           + coalesce((
+               SELECT 1 + (SELECT count(*) FROM ledger.events WHERE feed_id = $1 AND position = deliveries.position)
+               FROM ledger.deliveries WHERE feed_id = $1 AND id = leaf.delivery_id
+             ), 0))::integer AS remains
+   FROM unnest($2::uuid[], $3::integer[]) WITH ORDINALITY leaf (delivery_id, number, ordinal) ORDER BY ordinal`,
+);
+const ALL_REMAIN = 3;
+
+/**
+ * Reads one feed's history against its log, while Aviso runs. First each row looks for its leaf. Then the leaves are read
+ * in order, and those that no row found are accounted for.
+ *
+ * It needs no snapshot. `log` is read before any row, and an attempt is committed before it is sealed, so every leaf's row
+ * is there to be found. Rows only move on, from the ledger to the archive to nothing, and are looked for in that order.
+ */
+export class FeedAudit {
+  readonly totals: AuditTotals = { intact: 0, unsealed: 0, purged: 0, purged_before: null };
+  private readonly found: IndexSet;
+  /** Rows with no leaf at their time, by delivery and number. Each was changed if a leaf turns up, and added if not. */
+  private readonly strays = new Map<string, AttemptFinding>();
+
+  constructor(
+    private readonly session: Session,
+    private readonly feed: Feed,
+    private readonly log: Log | undefined,
+  ) {
+    this.found = new IndexSet(log?.size ?? 0);
+  }
+
+  async *run(sources: Record<Store, HistorySource>, trust: Trust): AsyncGenerator<Finding> {
+    for (const store of ['ledger', 'archive'] as const)
+      for await (const records of readRecords(sources[store], this.feed, {})) {
+        yield* this.checkAttempts(records, store);
+        yield* checkStatuses(records, store);
+      }
+    this.totals.purged_before = (await findPurgeHorizon(this.session, this.feed.id)) ?? null;
+    if (this.log) yield* this.checkLeaves(this.log, trust);
+    yield* this.strays.values();
+  }
+
+  private async *checkAttempts(
+    records: readonly HistoryRecord[],
+    store: Store,
+  ): AsyncGenerator<AttemptFinding> {
+    const rows = records.flatMap(({ event, deliveries }) =>
+      deliveries.flatMap(({ attempts }) => attempts.map((attempt) => ({ event, attempt }))),
+    );
+    for (const { event, attempt, place } of (await placeRecorded(this.session, this.feed.id, rows)).placed) {
+      const { deliveryId: delivery_id, number } = attempt;
+      const row = { delivery_id, number, event_id: event.id, subject: event.subject, kept_in: store };
+      if (place === 'waiting') this.totals.unsealed++;
+      else if (place === 'absent') {
+        const stray = { problem: 'added', ...row } as const;
+        if (this.strays.size < MOST_STRAYS) this.strays.set(keyOf(row), stray);
+        else yield stray;
+      } else {
+        const { index, hash } = place;
+        if (!hashLeaf(encodeEntry(attempt)).equals(hash)) yield { problem: 'changed', ...row, index };
+        else if (bodySent(this.feed, event, attempt) === 'altered') yield { problem: 'body', ...row, index };
+        // A row that was archived since the ledger was read comes a second time.
+        else if (!this.found.has(index)) this.totals.intact++;
+        this.found.add(index);
+      }
+    }
+  }
+
+  private async *checkLeaves(log: Log, trust: Trust): AsyncGenerator<Finding> {
+    const tree = new TreeCheck(this.session, log, trust);
+    for (let from = 0; from < log.size; from += LEAVES_PER_READ) {
+      const to = Math.min(from + LEAVES_PER_READ, log.size);
+      const leaves = await readLeaves(this.session, log.feedId, from, to);
+      if (tree.reaches(from)) yield* tree.add(leaves, to);
+      yield* this.accountFor(leaves.filter(({ index }) => !this.found.has(index)));
+    }
+    yield* tree.conclude();
+  }
+
+  /** The purge takes an event with all its deliveries and attempts, so a leaf of which anything remains is not its work. */
+  private async *accountFor(leaves: readonly SealedLeaf[]): AsyncGenerator<AttemptFinding> {
+    if (leaves.length === 0) return;
+    const values = [this.feed.id, leaves.map((leaf) => leaf.deliveryUuid), leaves.map((leaf) => leaf.number)];
+    const counts = await this.session.run(COUNT_REMAINS, values);
+    for (const [at, leaf] of leaves.entries()) {
+      const sealed = { delivery_id: toDeliveryId(leaf.deliveryUuid), number: leaf.number, index: leaf.index };
+      const [stray, remains] = [this.strays.get(keyOf(sealed)), counts[at]?.remains];
+      this.strays.delete(keyOf(sealed));
+      if (stray || remains === ALL_REMAIN) yield { ...stray, problem: 'changed', ...sealed };
+      else if (remains === 0 && this.isOldEnoughToPurge(leaf)) this.totals.purged++;
+      else yield { problem: 'removed', ...sealed };
+    }
+  }
+
+  /** A leaf does not hold its attempt's time, but two times that the attempt cannot have started before. */
+  private isOldEnoughToPurge({ deliveryUuid, firstStartedAt }: SealedLeaf): boolean {
+    const horizon = this.totals.purged_before;
+    return horizon !== null && createdAt(deliveryUuid) < horizon && firstStartedAt < horizon;
+  }
+}
+
+/** A delivery's status is not in the log, but it must not claim more than its attempts do. */
+function* checkStatuses(records: readonly HistoryRecord[], store: Store): Generator<DeliveryFinding> {
+  for (const { event, deliveries } of records)
+    for (const { id, status, attempts } of deliveries)
+      if (status === 'delivered' && !attempts.some(({ succeeded }) => succeeded))
+        yield {
+          problem: 'status',
+          delivery_id: id,
+          event_id: event.id,
+          subject: event.subject,
+          kept_in: store,
+        };
+}
+
+function keyOf({ delivery_id, number }: Pick<AttemptFinding, 'delivery_id' | 'number'>): string {
+  return `${delivery_id}/${number}`;
+}

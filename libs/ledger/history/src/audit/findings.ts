@@ -1,0 +1,44 @@
+/** Something that Aviso did not do. The names are those that `aviso evidence audit --json` prints. */
+export type Finding = AttemptFinding | DeliveryFinding | LogFinding;
+
+export interface AttemptFinding {
+  /** `body` means that the row is intact, and that its event or context no longer gives the bytes that it sent. */
+  readonly problem: 'changed' | 'removed' | 'added' | 'body';
+  readonly delivery_id: string;
+  readonly number: number;
+  /** The attempt's place in the log, if it has one. */
+  readonly index?: number;
+  /** These are as the row gives them now, so a removed attempt has none. */
+  readonly event_id?: string;
+  readonly subject?: string | null;
+  readonly kept_in?: Store;
+}
+
+/** The delivery is marked as delivered, and none of its attempts succeeded. */
+export interface DeliveryFinding {
+  readonly problem: 'status';
+  readonly delivery_id: string;
+  readonly event_id: string;
+  readonly subject: string | null;
+  readonly kept_in: Store;
+}
+
+export interface LogFinding {
+  /** `log` is about the log's own leaves and checkpoint, and `kept_checkpoint` about one that the auditor brought. */
+  readonly problem: 'log' | 'kept_checkpoint';
+  readonly detail: string;
+}
+
+export type Store = 'ledger' | 'archive';
+
+/** What the audit of one feed found in order. */
+export interface AuditTotals {
+  /** Attempts that are as they were sealed. */
+  intact: number;
+  /** Attempts that are on their way to the log, and so cannot be checked yet. */
+  unsealed: number;
+  /** Attempts that are gone, and were old enough for the purge to have destroyed them. */
+  purged: number;
+  /** The purge says that it has destroyed nothing from this time on. */
+  purged_before: Date | null;
+}
