@@ -11,6 +11,7 @@ import { DocumentsPage } from './documents/documents-page';
 import { EndpointPage } from './endpoints/endpoint-page';
 import { EditEndpointPage, NewEndpointPage } from './endpoints/endpoint-editing';
 import { EndpointsPage } from './endpoints/endpoints-page';
+import { ReportPage } from './evidence/report-page';
 import { language, say } from './language/language';
 import { OverviewPage } from './overview/overview-page';
 import { Page } from './parts/page';
@@ -48,6 +49,7 @@ function Pages(): ReactNode {
             <Route path="deliveries" element={<DeliveriesPage />} />
             <Route path="deliveries/:id" element={<DeliveryPage />} />
             <Route path="documents" element={<DocumentsPage />} />
+            <Route path="documents/report" element={<ReportPage />} />
           </>
         )}
         <Route path="catalogue" element={<CataloguePage />} />

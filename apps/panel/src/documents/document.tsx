@@ -6,6 +6,7 @@ import { useList } from '../api/queries';
 import { EventDeliveries, type TimelineEvent, WhyUnsent } from '../deliveries/event-fate';
 import { sayPurged } from '../deliveries/search-results';
 import { useMatches } from '../deliveries/use-matches';
+import { EvidenceSection } from '../evidence/evidence-section';
 import { say } from '../language/language';
 import { Page, Section } from '../parts/page';
 import { Loaded, Notice } from '../parts/states';
@@ -16,6 +17,7 @@ import { readState } from './state';
 
 /** The subject goes in queries and never in a path, where a browser would resolve `.` and `..`. */
 export function Document({ subject }: { subject: string }): ReactNode {
+  const { may } = useSession();
   const timeline = useList<TimelineEvent>('/v1/timeline', { subject });
   const url = withParams('/v1/subjects', { subject });
   // The state is read anew whenever another event heads the timeline, so it is never the older of the two. It needs no
@@ -33,14 +35,17 @@ export function Document({ subject }: { subject: string }): ReactNode {
         <NoSuchDocument text={subject} />
       ) : (
         <div className="columns">
-          <Section title={say('Timeline', 'Cronología')}>
-            <Loaded query={timeline}>
-              {(events) =>
-                events.length > 0 ? <Events events={events} /> : state.data && <p>{sayPurged()}</p>
-              }
-            </Loaded>
-            <More list={timeline} />
-          </Section>
+          <div className="stack">
+            <Section title={say('Timeline', 'Cronología')}>
+              <Loaded query={timeline}>
+                {(events) =>
+                  events.length > 0 ? <Events events={events} /> : state.data && <p>{sayPurged()}</p>
+                }
+              </Loaded>
+              <More list={timeline} />
+            </Section>
+            {may('webhooks:read') && <EvidenceSection key={subject} subject={subject} />}
+          </div>
           <Section title={say('Current state', 'Estado actual')}>
             <Loaded query={state}>
               {(latest) =>
