@@ -7,6 +7,7 @@ import { frozen } from './frozen';
 import { neighbours } from './neighbours';
 import { outbox } from './outbox';
 import { pages } from './pages';
+import { receipts } from './receipts';
 import { recovery } from './recovery';
 import { retries } from './retries';
 import { scaling } from './scaling';
@@ -18,6 +19,7 @@ const MEASUREMENTS = {
   backlog,
   retries,
   pages,
+  receipts: () => receipts(),
   recovery,
   export: () => exportBesideQuietTenant(),
   scaling,
