@@ -1,5 +1,5 @@
 import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
-import { Answers } from '@aviso/rest';
+import { Answers, Refuses } from '@aviso/rest';
 import { Controller, Get, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Receipts } from './receipts';
@@ -14,6 +14,7 @@ export class ReceiptsController {
   @Requires('events:read')
   @Costly()
   @Answers(200, 'List the receipts of a document, delivery or period (also needs webhooks:read)', ReceiptPage)
+  @Refuses('archive_unavailable')
   list(@CurrentActor() actor: Actor, @Query() query: ReceiptsQuery): Promise<ReceiptPage> {
     return this.receipts.page(actor, query);
   }

@@ -14972,6 +14972,8 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `archive_unavailable`: Some of this history is in the archive, which cannot be read.
              */
             503: {
                 headers: {
