@@ -164,6 +164,23 @@ describe.each(RELEASES)('format version $version', ({ commit }) => {
       await history.stop();
     });
 
+    test('the release can neither lift a legal hold nor delete a tenant that is under one', async () => {
+      const [release] = aviso.processes;
+      const subscriptions = await aviso.spawn(['subscriptions']);
+      await subscriptions.ready();
+      const { tenant } = await aviso.customer();
+      const path = `/v1/tenants/${tenant.id}`;
+      const kept = { legal_hold: true, archive_years: 10 };
+      bodyOf(await aviso.admin.at(subscriptions).patch(path, kept));
+
+      bodyOf(await aviso.admin.at(release).put(path, { name: 'Acme' }));
+      bodyOf(await aviso.admin.at(release).delete(path), 500);
+
+      expect(bodyOf(await aviso.admin.at(subscriptions).get(path))).toMatchObject({ name: 'Acme', ...kept });
+      expect(bodyOf(await tenant.api.get('/v1/endpoints')).data).toHaveLength(1);
+      await subscriptions.stop();
+    });
+
     test("the release's dispatcher leaves an endpoint with newer options to this version's", async () => {
       const [release] = aviso.processes;
       const subscriptions = await aviso.spawn(['subscriptions']);

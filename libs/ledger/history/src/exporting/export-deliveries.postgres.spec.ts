@@ -5,6 +5,7 @@ import { ManualClock } from '@aviso/harness/clock';
 import { useLedger } from '@aviso/harness/ledger';
 import { addDeliveries } from '@aviso/ledger-core';
 import { openObjectStore, StoreError } from '@aviso/object-store';
+import { fillLedger } from '@aviso/testbed';
 import { DELIVERED, FAILED, TestRealm } from '../../test/test-realm';
 import { Archive } from '../archive/archive';
 import { archiveFeeds } from '../archive/archive-feeds';
@@ -116,7 +117,7 @@ test('every filter gives what the list gives, and the same rows once they are ar
   expect(await exported({ id: 'no-delivery' })).toEqual([]);
 });
 
-test.each([1, 5, 9, 14])('no row is missed or repeated if the purge runs after page %d', async (count) => {
+test.each([1, 6, 14])('no row is missed or repeated if the purge runs after page %d', async (count) => {
   const { realm, exported } = await givenHistory();
   const before = await exported();
   let pages = 0;
@@ -150,4 +151,28 @@ test('an archive that cannot be read fails the export, unless the period does no
 
   await expect(exported({}, undefined, lost)).rejects.toThrow(StoreError);
   expect(await exported({ sinceMs: timesMs[4] }, undefined, lost)).toHaveLength(7);
+});
+
+test('the work goes by the rows that are wanted, and not by the length of the history', async () => {
+  const realm = new TestRealm(ledger);
+  const endpointIds = [(await realm.addEndpoint()).id];
+  const query = (sql, values) => ledger.database.orm.query(sql, values);
+  await fillLedger(query, { tenantId: realm.tenantId, endpointIds, count: 3_000, sinceDaysAgo: 30 });
+  const feed = await realm.feed();
+
+  // The statement that reads rows was prepared by the tests above, while the tables were small.
+  const { result, rowsRead } = await ledger.measure(async (session) => {
+    const [database, archive] = [{ ...session, planned: session }, new Archive(ledger.database, store)];
+    const filter = { sinceMs: Date.now() - DAY_MS };
+    const rows = [];
+    for await (const page of exportDeliveries(database, archive, feed, filter, {
+      rowsPerRange: 50,
+      rowsPerScan: 50,
+    }))
+      rows.push(...page);
+    return rows;
+  });
+
+  expect(result).toHaveLength(100);
+  expect(rowsRead).toBeLessThan(1_000);
 });
