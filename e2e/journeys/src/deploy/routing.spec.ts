@@ -24,9 +24,9 @@ const GRPC_PATHS = GRPC_METHODS.map((name) => `/aviso.v1.${name}`);
 
 const aviso = useInstallation({ layout: SERVERS.map((service) => [service]) });
 
-/** With no credential, a service answers 401 for a route of its own and 404 for any other. */
+/** With no credential, a service answers 401 for a route of its own, or 200 if it is public, and 404 for any other. */
 async function serves(target: { url: string }, method: string, path: string) {
-  return (await aviso.anonymous.at(target).request(method, path)).status === 401;
+  return [200, 401].includes((await aviso.anonymous.at(target).request(method, path)).status);
 }
 
 /** Where Kubernetes would send a path: the longest rule that matches whole segments, then its Service's pods. */
