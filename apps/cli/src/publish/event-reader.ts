@@ -2,7 +2,7 @@ import { isObject, printable } from '@aviso/contracts';
 import { cutItems, cutMembers, FRAME_BYTES, framedSchemaId, readText } from '@aviso/raw-json';
 
 /** The text of one event, or why it cannot be read, with the line on which it starts. */
-export type Entry = { readonly line: number } & ({ readonly bytes: Buffer } | { readonly fault: string });
+export type ReadEvent = { readonly line: number } & ({ readonly bytes: Buffer } | { readonly fault: string });
 
 interface Line {
   readonly number: number;
@@ -25,8 +25,8 @@ export class EventReader {
   private lineCount = 0;
   private previousText = '';
 
-  push(chunk: Buffer): Entry[] {
-    const entries: Entry[][] = [];
+  push(chunk: Buffer): ReadEvent[] {
+    const entries: ReadEvent[][] = [];
     let start = 0;
     for (let end; (end = chunk.indexOf(NEWLINE, start) + 1) > 0; start = end) {
       const line = Buffer.concat([...this.unfinished.splice(0), chunk.subarray(start, end)]);
@@ -38,14 +38,14 @@ export class EventReader {
     return entries.flat();
   }
 
-  end(): Entry[] {
+  end(): ReadEvent[] {
     const entries = this.take(Buffer.concat(this.unfinished));
     const texts = this.held.map(({ bytes }) => bytes.toString());
     if (!this.layout && texts.some(isObjectLine) && !isJson(texts.join(''))) this.layout = 'lines';
     return [...entries, ...this.release()];
   }
 
-  private take(bytes: Buffer): Entry[] {
+  private take(bytes: Buffer): ReadEvent[] {
     const line = { number: ++this.lineCount, bytes };
     const text = bytes.toString('utf8', framedSchemaId(bytes) === undefined ? 0 : FRAME_BYTES);
     if (text.trim() === '') {
@@ -68,7 +68,7 @@ export class EventReader {
     return opensDocument || this.held.length >= LOOKAHEAD_LINES ? 'documents' : undefined;
   }
 
-  private release(): Entry[] {
+  private release(): ReadEvent[] {
     const lines = this.held.splice(0);
     if (this.layout === 'lines') {
       return lines
@@ -99,7 +99,7 @@ function offsetOfFault(text: string, message: string): number {
   return quoted === undefined ? Number(position ?? 0) : text.indexOf(quoted) + 10;
 }
 
-function entriesOf(document: Buffer, firstLine: number): Entry[] {
+function entriesOf(document: Buffer, firstLine: number): ReadEvent[] {
   if (framedSchemaId(document) !== undefined) return [{ line: firstLine, bytes: document }];
   let text = '';
   let value: unknown;

@@ -6,7 +6,7 @@ import { ExitCode } from '../process/failure';
 import { note, say, sayJson, showProgress } from '../process/terminal';
 import { Batches, type LineResult } from './batches';
 import { completeEvent } from './complete-event';
-import { type Entry, EventReader } from './event-reader';
+import { type ReadEvent, EventReader } from './event-reader';
 import { RunKeys } from './run-keys';
 
 interface PublishOptions extends ClientOptions {
@@ -42,7 +42,7 @@ async function publish(file: string | undefined, options: PublishOptions): Promi
   const batches = new Batches(client, (result) => report.count(result));
   const keys = new RunKeys(run);
 
-  const send = async (entries: Entry[]): Promise<void> => {
+  const send = async (entries: ReadEvent[]): Promise<void> => {
     for (const entry of entries) {
       const event = 'fault' in entry ? entry.fault : completeEvent(entry.bytes, { asked, defaults, keys });
       if (typeof event === 'string') report.count({ line: entry.line, error: event });

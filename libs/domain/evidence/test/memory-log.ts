@@ -9,7 +9,7 @@ import {
   type ProofStep,
   rootOfLeaves,
   sha256,
-  type Signer,
+  type NoteSigner,
   signerOf,
   signNote,
 } from '../src';
@@ -17,7 +17,7 @@ import {
 /** What comes before an Ed25519 key's seed in PKCS #8. */
 const SEED_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
 
-export function signerFromSeed(name: string, seed: Buffer = Buffer.alloc(32, 7)): Signer {
+export function signerFromSeed(name: string, seed: Buffer = Buffer.alloc(32, 7)): NoteSigner {
   return signerOf(
     name,
     createPrivateKey({ key: Buffer.concat([SEED_PREFIX, seed]), format: 'der', type: 'pkcs8' }),

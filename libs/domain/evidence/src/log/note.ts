@@ -18,7 +18,7 @@ export interface Verifier {
   readonly verifierKey: string;
 }
 
-export interface Signer extends Verifier {
+export interface NoteSigner extends Verifier {
   readonly privateKey: KeyObject;
 }
 
@@ -34,7 +34,7 @@ export interface Note {
   readonly signatures: readonly NoteSignature[];
 }
 
-export function signerOf(name: string, privateKey: KeyObject): Signer {
+export function signerOf(name: string, privateKey: KeyObject): NoteSigner {
   if (!KEY_NAME.test(name)) throw new RangeError("A key's name must be one word with no plus sign.");
   const { x } = privateKey.export({ format: 'jwk' });
   return { ...verifierOf(name, Buffer.from(x as string, 'base64url')), privateKey };
@@ -48,7 +48,7 @@ export function parseVerifierKey(verifierKey: string): Verifier | undefined {
   return verifier.verifierKey === verifierKey ? verifier : undefined;
 }
 
-export function signNote(text: string, signers: readonly Signer[]): string {
+export function signNote(text: string, signers: readonly NoteSigner[]): string {
   // A signed checkpoint is kept for ever, so one that other verifiers would refuse must never be made.
   if (!isNoteText(text))
     throw new RangeError('A note must end with a line feed, and hold no other control character.');

@@ -6,7 +6,7 @@ import { parseVerifierKey, type Verifier } from './note';
  * them out again. That forgives no change of meaning, because a key holds its own id and a checkpoint its signature.
  */
 
-export interface Found<Item> {
+export interface Lifted<Item> {
   readonly whole: Item[];
   /** Whether the text also holds the remains of one that cannot be read. */
   readonly hasDamaged: boolean;
@@ -19,7 +19,7 @@ const CHECKPOINT = new RegExp(String.raw`^(.+\n\d+\n${ROOT}\n)((?:${SIGNATURE})+
 const REMAINS = new RegExp(`^(${ROOT}\\n|${SIGNATURE})`, 'm');
 const KEY_ID = /\+[0-9a-f]{8}\+/;
 
-export function findCheckpoints(text: string): Found<SignedCheckpoint> {
+export function findCheckpoints(text: string): Lifted<SignedCheckpoint> {
   const lines = text.split(/[\r\n]+/).map((line) => line.replace(/^[\s>]+/, '').trimEnd());
   const bare = `${lines
     .filter(Boolean)
@@ -34,7 +34,7 @@ export function findCheckpoints(text: string): Found<SignedCheckpoint> {
 }
 
 /** Also reads the JSON of `GET /v1/evidence/keys`, in which .NET escapes each plus sign and PHP each slash. */
-export function findVerifierKeys(text: string): Found<Verifier> {
+export function findVerifierKeys(text: string): Lifted<Verifier> {
   const words = text
     .replace(/\\u002b/gi, '+')
     .replaceAll('\\/', '/')

@@ -1,12 +1,12 @@
 import { createPrivateKey, generateKeyPairSync, randomBytes } from 'node:crypto';
-import { parseVerifierKey, type Signer, signerOf, type Verifier } from '@aviso/evidence';
+import { parseVerifierKey, type NoteSigner, signerOf, type Verifier } from '@aviso/evidence';
 import { type Session, type Transaction, unprepared } from '@aviso/postgres';
 import type { Vault } from '@aviso/vault';
 
 /** The key that signs now, and every key whose signature is this installation's. */
 export interface Keyring {
   readonly signerId: number;
-  readonly signer: Signer;
+  readonly signer: NoteSigner;
   readonly verifiers: readonly Verifier[];
 }
 
