@@ -100,6 +100,36 @@ it('finds migrations and topics missing, and makes none', async () => {
   }
 });
 
+it('names a tenant whose log was changed, while its deliveries go on, and passes once the log is put back', async () => {
+  const { tenant } = await aviso.customer();
+  const ofTenant = (sql: string) =>
+    aviso.database.query(`${sql} WHERE feed_id = (SELECT id FROM ledger.feeds WHERE tenant_id = $1)`, [
+      tenant.id,
+    ]);
+  const sealed = (size: string) =>
+    eventually(async () =>
+      expect((await tenant.api.get('/v1/evidence/checkpoint')).text.split('\n')[1]).toBe(size),
+    );
+  const flipBit = () =>
+    ofTenant('UPDATE ledger.logs SET frontier = set_bit(frontier, 0, 1 - get_bit(frontier, 0))');
+  await tenant.publish();
+  await sealed('1');
+
+  await flipBit();
+  await tenant.delivery(await tenant.publish());
+  await ofTenant(`UPDATE ledger.unsealed SET queued_at = now() - interval '5 min'`);
+  await eventually(async () => expect(await ofTenant('SELECT FROM ledger.setbacks')).toHaveLength(1));
+  const { verdicts, output } = await diagnose({}, '0s');
+  await flipBit();
+
+  expect(verdicts.deliveries).toBe('sealing_behind,failing_sealing');
+  expect(output).toMatch(
+    new RegExp(`The sealing for ${tenant.id} has failed .* its tree is not the one that was signed`),
+  );
+  await sealed('2');
+  expect((await diagnose({}, '0s')).verdicts.deliveries).toBe('ok');
+});
+
 it('finds a database that a later version has migrated', async () => {
   await aviso.database.query(`INSERT INTO aviso_migrations (timestamp, name) VALUES (1, 'FromTheFuture')`);
   const { verdicts } = await diagnose();

@@ -5,6 +5,7 @@ import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
+import { isSignedBy, parseNote, parseVerifierKey } from '@aviso/evidence';
 import {
   allDelivered,
   blocksOf,
@@ -91,6 +92,17 @@ describe('the encryption key', () => {
     expect(await run(['serve', 'dispatcher'], { ...aviso.env, AVISO_HTTP_PORT: '0' }, 1)).toContain(
       'AVISO_ENCRYPTION_KEY is not the key',
     );
+
+    // The key that signs checkpoints has outlasted the change, and is replaced with no restart.
+    const [signingKey] = (await run(['evidence', 'rotate-key'], { ...aviso.env, ...next })).match(
+      /^aviso\/\S+/m,
+    );
+    const { data } = bodyOf(await aviso.anonymous.get('/v1/evidence/keys'));
+    expect(data).toEqual([{ verifier_key: signingKey }, { verifier_key: expect.any(String) }]);
+    await eventually(async () => {
+      const { text } = await tenant.api.get('/v1/evidence/checkpoint');
+      expect(isSignedBy(parseNote(text), parseVerifierKey(signingKey))).toBe(true);
+    });
   });
 });
 
