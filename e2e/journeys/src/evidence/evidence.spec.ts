@@ -1,7 +1,19 @@
+import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { bodyOf, eventually, inTurn, run, SERVICES, type Tenant, useInstallation } from '@aviso/harness';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import {
+  blocksOf,
+  bodyOf,
+  eventually,
+  inTurn,
+  run,
+  SERVICES,
+  type Tenant,
+  useInstallation,
+} from '@aviso/harness';
+import { judgeInGo, testWithSumdb } from '@aviso/harness/sumdb';
 import { barriersOf, browserTest, linkFor, press, sees, useBrowser } from '../panel/browser';
 
 /** A folder to save a picture of each page in. */
@@ -135,4 +147,67 @@ browserTest("a document's page gives a file that verifies offline, and a report 
     'Intento 2: entregado (HTTP 200)',
   ]);
   expect(await page.locator('nav:visible, button:visible').count()).toBe(0);
+});
+
+describe('an evidence file', () => {
+  const cliEnv = (tenant: Tenant) => ({ AVISO_URL: aviso.processes[0].url, AVISO_KEY: tenant.key });
+
+  test("is made by the docs' commands, verifies after a change of key, and fails once a row is edited", async () => {
+    const { tenant, delivery } = await toldCustomer();
+    const cwd = mkdtempSync(join(folder, 'docs-'));
+    const script = blocksOf('receipts', 'sh')
+      .join('\n')
+      .replaceAll('--subject A-1001', `--subject ${SUBJECT}`);
+    const { stdout } = await promisify(execFile)(
+      'bash',
+      ['-ec', `aviso() { "${process.execPath}" "${resolve('bin/aviso.js')}" "$@"; }\n${script}`],
+      { cwd, env: { PATH: process.env.PATH, ...cliEnv(tenant) } },
+    );
+    expect(stdout.match(/^VERIFIED/gm)).toHaveLength(3);
+    expect(stdout).toMatch(/failed, status 502.+delivered, status 200.+"Recibido, señores"/s);
+    expect(stdout).toContain('The record of 2 attempts existed when you got your checkpoint');
+
+    const evidence = (...args: string[]) => run(['evidence', ...args], cliEnv(tenant));
+    const [earlier, file, keys] = ['A-1001.evidence.jsonl', 'later.jsonl', 'keys.txt'].map((name) =>
+      join(cwd, name),
+    );
+    const verify = () => evidence('verify', file, '--public-key', keys, '--checkpoint', earlier);
+    expect(await run(['evidence', 'rotate-key'], aviso.env)).toMatchObject({ code: 0 });
+    await tenant.publish({ subject: SUBJECT });
+    await receiptsOf(tenant, 3);
+    await evidence('keys', '--out', keys);
+    await evidence('export', '--since', '1h', '--checkpoint', earlier, '--out', file);
+    expect(await verify()).toMatchObject({
+      code: 0,
+      output: expect.stringContaining('since when the record of 1 attempt has existed'),
+    });
+
+    await forgeFirstAttempt(delivery);
+    expect(
+      await evidence('export', '--delivery', delivery.id, '--checkpoint', earlier, '--out', file),
+    ).toMatchObject({
+      code: 1,
+    });
+    expect(await verify()).toMatchObject({
+      code: 1,
+      output: expect.stringContaining(
+        `Line 2: The record of this attempt (${delivery.id}) is not what the log sealed`,
+      ),
+    });
+  });
+
+  testWithSumdb("holds receipts and proofs that Go's sumdb packages accept", async () => {
+    const { tenant, receipts } = await toldCustomer();
+    await tenant.publishBatch(Array(5).fill({ subject: SUBJECT }));
+    const later = await receiptsOf(tenant, 7);
+    const { proof } = bodyOf(await tenant.api.get('/v1/evidence/consistency?from=2&to=7'));
+    const keys = bodyOf(await aviso.anonymous.get('/v1/evidence/keys')).data.map((key) => key.verifier_key);
+    const grown = { earlier: receipts[0].checkpoint, proof, checkpoint: later[0].checkpoint };
+    const swapped = { ...later[0], entry: later[1].entry };
+
+    expect(judgeInGo(keys, [...receipts, ...later, grown, swapped])).toEqual([
+      ...Array(10).fill('ok'),
+      'invalid transparency proof',
+    ]);
+  });
 });
