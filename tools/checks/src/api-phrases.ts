@@ -24,6 +24,8 @@ const OUT_OF_REACH = [
   /\/sources\/tables\/table-(problem|reader)\.ts$/,
   // The panel asks for no checkpoint, and for no proof between two.
   /^apps\/history\/src\/log\//,
+  // Only the command line prints an audit's findings.
+  /^libs\/ledger\/history\/src\/audit\//,
   // A browser does not compress what it sends.
   /\/inflating\.ts$/,
 ];

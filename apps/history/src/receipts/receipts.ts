@@ -6,7 +6,7 @@ import {
   type HistorySource,
   issueReceipts,
   LedgerRecords,
-  type Receipt,
+  type IssuedReceipt,
   type ReceiptMark,
   type RecordFilter,
   WholeHistory,
@@ -76,7 +76,7 @@ function writeMark({ position, last }: ReceiptMark): string {
   return writeCursor(last ? `${position}:${last.deliveryId}:${last.number}` : String(position));
 }
 
-function present({ entry, body, index, proof, checkpoint }: Receipt): ReceiptView {
+function present({ entry, body, index, proof, checkpoint }: IssuedReceipt): ReceiptView {
   return {
     entry: entry.toString('base64'),
     body: body?.toString('base64') ?? null,

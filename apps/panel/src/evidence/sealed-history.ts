@@ -2,7 +2,7 @@ import type { Attempt } from '../api/client';
 import type { ReceiptPage } from './receipt-pages';
 
 /** What the log says of an attempt. */
-export interface Entry extends Attempt {
+interface Entry extends Attempt {
   readonly delivery_id: string;
   readonly event_id: string;
   readonly type: string;

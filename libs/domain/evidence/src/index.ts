@@ -4,6 +4,7 @@ export * from './log/base64';
 export * from './log/checkpoint';
 export * from './log/frontier';
 export * from './log/hashes';
+export * from './log/index-set';
 export * from './log/note';
 export * from './log/pasted';
 export * from './log/proofs';

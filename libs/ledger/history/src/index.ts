@@ -5,7 +5,7 @@ export { removeLooseObjects } from './archive/loose-objects';
 export * from './audit/feed-audit';
 export * from './audit/feeds-to-audit';
 export type * from './audit/findings';
-export type { Trust } from './audit/tree-check';
+export type { AuditTrust } from './audit/tree-check';
 export * from './exporting/export-deliveries';
 export type { ExportedDelivery, ExportFilter } from './exporting/exported-delivery';
 export * from './health/backlog';

@@ -10,7 +10,7 @@ import {
   readLog,
   readVerifierKeys,
   type Store,
-  type Trust,
+  type AuditTrust,
 } from '@aviso/ledger-history';
 import { openObjectStore } from '@aviso/object-store';
 import { Database } from '@aviso/postgres';
@@ -75,7 +75,11 @@ export async function audit({
 async function auditFeed(
   database: Database,
   feed: Feed,
-  { sources, trust, report }: { sources: Record<Store, HistorySource>; trust: Trust; report: AuditReport },
+  {
+    sources,
+    trust,
+    report,
+  }: { sources: Record<Store, HistorySource>; trust: AuditTrust; report: AuditReport },
 ): Promise<string | undefined> {
   let origin: string | undefined;
   try {

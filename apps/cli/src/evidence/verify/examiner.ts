@@ -1,11 +1,10 @@
 import type { EvidenceScope } from '@aviso/client';
-import { type Entry, hashLeaf, provesInclusion, sha256 } from '@aviso/evidence';
+import { type Entry, hashLeaf, IndexSet, provesInclusion, sha256 } from '@aviso/evidence';
 import type { TextLine } from '../files/lines';
 import { parseObject } from '../files/open-file';
 import { type EndLine, parseLine, type ReceiptLine } from '../files/parse-line';
 import type { EvidenceFault } from '../words/words';
 import type { CheckpointJudge } from './checkpoint-judge';
-import { IndexSet } from './index-set';
 
 const DELIVERY_ID = /(?<="delivery_id":")\w{1,64}(?=")/;
 

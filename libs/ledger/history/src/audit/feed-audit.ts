@@ -1,4 +1,4 @@
-import { encodeEntry, hashLeaf } from '@aviso/evidence';
+import { encodeEntry, hashLeaf, IndexSet } from '@aviso/evidence';
 import { createdAt, type Feed, toDeliveryId } from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
 import { BLOCK_LEAVES, readLeaves, type SealedLeaf } from '../log/leaves';
@@ -9,8 +9,7 @@ import type { HistoryRecord, HistorySource } from '../records/record';
 import { readRecords } from '../records/whole-history';
 import { findPurgeHorizon } from '../retention/horizons';
 import type { AttemptFinding, AuditTotals, DeliveryFinding, Finding, Store } from './findings';
-import { IndexSet } from './index-set';
-import { TreeCheck, type Trust } from './tree-check';
+import { TreeCheck, type AuditTrust } from './tree-check';
 
 const LEAVES_PER_READ = 16 * BLOCK_LEAVES;
 /** This bounds the memory. Past it, a row whose time was changed is named twice, as added and as removed. */
@@ -36,7 +35,7 @@ const ALL_REMAIN = 3;
  */
 export class FeedAudit {
   readonly totals: AuditTotals = { intact: 0, unsealed: 0, purged: 0, purged_before: null };
-  private readonly found: IndexSet;
+  private readonly found = new IndexSet();
   /** Rows with no leaf at their time, by delivery and number. Each was changed if a leaf turns up, and added if not. */
   private readonly strays = new Map<string, AttemptFinding>();
 
@@ -44,11 +43,9 @@ export class FeedAudit {
     private readonly session: Session,
     private readonly feed: Feed,
     private readonly log: Log | undefined,
-  ) {
-    this.found = new IndexSet(log?.size ?? 0);
-  }
+  ) {}
 
-  async *run(sources: Record<Store, HistorySource>, trust: Trust): AsyncGenerator<Finding> {
+  async *run(sources: Record<Store, HistorySource>, trust: AuditTrust): AsyncGenerator<Finding> {
     for (const store of ['ledger', 'archive'] as const)
       for await (const records of readRecords(sources[store], this.feed, {})) {
         yield* this.checkAttempts(records, store);
@@ -85,7 +82,7 @@ export class FeedAudit {
     }
   }
 
-  private async *checkLeaves(log: Log, trust: Trust): AsyncGenerator<Finding> {
+  private async *checkLeaves(log: Log, trust: AuditTrust): AsyncGenerator<Finding> {
     const tree = new TreeCheck(this.session, log, trust);
     for (let from = 0; from < log.size; from += LEAVES_PER_READ) {
       const to = Math.min(from + LEAVES_PER_READ, log.size);

@@ -17,7 +17,7 @@ import { keyOfSubtree, readStoredSubtrees } from '../log/proofs';
 import type { LogFinding } from './findings';
 
 /** What the auditor trusts, as against what the database says. */
-export interface Trust {
+export interface AuditTrust {
   readonly verifiers: readonly Verifier[];
   /** Checkpoints that somebody kept, of any log. */
   readonly kept: readonly SignedCheckpoint[];
@@ -33,7 +33,7 @@ export class TreeCheck {
   constructor(
     private readonly session: Session,
     private readonly log: Log,
-    private readonly trust: Trust,
+    private readonly trust: AuditTrust,
   ) {
     const own = trust.kept.filter(({ origin }) => origin === log.origin);
     this.keptBySize = groupBy(own, ({ size }) => size);

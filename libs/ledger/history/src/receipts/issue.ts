@@ -6,7 +6,7 @@ import { placeRecorded } from '../records/place-recorded';
 import type { HistorySource } from '../records/record';
 import { type AttemptName, gatherAttempts, type ReceiptMark, type ReceiptQuery } from './gather';
 
-export interface Receipt {
+export interface IssuedReceipt {
   readonly entry: Buffer;
   /** Null unless it has the hash that the entry gives. */
   readonly body: Buffer | null;
@@ -20,7 +20,7 @@ export const ALTERATIONS = ['changed', 'removed', 'body'] as const;
 export type Alteration = (typeof ALTERATIONS)[number];
 
 export interface IssuedReceipts {
-  readonly receipts: readonly Receipt[];
+  readonly receipts: readonly IssuedReceipt[];
   /** How many of the page's attempts are still on their way to the log. */
   readonly unsealed: number;
   readonly altered: readonly (AttemptName & { readonly problem: Alteration })[];
@@ -42,7 +42,7 @@ export async function issueReceipts(
   const indexes = placed.flatMap(({ place }) => (typeof place === 'string' ? [] : [place.index]));
   const proofs = log ? await proveInclusions(session, log, indexes) : [];
 
-  const receipts: Receipt[] = [];
+  const receipts: IssuedReceipt[] = [];
   const altered: IssuedReceipts['altered'][number][] = missing.map((name) => ({
     ...name,
     problem: 'removed',

@@ -1,6 +1,6 @@
 const WORD_BITS = 32;
 
-/** A set of entries' indexes, a bit for each. A `Set` holds at most 2 ** 24 values, which a period's receipts can pass. */
+/** A set of entries' indexes, a bit for each. A `Set` holds at most 2 ** 24 values, which a log can pass. */
 export class IndexSet {
   private readonly words = new Map<number, number>();
 
