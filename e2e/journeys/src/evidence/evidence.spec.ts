@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -20,9 +20,13 @@ import { barriersOf, browserTest, linkFor, press, sees, useBrowser } from '../pa
 const { AVISO_TEST_SCREENSHOTS } = process.env;
 const SUBJECT = 'DTE-03-M001P001-000000000000057';
 
-const aviso = useInstallation({ layout: [SERVICES] });
-const open = useBrowser();
 const folder = mkdtempSync(join(tmpdir(), 'aviso-evidence-'));
+const archive = join(folder, 'archive');
+const aviso = useInstallation({
+  layout: [SERVICES],
+  env: { AVISO_ARCHIVE_URL: archive, AVISO_PURGE_INTERVAL: '200ms' },
+});
+const open = useBrowser();
 afterAll(() => rmSync(folder, { recursive: true }));
 
 /** A document's receipts, once it has this many. */
@@ -91,6 +95,36 @@ test('the audit needs only to read the database, and names a row that was edited
     code: 1,
     output: expect.stringContaining(`CHANGED: Attempt 1 of ${delivery.id}`),
   });
+});
+
+test('archived history gives the same receipts and export, is never served altered, and goes with its tenant', async () => {
+  const { tenant, delivery, receipts } = await toldCustomer();
+  const exported = async () => (await tenant.api.get('/v1/exports/deliveries?format=csv')).text;
+  const before = await exported();
+  bodyOf(await aviso.admin.patch(`/v1/tenants/${tenant.id}`, { archive_years: 10 }));
+  await aviso.database.query(
+    `WITH aged AS (UPDATE ledger.deliveries SET closed_at = closed_at - interval '91 days' WHERE id = $1 RETURNING *)
+     UPDATE ledger.events SET accepted_at = accepted_at - interval '91 days'
+     FROM aged WHERE (events.feed_id, events.position) = (aged.feed_id, aged.position)`,
+    [delivery.id.slice('dlv_'.length)],
+  );
+  await eventually(async () => bodyOf(await tenant.api.get(`/v1/deliveries/${delivery.id}`), 404));
+  const [{ key }] = await aviso.database.query('SELECT key FROM ledger.segments');
+  const segment = readFileSync(join(archive, key));
+
+  writeFileSync(join(archive, key), segment.subarray(1));
+  const refusal = bodyOf(await tenant.api.get(`/v1/evidence/receipts?subject=${SUBJECT}`), 503);
+  expect(refusal.code).toBe('archive_unavailable');
+  expect((await run(['doctor'], aviso.env)).output).toMatch(/FAILED +archive +1 segment.*\n.*other bytes/);
+  writeFileSync(join(archive, key), segment);
+
+  expect(await receiptsOf(tenant, 2)).toEqual(receipts);
+  expect(before).toContain(delivery.id);
+  expect(await exported()).toBe(before);
+  expect(await run(['evidence', 'audit', '--tenant', tenant.id], aviso.env)).toMatchObject({ code: 0 });
+
+  bodyOf(await aviso.admin.delete(`/v1/tenants/${tenant.id}`), 202);
+  await eventually(() => expect(readdirSync(archive)).toEqual([]));
 });
 
 browserTest("a document's page gives a file that verifies offline, and a report to print", async () => {

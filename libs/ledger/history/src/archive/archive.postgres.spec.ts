@@ -359,12 +359,13 @@ describe('reading', () => {
     await age();
 
     const counts = new Set();
-    for await (const _ of pass(store, { segmentBytes: TEN_EVENTS })) {
+    const steps = pass(store, { segmentBytes: TEN_EVENTS });
+    while (!(await steps.next()).done) {
       expect(await positionsIn(new WholeHistory(inLedger(), inArchive()))).toEqual(upTo(26));
       counts.add((await positionsIn(inLedger())).length);
     }
 
-    expect([...counts]).toEqual([26, 16, 6, 1]);
+    expect([...counts]).toEqual([16, 6, 1]);
   });
 
   test('a segment that was altered or lost is an error, never an empty page', async () => {

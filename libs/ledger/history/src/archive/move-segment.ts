@@ -4,7 +4,7 @@ import type { ObjectStore } from '@aviso/object-store';
 import { type Database, onlyRow, type Transaction, unprepared } from '@aviso/postgres';
 import { readRecordsAt } from '../records/ledger-records';
 import type { HistoryRecord } from '../records/record';
-import { MAY_GO, PURGE_EXPIRED } from '../retention/old-events.sql';
+import { MAY_GO, REMOVE_EXPIRED } from '../retention/old-events.sql';
 import { lockForPurge, type Purge } from '../retention/purge-step';
 import { LIMIT_LOCK_WAITS } from '../setbacks';
 import type { Choice } from './choose-events';
@@ -28,7 +28,7 @@ const PURGE_ALL_OR_NONE = unprepared<{ events: number; deliveries: number; attem
      WHERE ${MAY_GO}
    ), expired AS MATERIALIZED (
      SELECT * FROM ready WHERE (SELECT count(*) FROM ready) = cardinality($2)
-   ), ${PURGE_EXPIRED}
+   ), ${REMOVE_EXPIRED}
    SELECT (SELECT count(*)::float8 FROM expired) AS events, (SELECT count(*)::float8 FROM deleted_deliveries) AS deliveries,
           (SELECT count(*)::float8 FROM deleted_attempts) AS attempts`,
 );

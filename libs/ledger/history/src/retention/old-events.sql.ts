@@ -52,7 +52,7 @@ export const MAY_GO = `
  * reader's cursor is known to have expired. The next count of missed events examines all that is left up to there, so the
  * doubts about those positions can go. A count that is already running would not, so they are then left to it.
  */
-export const PURGE_EXPIRED = `
+export const REMOVE_EXPIRED = `
   ${deleteEvents('expired')}, noted AS (
     INSERT INTO ledger.purges AS known (feed_id, position)
     SELECT $1, max(position) FROM expired WHERE kind = 'published' HAVING count(*) > 0

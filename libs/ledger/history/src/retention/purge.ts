@@ -1,14 +1,14 @@
 import { type Database, onlyRow, unprepared } from '@aviso/postgres';
 import type { Expiry } from './expiries';
 import { advanceHorizon } from './horizons';
-import { COPY_STATES, MAY_GO, OLD_EVENTS, PURGE_EXPIRED, REACHED } from './old-events.sql';
+import { COPY_STATES, MAY_GO, OLD_EVENTS, REMOVE_EXPIRED, REACHED } from './old-events.sql';
 import { type Purge, purgeStep } from './purge-step';
 import { purgeSummaries } from './summaries';
 
 const PURGE_EVENTS = unprepared<{ reached: number | null }>(
   `WITH old AS MATERIALIZED (${OLD_EVENTS}),
      expired AS MATERIALIZED (SELECT position, kind FROM old WHERE ${MAY_GO}),
-     ${PURGE_EXPIRED},
+     ${REMOVE_EXPIRED},
      advanced AS (${advanceHorizon('expired', '$3')})
    SELECT ${REACHED} AS reached FROM old`,
 );
