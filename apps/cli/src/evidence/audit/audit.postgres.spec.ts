@@ -3,12 +3,21 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { signerOf } from '@aviso/evidence';
+import { encodeEntry, hashLeaf, signerOf } from '@aviso/evidence';
 import { ManualClock } from '@aviso/harness/clock';
 import { useLedger } from '@aviso/harness/ledger';
-import { toDeliveryUuid } from '@aviso/ledger-core';
-import { archiveFeeds, findExpiries, purgeFeed, readLog, readVerifierKeys } from '@aviso/ledger-history';
-import { DELIVERED, FAILED, TestRealm } from '@aviso/ledger-history/test';
+import { LEAF_BYTES, packLeaves, toDeliveryUuid } from '@aviso/ledger-core';
+import {
+  Archive,
+  archiveFeeds,
+  FeedAudit,
+  findExpiries,
+  LedgerRecords,
+  purgeFeed,
+  readLog,
+  readVerifierKeys,
+} from '@aviso/ledger-history';
+import { DELIVERED, FAILED, openLogKeys, TestRealm } from '@aviso/ledger-history/test';
 import { openObjectStore } from '@aviso/object-store';
 import { runInProcess } from '../../../test/run-in-process';
 import { addAuditCommand } from './command';
@@ -147,8 +156,18 @@ test('what the purge took is no finding, and a newer record that went the same w
 
   expect(await findingsOf(realm)).toMatchObject({
     findings: [{ problem: 'removed', delivery_id: id, index: 3 }],
-    totals: { purged: 3 },
+    totals: { purged: 3, last_purged: 2 },
   });
+
+  // A leaf's delivery and times are not signed, and can be made to look old. Its index cannot.
+  await sql(
+    `UPDATE ledger.log_bundles SET leaves = overlay(leaves PLACING substr(leaves, 1, 16) FROM $2) WHERE feed_id = $1`,
+    feedId,
+    3 * LEAF_BYTES + 1,
+  );
+  expect((await audit('--tenant', realm.tenantId)).output).toMatch(
+    /Purged: 4, from before \S+, up to entry 3\..+What is counted as purged was not checked/s,
+  );
 });
 
 test('archived history is audited too, and an archive that is damaged or left out never passes', async () => {
@@ -205,6 +224,52 @@ test.each([
   expect((await findingsOf(realm)).findings).toContainEqual(
     expect.objectContaining({ problem: 'log', detail }),
   );
+});
+
+test('an edited row does not pass by a second leaf that stands beside the signed one', async () => {
+  const { realm, feedId, id } = await sealedRealm();
+  const last = (await realm.deliveries()).findLast((delivery) => delivery.id !== id);
+  const deliveryUuid = toDeliveryUuid(last.id);
+  await sql('UPDATE ledger.attempts SET duration_ms = 1234 WHERE delivery_id = $1', deliveryUuid);
+  const [{ index }] = (await findingsOf(realm)).findings;
+
+  const history = new LedgerRecords(ledger.database);
+  const { records } = await history.read(await realm.feed(), { deliveryId: last.id, after: 0, limit: 1 });
+  const [edited] = records[0].deliveries[0].attempts;
+  const leaves = packLeaves([{ deliveryUuid, number: 1, hash: hashLeaf(encodeEntry(edited)) }]);
+  const startedAt = new Date(edited.startedAtMs);
+  await sql('INSERT INTO ledger.log_bundles VALUES ($1, $2, $3, $3, $4)', feedId, index, startedAt, leaves);
+  await sql(
+    `UPDATE ledger.log_bundles SET first_started_at = first_started_at - interval '1 s'
+     WHERE feed_id = $1 AND first_index = 0`,
+    feedId,
+  );
+
+  expect((await findingsOf(realm)).findings).toMatchObject([
+    { problem: 'log', detail: `Its leaves from entry ${index} on overlap others, or end in part of one.` },
+  ]);
+});
+
+test('a history that was moved to another environment is found by the name of its log', async () => {
+  const { realm, feedId } = await sealedRealm();
+  await sql(`UPDATE ledger.feeds SET environment = 'test' WHERE id = $1`, feedId);
+
+  expect((await findingsOf(realm)).findings).toMatchObject([
+    { problem: 'log', detail: expect.stringMatching(/is of aviso.+live.+, and not of this tenant/) },
+  ]);
+});
+
+test('an attempt that is sealed during the audit is not called intact, since its leaf is not checked', async () => {
+  const { realm, feedId, deliver } = await sealedRealm();
+  const { database } = ledger;
+  const feedAudit = new FeedAudit(database, await realm.feed(), await readLog(database, feedId));
+  await deliver();
+  await realm.seal();
+
+  const sources = { ledger: new LedgerRecords(database), archive: new Archive(database, undefined) };
+  const { verifiers } = await (await openLogKeys(database)).read(database);
+  expect(await feedAudit.run(sources, { verifiers, kept: [] }).next()).toMatchObject({ done: true });
+  expect(feedAudit.totals).toMatchObject({ intact: 3, unsealed: 1 });
 });
 
 test('a log that the holder of the key cut back and wrote anew is found only by a kept checkpoint', async () => {

@@ -13,6 +13,7 @@ const MEANINGS: Record<(AttemptFinding | DeliveryFinding)['problem'], string> = 
 /** Prints an audit as it goes, for a person or as lines of JSON, and keeps only its counts. */
 export class AuditReport {
   private readonly counts = { logs: 0, intact: 0, findings: 0, unfinished: 0 };
+  private hasPurged = false;
 
   constructor(private readonly isJson: boolean) {}
 
@@ -27,12 +28,14 @@ export class AuditReport {
   }
 
   finished(realm: Realm, log: Log | undefined, totals: AuditTotals): void {
-    const { intact, unsealed, purged, purged_before } = totals;
+    const { intact, unsealed, purged, purged_before, last_purged } = totals;
     if (log) this.counts.logs++;
     this.counts.intact += intact;
+    this.hasPurged ||= purged > 0;
     const parts = [
       `Entries: ${log?.size ?? 0}. Intact: ${intact}.`,
-      purged > 0 && `Purged: ${purged}, from before ${purged_before?.toISOString()}.`,
+      purged > 0 &&
+        `Purged: ${purged}, from before ${purged_before?.toISOString()}, up to entry ${last_purged}.`,
       unsealed > 0 && `Not sealed yet, and so not checked: ${unsealed}.`,
     ];
     const fields = { kind: 'log', entries: log?.size ?? 0, ...totals, checkpoint: log?.checkpoint ?? null };
@@ -58,6 +61,10 @@ export class AuditReport {
       say(`The audit is incomplete. Logs that could not be read to the end: ${unfinished}.`);
     if (!clean) return false;
     say(`Nothing was altered. Logs: ${logs}. Attempts that are as they were sealed: ${intact}.`);
+    if (this.hasPurged)
+      say(
+        'What is counted as purged was not checked. A checkpoint from the time given should cover all of it.',
+      );
     if (keptCount > 0) say(`Kept checkpoints that their logs extend: ${keptCount}.`);
     else
       say(

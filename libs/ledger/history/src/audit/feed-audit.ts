@@ -34,7 +34,13 @@ const ALL_REMAIN = 3;
  * is there to be found. Rows only move on, from the ledger to the archive to nothing, and are looked for in that order.
  */
 export class FeedAudit {
-  readonly totals: AuditTotals = { intact: 0, unsealed: 0, purged: 0, purged_before: null };
+  readonly totals: AuditTotals = {
+    intact: 0,
+    unsealed: 0,
+    purged: 0,
+    purged_before: null,
+    last_purged: null,
+  };
   private readonly found = new IndexSet();
   /** Rows with no leaf at their time, by delivery and number. Each was changed if a leaf turns up, and added if not. */
   private readonly strays = new Map<string, AttemptFinding>();
@@ -76,14 +82,19 @@ export class FeedAudit {
         if (!hashLeaf(encodeEntry(attempt)).equals(hash)) yield { problem: 'changed', ...row, index };
         else if (bodySent(this.feed, event, attempt) === 'altered') yield { problem: 'body', ...row, index };
         // A row that was archived since the ledger was read comes a second time.
-        else if (!this.found.has(index)) this.totals.intact++;
+        else if (!this.found.has(index)) this.totals[this.isAudited(index) ? 'intact' : 'unsealed']++;
         this.found.add(index);
       }
     }
   }
 
+  /** A leaf that was sealed since the audit began is under no checkpoint that the audit checks. */
+  private isAudited(index: number): boolean {
+    return index < (this.log?.size ?? 0);
+  }
+
   private async *checkLeaves(log: Log, trust: AuditTrust): AsyncGenerator<Finding> {
-    const tree = new TreeCheck(this.session, log, trust);
+    const tree = new TreeCheck(this.session, this.feed, log, trust);
     for (let from = 0; from < log.size; from += LEAVES_PER_READ) {
       const to = Math.min(from + LEAVES_PER_READ, log.size);
       const leaves = await readLeaves(this.session, log.feedId, from, to);
@@ -103,8 +114,10 @@ export class FeedAudit {
       const [stray, remains] = [this.strays.get(keyOf(sealed)), counts[at]?.remains];
       this.strays.delete(keyOf(sealed));
       if (stray || remains === ALL_REMAIN) yield { ...stray, problem: 'changed', ...sealed };
-      else if (remains === 0 && this.isOldEnoughToPurge(leaf)) this.totals.purged++;
-      else yield { problem: 'removed', ...sealed };
+      else if (remains === 0 && this.isOldEnoughToPurge(leaf)) {
+        this.totals.purged++;
+        this.totals.last_purged = leaf.index;
+      } else yield { problem: 'removed', ...sealed };
     }
   }
 

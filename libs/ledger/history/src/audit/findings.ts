@@ -35,10 +35,12 @@ export type Store = 'ledger' | 'archive';
 export interface AuditTotals {
   /** Attempts that are as they were sealed. */
   intact: number;
-  /** Attempts that are on their way to the log, and so cannot be checked yet. */
+  /** Attempts that were not in the log when its audit began, and so cannot be checked yet. */
   unsealed: number;
   /** Attempts that are gone, and were old enough for the purge to have destroyed them. */
   purged: number;
   /** The purge says that it has destroyed nothing from this time on. */
   purged_before: Date | null;
+  /** The greatest index among them. Unlike any time that is stored beside a leaf, its index is signed. */
+  last_purged: number | null;
 }

@@ -1,4 +1,5 @@
 import { groupBy } from '@aviso/batching';
+import type { Realm } from '@aviso/contracts';
 import {
   appendLeaves,
   EMPTY_FRONTIER,
@@ -11,8 +12,8 @@ import {
   type Verifier,
 } from '@aviso/evidence';
 import type { Session } from '@aviso/postgres';
-import { BLOCK_LEVEL, type SealedLeaf } from '../log/leaves';
-import type { Log } from '../log/log';
+import { BLOCK_LEVEL, findMisfitBundle, type SealedLeaf } from '../log/leaves';
+import { type Log, originStem } from '../log/log';
 import { keyOfSubtree, readStoredSubtrees } from '../log/proofs';
 import type { LogFinding } from './findings';
 
@@ -32,6 +33,7 @@ export class TreeCheck {
 
   constructor(
     private readonly session: Session,
+    private readonly realm: Realm,
     private readonly log: Log,
     private readonly trust: AuditTrust,
   ) {
@@ -61,12 +63,18 @@ export class TreeCheck {
     return this.frontier.size === to;
   }
 
-  *conclude(): Generator<LogFinding> {
-    const { size, root, checkpoint } = this.log;
+  async *conclude(): AsyncGenerator<LogFinding> {
+    const { feedId, origin, size, root, checkpoint } = this.log;
+    const misfit = await findMisfitBundle(this.session, feedId);
+    if (misfit !== undefined)
+      yield ofLog(`Its leaves from entry ${misfit} on overlap others, or end in part of one`);
     if (this.reaches(size) && !rootOf(this.frontier).equals(root))
       yield ofLog(`Its ${size} entries do not have the root that its checkpoint gives`);
     const fault = this.signatureFault(parseSignedCheckpoint(checkpoint) as SignedCheckpoint);
     if (fault) yield ofLog(`Its checkpoint ${fault}`);
+    // An entry names no tenant, so only the origin ties a history to its own.
+    else if (!this.trust.verifiers.some(({ name }) => origin.startsWith(originStem(name, this.realm))))
+      yield ofLog(`Its checkpoint is of ${origin}, and not of this tenant and environment`);
 
     for (const kept of [...this.keptBySize.values()].flat()) {
       const keptFault = this.signatureFault(kept);

@@ -1,5 +1,5 @@
 import { groupBy } from '@aviso/batching';
-import { type Leaf, unpackLeaves } from '@aviso/ledger-core';
+import { type Leaf, LEAF_BYTES, unpackLeaves } from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
 
 /**
@@ -32,6 +32,14 @@ const READ_BLOCKS = unprepared<Bundle>(
    ) bundle ORDER BY bundle.first_index`,
 );
 
+const FIND_MISFIT = unprepared<{ firstIndex: number }>(
+  `SELECT first_index::float8 AS "firstIndex" FROM (
+     SELECT first_index, length(leaves) AS bytes,
+            lag(first_index + length(leaves) / ${LEAF_BYTES}, 1, 0::bigint) OVER (ORDER BY first_index) AS free_from
+     FROM ledger.log_bundles WHERE feed_id = $1
+   ) bundle WHERE first_index < free_from OR bytes % ${LEAF_BYTES} <> 0 LIMIT 1`,
+);
+
 /** The leaves from index `from` up to `to`, in order. Ask for a few thousand at a time. Any that were removed are left out. */
 export async function readLeaves(
   session: Session,
@@ -56,6 +64,14 @@ export async function readBlocks(
     unpackLeaves(leaves).map((leaf, offset) => ({ ...leaf, ...span, index: firstIndex + offset })),
   );
   return groupBy(leaves, ({ index }) => blockOf(index));
+}
+
+/**
+ * Where the first bundle starts that overlaps the one before it, starts before the log, or ends in part of a leaf. An
+ * attempt could find a leaf in such a bundle that is no part of the signed tree.
+ */
+export async function findMisfitBundle(session: Session, feedId: number): Promise<number | undefined> {
+  return (await session.run(FIND_MISFIT, [feedId]))[0]?.firstIndex;
 }
 
 export function blockOf(index: number): number {

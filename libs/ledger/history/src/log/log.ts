@@ -1,3 +1,4 @@
+import type { Realm } from '@aviso/contracts';
 import { type Checkpoint, type Note, parseCheckpoint, parseNote } from '@aviso/evidence';
 import { type Session, unprepared } from '@aviso/postgres';
 
@@ -23,6 +24,11 @@ const READ_CHECKPOINT = unprepared<{ checkpoint: string }>(
 export async function readLog(session: Session, feedId: number): Promise<Log | undefined> {
   const [row] = await session.run(READ_CHECKPOINT, [feedId]);
   return row && parseLog(feedId, row.checkpoint).log;
+}
+
+/** How the origin of a realm's log begins, in the installation whose keys have this name. */
+export function originStem(keyName: string, { tenantId, environment }: Realm): string {
+  return `${keyName}/${tenantId}/${environment}/`;
 }
 
 export function parseLog(feedId: number, checkpoint: string): { log: Log; note: Note } {

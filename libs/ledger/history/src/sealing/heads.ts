@@ -12,7 +12,7 @@ import {
 import { LEAF_BYTES } from '@aviso/ledger-core';
 import { type Transaction, unprepared } from '@aviso/postgres';
 import type { Keyring } from '../log/keys';
-import { DamagedLog, parseLog } from '../log/log';
+import { DamagedLog, originStem, parseLog } from '../log/log';
 
 /** What the sealer needs to go on with a log. */
 export interface Head {
@@ -60,8 +60,8 @@ export function readHeads(transaction: Transaction, feedIds: readonly number[]):
  * and have the sealer sign the result with its next attempt.
  */
 export function checkHead(stored: StoredHead, { signer, verifiers }: Keyring): Head {
-  const { feedId, tenantId, environment, keyId, checkpoint, leafCount } = stored;
-  const stem = `${signer.name}/${tenantId}/${environment}/`;
+  const { feedId, keyId, checkpoint, leafCount } = stored;
+  const stem = originStem(signer.name, stored);
   if (checkpoint === null) {
     if (leafCount > 0) throw new DamagedLog(feedId, 'it has leaves but no checkpoint');
     // The random end tells this log from that of an earlier tenant with the same id.
