@@ -250,6 +250,23 @@ test('an edited row does not pass by a second leaf that stands beside the signed
   ]);
 });
 
+test.each(['0', '9007199254740993'])(
+  'an event that is added at position %s is not passed over',
+  async (position) => {
+    const { realm, feedId } = await sealedRealm();
+    await sql(
+      `INSERT INTO ledger.events (feed_id, position, id, kind, type, occurred_at, accepted_at, data)
+     SELECT feed_id, $2, 'evt_added', kind, type, occurred_at, accepted_at, data FROM ledger.events WHERE feed_id = $1 LIMIT 1`,
+      feedId,
+      position,
+    );
+
+    expect((await findingsOf(realm)).findings).toMatchObject([
+      { problem: 'position', detail: expect.stringContaining(`"evt_added" is at position ${position},`) },
+    ]);
+  },
+);
+
 test('a history that was moved to another environment is found by the name of its log', async () => {
   const { realm, feedId } = await sealedRealm();
   await sql(`UPDATE ledger.feeds SET environment = 'test' WHERE id = $1`, feedId);

@@ -9,6 +9,7 @@ import type { HistoryRecord, HistorySource } from '../records/record';
 import { readRecords } from '../records/whole-history';
 import { findPurgeHorizon } from '../retention/horizons';
 import type { AttemptFinding, AuditTotals, DeliveryFinding, Finding, Store } from './findings';
+import { findMisplacedEvents } from './misplaced-events';
 import { TreeCheck, type AuditTrust } from './tree-check';
 
 const LEAVES_PER_READ = 16 * BLOCK_LEAVES;
@@ -57,6 +58,7 @@ export class FeedAudit {
         yield* this.checkAttempts(records, store);
         yield* checkStatuses(records, store);
       }
+    yield* await findMisplacedEvents(this.session, this.feed.id);
     this.totals.purged_before = (await findPurgeHorizon(this.session, this.feed.id)) ?? null;
     if (this.log) yield* this.checkLeaves(this.log, trust);
     yield* this.strays.values();

@@ -1,5 +1,5 @@
 /** Something that Aviso did not do. The names are those that `aviso evidence audit --json` prints. */
-export type Finding = AttemptFinding | DeliveryFinding | LogFinding;
+export type Finding = AttemptFinding | DeliveryFinding | PositionFinding | LogFinding;
 
 export interface AttemptFinding {
   /** `body` means that the row is intact, and that its event or context no longer gives the bytes that it sent. */
@@ -21,6 +21,12 @@ export interface DeliveryFinding {
   readonly event_id: string;
   readonly subject: string | null;
   readonly kept_in: Store;
+}
+
+/** An event stands outside its feed's positions. */
+export interface PositionFinding {
+  readonly problem: 'position';
+  readonly detail: string;
 }
 
 export interface LogFinding {
