@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
@@ -130,7 +131,8 @@ describe('PublishStream', () => {
 });
 
 test("an endpoint's life, and its deliveries", async () => {
-  const [tenant, receiver] = await Promise.all([aviso.tenant(), aviso.receiver()]);
+  const reply = { status: 200, headers: { 'x-request-id': 'r-1' } };
+  const [tenant, receiver] = await Promise.all([aviso.tenant(), aviso.receiver(reply)]);
   const client = Grpc.as(aviso, tenant.key);
   const keyed = Grpc.as(aviso, tenant.key, { 'idempotency-key': 'once' });
   const fields = {
@@ -189,7 +191,16 @@ test("an endpoint's life, and its deliveries", async () => {
   });
   expect(await client.call('DeliveryService/GetDelivery', data[0])).toMatchObject({
     delivery: { event_id: test.id },
-    attempts: [{ number: 1, status_code: 200 }],
+    attempts: [
+      {
+        number: 1,
+        status_code: 200,
+        url: expect.stringContaining(receiver.url),
+        remote_address: '127.0.0.1',
+        body_sha256: createHash('sha256').update(receiver.requests[0].bytes).digest('hex'),
+        response_headers: { 'x-request-id': 'r-1' },
+      },
+    ],
     data: expect.any(Buffer),
   });
   await client.call('DeliveryService/ResendDelivery', data[0]);
