@@ -5,6 +5,8 @@ import type { ClientOptions } from './connection';
 export interface Listing<Item> {
   /** The most items to print. */
   readonly limit?: number;
+  /** What to say in place of an empty list. */
+  readonly whenEmpty?: string;
   readonly columns: Record<string, (item: Item) => Cell>;
 }
 
@@ -14,7 +16,7 @@ type Pages<Item> = AsyncIterable<{ readonly data: Item[]; readonly next_cursor: 
 export async function printList<Item>(
   readPages: (pageSize: number) => Pages<Item>,
   { json }: ClientOptions,
-  { limit = Infinity, columns }: Listing<Item>,
+  { limit = Infinity, whenEmpty = 'There are none.', columns }: Listing<Item>,
 ): Promise<void> {
   const items: Item[] = [];
   let hasMore = false;
@@ -26,7 +28,7 @@ export async function printList<Item>(
   }
 
   if (json) sayJson(items);
-  else if (items.length === 0) note('There are none.');
+  else if (items.length === 0) note(whenEmpty);
   else
     sayTable([
       Object.keys(columns),

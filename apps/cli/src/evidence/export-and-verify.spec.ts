@@ -109,6 +109,7 @@ describe('an exported file', () => {
   Destination  https://erp.example/hooks (203.0.113.7)
   Message      ${BODY.length} bytes, exactly as recorded
   Result       delivered, status 200
+  Location     "/next"
   Answer       "recibido\\n"
 
 VERIFIED. This file proves that:
@@ -154,7 +155,7 @@ It does not prove:
 
   it.each([
     ['a page fails', [PAGES[0]], 'answered 500'],
-    ['nothing matches', [pageOf([])], 'no attempt matches'],
+    ['nothing matches', [pageOf([])], 'no attempt matches in the log aviso.example/acme/live.'],
     ['nothing is sealed yet', [pageOf([], { unsealed: 1 })], 'Try again in a minute'],
   ])('does not replace an earlier one when %s', async (_, pages, message) => {
     served.pages = pages;

@@ -74,7 +74,9 @@ async function exportEvidence(flags: EvidenceExportFlags): Promise<void> {
 
   const tally = { receipts: 0, unsealed: 0, altered: 0 };
   const query = { ...scope, bodies: flags.bodies ? undefined : ('omit' as const) };
-  const pages = wantsReceipts ? tallied(client.pages('GET /v1/evidence/receipts', { query }), tally) : [];
+  const pages = wantsReceipts
+    ? tallied(client, client.pages('GET /v1/evidence/receipts', { query }), tally)
+    : [];
   const prove =
     latest &&
     ((used: readonly string[]) => proveKept(client, kept, used.length > 0 ? used : [latest.signed]));
@@ -84,6 +86,7 @@ async function exportEvidence(flags: EvidenceExportFlags): Promise<void> {
 
 /** Counts the pages as they pass. It throws if there was nothing at all, so that no file is written which proves nothing. */
 async function* tallied(
+  client: AvisoClient,
   pages: AsyncIterable<Schemas['ReceiptPage']>,
   tally: Tally,
 ): AsyncGenerator<EvidencePage, void> {
@@ -98,10 +101,12 @@ async function* tallied(
   }
   showProgress('');
   if (tally.receipts + tally.altered > 0) return;
+  if (tally.unsealed > 0)
+    throw new Error('No file was written, because these attempts are not sealed yet. Try again in a minute.');
+  // The origin names the tenant and the environment, which may be defaults that the user did not mean.
+  const { origin } = await fetchCheckpoint(client);
   throw new Error(
-    tally.unsealed > 0
-      ? 'No file was written, because these attempts are not sealed yet. Try again in a minute.'
-      : 'No file was written, because no attempt matches in this tenant and environment. `aviso deliveries trace <id>` says why an event was not sent.',
+    `No file was written, because no attempt matches in the log ${origin}. Are that tenant and environment the right ones? \`aviso deliveries trace <id>\` says why an event was not sent.`,
   );
 }
 

@@ -1,12 +1,12 @@
 import { LogKeys } from '@aviso/ledger-history';
 import { Database } from '@aviso/postgres';
-import { readEncryptionKeys } from '@aviso/settings';
 import { Vault } from '@aviso/vault';
 import { readAddresses } from '../servers/addresses';
+import { findEncryptionKeys } from '../servers/encryption-keys';
 
 /** Standard output has only the new public key, so that a script can pass it on. */
 export async function rotateLogKey(): Promise<void> {
-  const encryptionKeys = readEncryptionKeys(process.env);
+  const encryptionKeys = findEncryptionKeys();
   const database = await Database.connect(readAddresses().databaseUrl, []);
   try {
     const keys = new LogKeys(await Vault.unlock(database, encryptionKeys));

@@ -47,7 +47,7 @@ async function rotateKey(): Promise<void> {
   const keys = readEncryptionKeys(process.env);
   await withDatabase([], (database) => rotateDataKeys(database, keys));
   console.log(
-    `Only AVISO_ENCRYPTION_KEY opens the secrets now, so AVISO_PREVIOUS_ENCRYPTION_KEYS can go.\nIn ${NEW_KEY_DELAY_SECONDS} seconds, new secrets will be sealed with a new data key.`,
+    `Only AVISO_ENCRYPTION_KEY opens the secrets now, so AVISO_PREVIOUS_ENCRYPTION_KEYS can go.\nIn ${NEW_KEY_DELAY_SECONDS} seconds, new secrets will be encrypted with a new data key.`,
   );
 }
 

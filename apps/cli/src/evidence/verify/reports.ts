@@ -31,6 +31,7 @@ export class PlainReport implements VerifyReport {
     const { words } = this;
     const { labels } = words;
     const { subject, url, remote_address, status_code, error, response_excerpt } = entry;
+    const location = entry.response_headers?.location;
     const result = [
       entry.succeeded ? words.succeeded : words.failed,
       status_code && words.status(status_code),
@@ -46,6 +47,7 @@ export class PlainReport implements VerifyReport {
         body ? words.bodyProved(body.length) : entry.body_sha256 ? words.bodyAbsent : words.notRecorded,
       ],
       [labels.result, result.filter(Boolean).join(', ')],
+      [labels.location, location && quoted(location)],
       [labels.answer, response_excerpt && quoted(response_excerpt, SHOWN_CHARACTERS)],
     ];
     say(words.attempt(index, entry));

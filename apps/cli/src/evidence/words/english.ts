@@ -64,6 +64,7 @@ export const ENGLISH: Words = {
     started: 'Started',
     destination: 'Destination',
     result: 'Result',
+    location: 'Location',
     answer: 'Answer',
     body: 'Message',
   },

@@ -66,6 +66,7 @@ export const SPANISH: Words = {
     started: 'Inicio',
     destination: 'Destino',
     result: 'Resultado',
+    location: 'Remite a',
     answer: 'Respuesta',
     body: 'Mensaje',
   },
