@@ -9,10 +9,12 @@ const FEEDS_PER_READ = 500;
 export interface Expiry {
   readonly feedId: number;
   readonly cutoff: Date;
+  /** Whether the cutoff comes from the tenant's own retention, and not from the installation's. */
+  readonly isOwnCutoff?: boolean;
 }
 
 const READ_EXPIRIES = unprepared<Expiry & { hasExpired: boolean }>(
-  `SELECT feeds.id::float8 AS "feedId", cutoff,
+  `SELECT feeds.id::float8 AS "feedId", cutoff, retention_days IS NOT NULL AS "isOwnCutoff",
           coalesce((SELECT accepted_at < cutoff FROM ledger.events WHERE feed_id = feeds.id ORDER BY position LIMIT 1), false)
           OR EXISTS (SELECT FROM ledger.tallies WHERE feed_id = feeds.id AND hour < cutoff - interval '1 hour')
           OR EXISTS (SELECT FROM ${oldRedrives('feeds.id', 'cutoff')})

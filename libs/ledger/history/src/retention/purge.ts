@@ -17,8 +17,9 @@ const PURGE_EVENTS = unprepared<{ reached: number | null }>(
  * Destroys the old history of a feed whose tenant has no archive. It works in short transactions, and yields after each so
  * that the caller can rest or stop. After a failure the rest of the feed is left for the next pass.
  */
-export async function* purgeFeed(database: Database, { feedId, cutoff }: Expiry): AsyncGenerator<void> {
-  const purge: Purge = { feedId, cutoff, isArchived: false };
+export async function* purgeFeed(database: Database, expiry: Expiry): AsyncGenerator<void> {
+  const { feedId, cutoff } = expiry;
+  const purge: Purge = { ...expiry, isArchived: false };
   for (let after: number | null | undefined = 0; after !== null; yield) {
     if (after === undefined) return;
     const values: unknown[] = [feedId, after, cutoff];

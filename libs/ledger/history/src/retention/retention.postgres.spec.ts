@@ -134,6 +134,20 @@ test.each([{ legal_hold: true }, { archive_years: 10 }, { retention_days: 365 }]
   },
 );
 
+test('taking its own shorter retention from a tenant stops a purge that is under way', async () => {
+  const { realm, feedId } = await realmWith(300);
+  await realm.configure({ retention_days: 7 });
+  await realm.seal();
+  await ledger.advance(8 * DAY_MS);
+
+  for await (const expiry of findExpiries(ledger.database, 90)) {
+    if (expiry.feedId !== feedId) continue;
+    for await (const _ of purgeFeed(ledger.database, expiry)) await realm.configure({});
+  }
+
+  expect(await realm.deliveries()).toHaveLength(50);
+});
+
 test("no step runs while a change of the tenant's settings is being committed", async () => {
   const { realm } = await realmWith(1);
   await ledger.advance(91 * DAY_MS);
