@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { askDuckDb, describeWith, startMinio } from '@aviso/harness/archive';
 import { ManualClock } from '@aviso/harness/clock';
 import { useLedger } from '@aviso/harness/ledger';
@@ -174,6 +175,19 @@ describe('moving', () => {
       [2, 2],
       [3, 0],
     ]);
+  });
+
+  test("a segment's size allows for long answers and templates, which every attempt's line repeats", async () => {
+    await realm.publish(...upTo(12).map(() => ({ to: [endpoint] })));
+    await realm.attempt(endpoint, FAILED, { excerpt: Buffer.alloc(4_096, 'x') });
+    await age();
+    await query('UPDATE ledger.contexts SET template_json = $1', [JSON.stringify('x'.repeat(4_096))]);
+
+    await archive({ segmentBytes: TEN_EVENTS });
+
+    expect(files().map((file) => Math.round(gunzipSync(readFileSync(file)).length / TEN_EVENTS))).toEqual(
+      Array(6).fill(1),
+    );
   });
 
   test('a tenant called .. stays inside the archive', async () => {

@@ -1,10 +1,16 @@
 import { type Database, onlyRow, unprepared } from '@aviso/postgres';
+import { JOIN_CONTEXT } from '../reading/attempt-facts';
 import { COPY_STATES, MAY_GO, OLD_EVENTS, REACHED } from '../retention/old-events.sql';
 import { type Purge, purgeStep } from '../retention/purge-step';
 
+/** About how large an attempt is in a line. Its template is stored once in the ledger, but repeated in every line. */
+const ATTEMPT_BYTES = `1200 + octet_length(response_excerpt) + coalesce(octet_length(template_json), 0)`;
+
 /** About how large an event's line is, without reading its payload. */
 const LINE_BYTES = `size + 300 + (
-  SELECT coalesce(sum(200 + 1200 * attempt_count), 0) FROM ledger.deliveries WHERE position = old.position AND feed_id = $1
+  SELECT coalesce(sum(200 + (
+    SELECT coalesce(sum(${ATTEMPT_BYTES}), 0) FROM ledger.attempts attempt ${JOIN_CONTEXT} WHERE delivery_id = delivery.id
+  )), 0) FROM ledger.deliveries delivery WHERE position = old.position AND feed_id = $1
 )`;
 
 const FIND_READY = unprepared<{ ready: [position: number, bytes: number][]; reached: number | null }>(
