@@ -48,13 +48,26 @@ export class Purger implements OnApplicationBootstrap, BeforeApplicationShutdown
         everyMs,
         retryMs,
         onError: (error) => new Logger('purger').warn(`The purge waits: ${String(error)}`),
-        run: () => gently(clock, step),
+        run: step,
       });
+    const resting =
+      (step: Step): Step =>
+      () =>
+        gently(clock, step);
     this.chores = [
-      chore('purge', purge, purgeIntervalMs),
+      chore('purge', resting(purge), purgeIntervalMs),
+      // It must keep up with deliveries, so it takes no rests. PostgreSQL gets one while a segment is packed and stored.
       chore('archive', move, purgeIntervalMs, Math.min(purgeIntervalMs, RETRY_ARCHIVE_MS)),
-      chore('erase', () => eraseSome(database), ERASE_EVERY_MS),
-      chore('remove-objects', () => removeLooseObjects(database.planned, store), ERASE_EVERY_MS),
+      chore(
+        'erase',
+        resting(() => eraseSome(database)),
+        ERASE_EVERY_MS,
+      ),
+      chore(
+        'remove-objects',
+        resting(() => removeLooseObjects(database.planned, store)),
+        ERASE_EVERY_MS,
+      ),
     ];
   }
 
