@@ -75,8 +75,10 @@ test('the pages that messages and deployment files name exist', () => {
 });
 
 test('the reference lists each variable that the code reads, once, and no other', async () => {
-  // A read is a name quoted by itself, or a property of the environment. A name inside a message is not one.
-  const reads = /(?<=')(?:AVISO|OTEL|XDG)_[A-Z0-9_]*[A-Z0-9](?=')|(?<=process\.env\.)[A-Z][A-Z0-9_]+/g;
+  // A read is a name quoted by itself, or a property of the environment. A name inside a message is not one,
+  // nor is a variable that the code sets for a library.
+  const reads =
+    /(?<=')(?:AVISO|AWS|OTEL|XDG)_[A-Z0-9_]*[A-Z0-9](?=')|(?<=process\.env\.)[A-Z][A-Z0-9_]+\b(?! \?\?=)/g;
   const firstCells = (await nodesOf('docs/reference/configuration.md', 'tableRow')).map(
     (row) => row.children[0],
   );
