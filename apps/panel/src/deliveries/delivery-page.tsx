@@ -40,6 +40,14 @@ export function DeliveryPage(): ReactNode {
     >
       <Failure error={resend.error} />
       <Loaded query={query}>{(delivery) => <Details delivery={delivery} />}</Loaded>
+      {query.error?.status === 404 && (
+        <p>
+          {say(
+            "An old delivery may have been archived. If so, it is in the export of deliveries and in its document's evidence.",
+            'Una entrega antigua puede haberse archivado. En ese caso figura en la exportación de entregas y en la evidencia de su documento.',
+          )}
+        </p>
+      )}
     </Page>
   );
 }

@@ -79,5 +79,5 @@ async function download(subject: string): Promise<Downloaded> {
 
 /** A subject can be any text. The name must suit every file system, and need no quotes on a command line. */
 function fileNameOf(subject: string): string {
-  return `${subject.replace(/^-|[^\w-]+/g, '_').slice(0, 100)}.evidence.jsonl`;
+  return `${subject.replace(/^-|[^\p{Script=Latin}\d_-]+/gu, '_').slice(0, 100)}.evidence.jsonl`;
 }
