@@ -142,7 +142,8 @@ test('taking its own shorter retention from a tenant stops a purge that is under
 
   for await (const expiry of findExpiries(ledger.database, 90)) {
     if (expiry.feedId !== feedId) continue;
-    for await (const _ of purgeFeed(ledger.database, expiry)) await realm.configure({});
+    const steps = purgeFeed(ledger.database, expiry);
+    while (!(await steps.next()).done) await realm.configure({});
   }
 
   expect(await realm.deliveries()).toHaveLength(50);
