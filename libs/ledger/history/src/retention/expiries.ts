@@ -1,7 +1,6 @@
 import { TENANTS } from '@aviso/directory';
 import { unusedContexts } from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
-import { oldRedrives } from './summaries';
 
 const FEEDS_PER_READ = 500;
 
@@ -12,6 +11,10 @@ export interface Expiry {
   /** Whether the cutoff comes from the tenant's own retention, and not from the installation's. */
   readonly isOwnCutoff?: boolean;
 }
+
+/** A rejected record could be published twice if its mark went before it did, so marks last a year at least. */
+export const oldRedrives = (feedId: string, cutoff: string): string =>
+  `ledger.redrives WHERE feed_id = ${feedId} AND redriven_at < least(${cutoff}, now() - interval '1 year')`;
 
 const READ_EXPIRIES = unprepared<Expiry & { hasExpired: boolean }>(
   `SELECT feeds.id::float8 AS "feedId", cutoff, retention_days IS NOT NULL AS "isOwnCutoff",

@@ -3,11 +3,8 @@ import { FORGET_ROUTES, unusedContexts } from '@aviso/ledger-core';
 import { type Database, unprepared } from '@aviso/postgres';
 import { NO_SURVEY_IS_RUNNING } from '../missed/survey';
 import { deleteSomeItems } from '../recovering/outcomes';
+import { oldRedrives } from './expiries';
 import { type Purge, purgeStep } from './purge-step';
-
-/** A rejected record could be published twice if its mark went before it did, so marks last a year at least. */
-export const oldRedrives = (feedId: string, cutoff: string): string =>
-  `ledger.redrives WHERE feed_id = ${feedId} AND redriven_at < least(${cutoff}, now() - interval '1 year')`;
 
 const PURGE_RECOVERY_ITEMS = unprepared(deleteSomeItems('feed_id = $1 AND finished_at < $2'));
 
