@@ -7,7 +7,7 @@ import { UsageError } from '../process/failure';
  * Writes a file that takes its name only once all of it is on the disk. After a failure, an earlier file of that name is
  * as it was. A process that is killed leaves a draft whose name ends with `.incomplete`.
  */
-export async function writeWhole(name: string, content: AsyncIterable<Buffer | string>): Promise<void> {
+export async function writeWhole(name: string, content: AsyncIterable<Uint8Array | string>): Promise<void> {
   // Renaming would replace a link or a device, instead of writing to it.
   const path = await realpath(name).catch(() => name);
   if ((await stat(path).catch(() => undefined))?.isFile() === false)

@@ -52,7 +52,7 @@ export function addExportCommand(deliveries: Command): void {
     });
 }
 
-async function* withProgress(content: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+async function* withProgress(content: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   let size = 0;
   for await (const bytes of content) {
     size += bytes.length;

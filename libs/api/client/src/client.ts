@@ -153,7 +153,7 @@ export class AvisoClient {
    */
   async *exportDeliveries(
     options: OptionsOf<'GET /v1/exports/deliveries'> = {},
-  ): AsyncGenerator<Buffer, void> {
+  ): AsyncGenerator<Uint8Array, void> {
     const request = prepareRequest(this.#baseUrl, 'GET /v1/exports/deliveries', options);
     const address = request.url.origin + request.url.pathname;
     const response = await this.#withRetries(request, options, async () => {
