@@ -86,19 +86,25 @@ describe('taking rows', () => {
       JSON.stringify({ xml: 'x'.repeat(2_900_000) }),
       JSON.stringify({ xml: 'x'.repeat(7_900_000) }),
     );
-    const link = await Link.toPostgres(outbox.url);
-    const silenced = link.silenceAt({ at: 'mid-result', afterBytes: 100_000 });
-    const reader = read(source(), { env: { BILLING_URL: link.through(outbox.url) } });
-    await silenced;
+    const sessions = () =>
+      sql('SELECT wait_event, backend_xmin FROM pg_stat_activity WHERE usename = $1', [outbox.user]);
 
-    await eventually(async () =>
-      expect(
-        await sql('SELECT wait_event, backend_xmin FROM pg_stat_activity WHERE usename = $1', [outbox.user]),
-      ).toEqual([{ wait_event: 'ClientWrite', backend_xmin: null }]),
-    );
-    await sql('BEGIN; LOCK outbox NOWAIT; COMMIT');
-    await reader.stop();
-    await link.close();
+    // Another test's migration can empty the caches of every session on the server. A session that fills them again has a
+    // snapshot of the system catalogues until its statement ends, so such a try says nothing and is repeated.
+    await eventually(async () => {
+      const link = await Link.toPostgres(outbox.url);
+      const silenced = link.silenceAt({ at: 'mid-result', afterBytes: 100_000 });
+      const reader = read(source(), { env: { BILLING_URL: link.through(outbox.url) } });
+      try {
+        await silenced;
+        await eventually(async () => expect(await sessions()).toMatchObject([{ wait_event: 'ClientWrite' }]));
+        await sql('BEGIN; LOCK outbox NOWAIT; COMMIT');
+        expect(await sessions()).toEqual([{ wait_event: 'ClientWrite', backend_xmin: null }]);
+      } finally {
+        await reader.stop();
+        await link.close();
+      }
+    });
   });
 
   test('a reader that cannot reach the table leaves it to one that can', async () => {
