@@ -99,7 +99,7 @@ it('finds why an endpoint fails, and gets back what it missed', async () => {
 
   const tested = await cli('endpoints', 'test', id);
   expect(tested.code).toBe(1);
-  expect(tested.output).toMatch(/500 +\\u001b\]0;x\\u0007\\u009bbroken/);
+  expect(tested.output).toMatch(/500 +http:\S+ +127\.0\.0\.1 +\\u001b\]0;x\\u0007\\u009bbroken/);
   expect((await cli('endpoints', 'disable', id)).output).toMatch(/status +disabled/);
   const missed = await tenant.publish(tenant.eventWithData('{"total":168.00}'));
 

@@ -435,7 +435,12 @@ browserTest("a delivery shows the very request, and others' text only as text", 
   await eventually(async () => expect(await page.locator('tbody tr').count()).toBe(1));
   await press(page, 'documento.sellado');
   await sees(page, `X-Firma: ${sent.headers['x-firma']}`);
-  expect(await page.locator('pre').allTextContents()).toEqual([MARKUP, expect.any(String), sent.text]);
+  expect(await page.locator('pre').allTextContents()).toEqual([
+    MARKUP,
+    expect.stringMatching(/^date: /m),
+    expect.stringMatching(/^X-Firma: /m),
+    sent.text,
+  ]);
   expect(await page.locator('main img, main script').count()).toBe(0);
 
   receiver.behaviour = 200;

@@ -58,6 +58,7 @@ describe('an endpoint for sending', () => {
       epoch: 1,
       profile: 'standard',
       sealed_url: 'sealed url',
+      url_without_query: 'https://erp.test/',
       sealed_secret: 'sealed secret',
       sealed_previous_secret: null,
       rate_limit: 5,
@@ -129,7 +130,7 @@ test('an erasure is found by the id of its tenant, and says whether the tenant h
     `INSERT INTO subscriptions.erasures VALUES (sha256('gone'), $1), (sha256('back'), $1)`,
     [erasedAt],
   );
-  await insert('tenants', { id: 'back' });
+  await ledger.server.query(`INSERT INTO subscriptions.tenants (id) VALUES ('back')`);
 
   const erasures = await readErasures(ledger.database, ['gone', 'back', 'never']);
 
