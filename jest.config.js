@@ -24,7 +24,8 @@ function level(displayName, testMatch) {
 
 module.exports = {
   testTimeout: 120_000,
-  maxWorkers: 2,
+  // Many tests wait for a server's timeout, so two cores have room for a third.
+  maxWorkers: 3,
   testSequencer: `${__dirname}/e2e/harness/src/run/sequencer.js`,
   projects: [
     level('unit', ['<rootDir>/**/*.spec.ts', '!**/*.{postgres,kafka,queues}.spec.ts', '!**/e2e/journeys/**']),

@@ -19,7 +19,7 @@ export async function provideServers({ withKafka }: { withKafka: boolean }): Pro
       dataDir,
       postgresPort: needsPostgres ? await freePort() : undefined,
       kafkaPort: needsKafka ? await freePort() : undefined,
-      maxConnections: 400,
+      maxConnections: 600,
       disposable: true,
       onProgress: (step) => console.log(`${step}…`),
     });
