@@ -25,7 +25,7 @@ const ORPHANS_EVERY_MS = 600_000;
  * A round costs a signature and a few rows for each feed, however few attempts it had. The sealer rests this long for each,
  * so that thousands of busy tenants cost it a small part of a core, and a few are sealed at the next look.
  */
-const REST_PER_FEED_MS = 20;
+const REST_PER_FEED_MS = 100;
 /** Well within the minute in which every attempt is to be sealed. */
 const LONGEST_REST_MS = 20_000;
 

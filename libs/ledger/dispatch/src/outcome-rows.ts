@@ -1,4 +1,4 @@
-import { type AttemptContext, type AttemptFacts, encodeEntry, hashLeaf } from '@aviso/evidence';
+import { type AttemptContext, type AttemptFacts, hashEntry } from '@aviso/evidence';
 import { contextIdOf, toDeliveryId } from '@aviso/ledger-core';
 import type { Attempt, Outcome } from './outcome';
 
@@ -46,7 +46,7 @@ function toRow(outcome: Outcome, contextIds: ReadonlyMap<AttemptContext, string>
     body_sha256: facts?.bodySha256?.toString('base64'),
     remote_address: facts?.remoteAddress,
     response_headers: facts?.responseHeaders,
-    leaf_hash: facts && hashLeaf(encodeEntry(facts)).toString('base64'),
+    leaf_hash: facts && hashEntry(facts).toString('base64'),
   };
 }
 

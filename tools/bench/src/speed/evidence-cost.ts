@@ -33,7 +33,7 @@ async function compare(plain: Stage, proving: Stage, rounds: number): Promise<Me
   for (const [name, load] of Object.entries(LOADS)) {
     logProgress(name);
     const pairs: Pair[] = [];
-    while (pairs.length <= rounds) pairs.push([await plain.round(load), await sealedRound(proving, load)]);
+    while (pairs.length <= rounds) pairs.push(await pairOf(plain, proving, load, pairs.length % 2 === 0));
     deliveries += pairs.length * load.deliveries;
     const warm = pairs.slice(1);
     rates.push({ name, warm, shares: warm.map(([one, other]) => other.perSecond / one.perSecond) });
@@ -55,6 +55,13 @@ async function compare(plain: Stage, proving: Stage, rounds: number): Promise<Me
     target: `${LEAST_SHARE} of the rate or more, and at most ${MOST_BYTES} more bytes a delivery`,
     isMet: rates.every(({ shares }) => median(shares) >= LEAST_SHARE) && bytes <= MOST_BYTES,
   };
+}
+
+/** A round inherits the vacuums of the one before it, so each installation goes first in turn. */
+async function pairOf(plain: Stage, proving: Stage, load: RoundLoad, isPlainFirst: boolean): Promise<Pair> {
+  if (isPlainFirst) return [await plain.round(load), await sealedRound(proving, load)];
+  const proved = await sealedRound(proving, load);
+  return [await plain.round(load), proved];
 }
 
 /** Sealing that went on into the next round would slow the other installation, and flatter this one. */

@@ -1,5 +1,6 @@
 import { FACTS } from '../../test/memory-log';
-import { encodeEntry } from './entry';
+import { hashLeaf } from '../log/hashes';
+import { encodeEntry, hashEntry } from './entry';
 
 // Logs hold the hashes of these bytes. If one of these tests fails, mend the code: every old receipt would fail with it.
 
@@ -40,3 +41,12 @@ it.each([
   const entry = encodeEntry({ ...FACTS, responseExcerpt: Buffer.from(hex, 'hex') }).toString();
   expect(entry.split('"response_excerpt":')[1]).toBe(`${json}}`);
 });
+
+it.each(['Año-1001', '🧾', 'half \ud83e'])(
+  'hashes the very bytes that it writes, for the subject %j',
+  (subject) => {
+    const facts = { ...FACTS, subject };
+
+    expect(hashEntry(facts)).toEqual(hashLeaf(encodeEntry(facts)));
+  },
+);

@@ -1,3 +1,5 @@
+import { hashLeaf } from '../log/hashes';
+
 /** An attempt, with the values that the ledger stores. The nullable facts are null if an earlier release made it. */
 export interface AttemptFacts {
   /** With its `dlv_` prefix. */
@@ -50,6 +52,11 @@ export interface Entry {
  */
 export function encodeEntry(facts: AttemptFacts): Buffer {
   return Buffer.from(JSON.stringify(entryOf(facts)));
+}
+
+/** The hash of the leaf that `encodeEntry` gives. The dispatcher needs one for every attempt, so it makes no copy of the bytes. */
+export function hashEntry(facts: AttemptFacts): Buffer {
+  return hashLeaf(JSON.stringify(entryOf(facts)));
 }
 
 export function entryOf(facts: AttemptFacts): Entry {

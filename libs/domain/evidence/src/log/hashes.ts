@@ -8,12 +8,13 @@ const LEAF_PREFIX = Buffer.of(0);
 const NODE_PREFIX = Buffer.of(1);
 
 /** Every attempt is hashed twice. Node gives a digest as text at a third of the cost of a `Hash` object and its buffer. */
-export function sha256(bytes: Uint8Array): Buffer {
-  return Buffer.from(hash('sha256', bytes, 'binary'), 'binary');
+export function sha256(content: Uint8Array | string): Buffer {
+  return Buffer.from(hash('sha256', content, 'binary'), 'binary');
 }
 
-export function hashLeaf(entry: Uint8Array): Buffer {
-  return sha256(Buffer.concat([LEAF_PREFIX, entry]));
+/** Text stands for its bytes in UTF-8. */
+export function hashLeaf(entry: Uint8Array | string): Buffer {
+  return sha256(typeof entry === 'string' ? `\0${entry}` : Buffer.concat([LEAF_PREFIX, entry]));
 }
 
 export function hashNode(left: Uint8Array, right: Uint8Array): Buffer {

@@ -1,4 +1,4 @@
-import { encodeEntry, hashLeaf, IndexSet } from '@aviso/evidence';
+import { hashEntry, IndexSet } from '@aviso/evidence';
 import { createdAt, type Feed, toDeliveryId } from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
 import { BLOCK_LEAVES, readLeaves, type SealedLeaf } from '../log/leaves';
@@ -81,7 +81,7 @@ export class FeedAudit {
         else yield stray;
       } else {
         const { index, hash } = place;
-        if (!hashLeaf(encodeEntry(attempt)).equals(hash)) yield { problem: 'changed', ...row, index };
+        if (!hashEntry(attempt).equals(hash)) yield { problem: 'changed', ...row, index };
         else if (bodySent(this.feed, event, attempt) === 'altered') yield { problem: 'body', ...row, index };
         // A row that was archived since the ledger was read comes a second time.
         else if (!this.found.has(index)) this.totals[this.isAudited(index) ? 'intact' : 'unsealed']++;

@@ -1,5 +1,5 @@
 import { groupBy } from '@aviso/batching';
-import { type AttemptFacts, encodeEntry, hashLeaf } from '@aviso/evidence';
+import { type AttemptFacts, hashEntry } from '@aviso/evidence';
 import { type Leaf, packLeaves, toDeliveryUuid } from '@aviso/ledger-core';
 import { type Database, type Session, unprepared } from '@aviso/postgres';
 import { ATTEMPT_FACTS, JOIN_CONTEXT } from '../reading/attempt-facts';
@@ -83,6 +83,6 @@ function leafOf(facts: AttemptFacts): Leaf {
   return {
     deliveryUuid: toDeliveryUuid(facts.deliveryId) as string,
     number: facts.number,
-    hash: hashLeaf(encodeEntry(facts)),
+    hash: hashEntry(facts),
   };
 }
