@@ -7,7 +7,8 @@ import { type RoundLoad, type Setting, Stage } from './stage';
 import { BATCHES, median, whole } from './throughput';
 import { eventOf, inParallel, TYPES } from './workload';
 
-const STORED_TARGET_BYTES = 1_500;
+/** The event, its delivery and its attempt may take 1,500 bytes, and their evidence 250. */
+const STORED_TARGET_BYTES = 1_750;
 const IN_FLIGHT = 5_000;
 const RESIDENT_TARGET_MB = 400;
 const LARGE_COUNTS = [600, 2_400];
