@@ -75,11 +75,13 @@ test.concurrent('a record that was stored just as its fan-out died is one event,
   const storedIds = async () =>
     (await aviso.database.query('SELECT id FROM ledger.events')).map(({ id }) => id);
 
-  // PostgreSQL is made to pause inside the commit, and finishes it after the process is gone.
+  // PostgreSQL is made to pause inside the commit, and finishes it after the process is gone. The pause turns off the
+  // two limits that would end it sooner.
   await holding(aviso, async (client) => {
     await client.query(`
       SELECT pg_advisory_lock(1);
       CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql
+        SET lock_timeout = 0 SET client_connection_check_interval = 0
         AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
       CREATE CONSTRAINT TRIGGER pause AFTER INSERT ON ledger.events INITIALLY DEFERRED
         FOR EACH ROW EXECUTE FUNCTION pause()`);
