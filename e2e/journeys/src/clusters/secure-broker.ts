@@ -38,7 +38,7 @@ export async function startSecureBroker(rig: ReturnType<typeof useRig>) {
     '--add-scram',
     `SCRAM-SHA-${bits}=[name=aviso,password=${PASSWORD}]`,
   ]);
-  await rig.keep(startKafka(rig.place('kafka', open), { properties, formatArgs }));
+  await rig.keep(startKafka({ ...rig.place('kafka', open), disposable: true }, { properties, formatArgs }));
 
   const identity = (name, { cert, key }) => ({
     AVISO_KAFKA_BROKERS: `localhost:${mutual}`,

@@ -25,7 +25,9 @@ beforeAll(async () => {
       'controller.quorum.voters': IDS.map((voter) => `${voter}@${at(voter + 3)}`).join(),
       'offsets.topic.replication.factor': '3',
     };
-    return rig.keep(startKafka(rig.place(`kafka-${id}`, ports[id - 1]), { clusterId, properties }));
+    return rig.keep(
+      startKafka({ ...rig.place(`kafka-${id}`, ports[id - 1]), disposable: true }, { clusterId, properties }),
+    );
   };
   brokers = await Promise.all(IDS.map(start));
   addresses = IDS.map(at);

@@ -33,7 +33,7 @@ async function startCustomersKafka() {
     'sasl.enabled.mechanisms': 'PLAIN',
     'listener.name.sasl_plaintext.plain.sasl.jaas.config': `org.apache.kafka.common.security.plain.PlainLoginModule required user_customer="${KAFKA_LOGIN.password}";`,
   };
-  const broker = await startKafka({ folder, port: open, mode: 'native' }, { properties });
+  const broker = await startKafka({ folder, port: open, mode: 'native', disposable: true }, { properties });
   const topics = new Topics(`127.0.0.1:${open}`, 'customer');
   return {
     credentials: KAFKA_LOGIN,

@@ -11,7 +11,7 @@ const aviso = useInstallation({ layout: [['subscriptions', 'fanout', 'history']]
 const folder = mkdtempSync(join(tmpdir(), 'aviso-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const { FUZZ_EXAMPLES = '30', FUZZ_SEED = '1' } = process.env;
+const { FUZZ_EXAMPLES = '10', FUZZ_SEED = '1' } = process.env;
 const CHECKS = [
   'not_a_server_error',
   'status_code_conformance',

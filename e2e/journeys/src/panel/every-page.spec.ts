@@ -82,15 +82,11 @@ beforeAll(async () => {
   await aviso.topics.find('events.rejected', 'tenant_id', { count: 2 });
 });
 
+// Both languages have the same markup, and Spanish has the longer words.
 browserTest.each([
-  ['en-light', { locale: 'en-US', colorScheme: 'light' }, 'Sign in'],
-  [
-    'es-dark',
-    { locale: 'es-SV', colorScheme: 'dark', viewport: { width: 1024, height: 768 } },
-    'Iniciar sesión',
-  ],
-  ['es-phone', { locale: 'es-ES', viewport: { width: 360, height: 740 } }, 'Iniciar sesión'],
-])('every page is accessible and fits its window: %s', async (name, options, signIn) => {
+  ['es-dark', { locale: 'es-SV', colorScheme: 'dark', viewport: { width: 1024, height: 768 } }],
+  ['es-phone', { locale: 'es-ES', colorScheme: 'light', viewport: { width: 360, height: 740 } }],
+])('every page is accessible and fits its window: %s', async (name, options) => {
   const panel = `${aviso.processes[0].url}/panel`;
   const page = await open(panel, options);
   const barriers = [];
@@ -109,11 +105,11 @@ browserTest.each([
       });
   }
 
-  /** Checks only the fit, and only in Spanish, whose words are longer. Axe takes most of this test's time. */
-  const measure = (label, path?, selector?) => name.startsWith('es') && inspect(label, path, selector, false);
+  /** Checks only the fit. Axe takes most of this test's time. */
+  const measure = (label, path?, selector?) => inspect(label, path, selector, false);
 
   await inspect('sign-in');
-  expect(await page.locator('h1').innerText()).toBe(signIn);
+  expect(await page.locator('h1').innerText()).toBe('Iniciar sesión');
   await page.goto(await linkFor(tenant));
   await page.locator('.tiles').waitFor();
   await inspect('overview');

@@ -10,7 +10,7 @@ let broker;
 let bed;
 
 beforeAll(async () => {
-  place = { folder: await mkdtemp(join(tmpdir(), 'aviso-test-')), port: await freePort() };
+  place = { folder: await mkdtemp(join(tmpdir(), 'aviso-test-')), port: await freePort(), disposable: true };
   // Recovery must not wait for the crashed session to time out.
   bed = new TestBed(`127.0.0.1:${place.port}`, 300_000);
 });

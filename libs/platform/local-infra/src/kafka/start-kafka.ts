@@ -19,6 +19,9 @@ const JVM_FLAGS = [
   '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
 ];
 
+/** A broker that lives for a test would spend more on optimising its code than it could win back. */
+const SHORT_LIVED_FLAGS = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC'];
+
 export interface LocalKafka extends Server {
   readonly brokers: string[];
 }
@@ -81,7 +84,7 @@ async function startNativeKafka(
   launch.onProgress(`Starting Kafka on port ${launch.port}`);
   const command = (...args: string[]): Command => ({
     program: java,
-    args: [...JVM_FLAGS, '-cp', classPath, ...args],
+    args: [...JVM_FLAGS, ...(launch.disposable ? SHORT_LIVED_FLAGS : []), '-cp', classPath, ...args],
     cwd: launch.folder,
   });
   const configure = async (): Promise<void> => {

@@ -20,7 +20,7 @@ export interface ServerOptions {
   readonly mode?: LocalInfraMode;
   /** Where downloaded programs are kept. The default is Aviso's folder in the user's cache. */
   readonly cacheDir?: string;
-  /** If true, a container gets no volume, so its data is gone once it stops. */
+  /** For a server that lives only for a test. A container then gets no volume, and a broker is tuned to start cheaply. */
   readonly disposable?: boolean;
   /** Gives up a start that is under way. */
   readonly signal?: AbortSignal;

@@ -75,7 +75,7 @@ beforeAll(async () => {
   const clusterId = randomBytes(16).toString('base64url');
   const start = (name, properties) =>
     startKafka(
-      { folder: join(folder, name), port: ports[name], mode: 'native' },
+      { folder: join(folder, name), port: ports[name], mode: 'native', disposable: true },
       { clusterId, formatArgs, properties: { ...common, ...properties } },
     );
   brokers = await Promise.all([start('open', first), start('second', second)]);
