@@ -10,7 +10,7 @@ const mayImport = (sourceTag, tags) => ({ sourceTag, onlyDependOnLibsWithTags: t
 /** From the top down. A project imports from its own layer and from those below it. */
 const LAYERS = ['layer:api', 'layer:ledger', 'layer:platform', 'layer:domain'];
 const BELOW_LEDGER = ['layer:platform', 'layer:domain'];
-const SHARED_LEDGER = ['ledger:core', 'ledger:directory'];
+const SHARED_LEDGER = ['ledger:core', 'ledger:directory', 'ledger:audit-log'];
 
 /** A project must satisfy the rule of every tag that its project.json gives it. */
 const BOUNDARIES = [
@@ -26,11 +26,18 @@ const BOUNDARIES = [
   mayImport('service:fanout', ['layer:api', 'ledger:intake', ...SHARED_LEDGER, ...BELOW_LEDGER]),
   mayImport('service:dispatcher', ['layer:api', 'ledger:dispatch', ...SHARED_LEDGER, ...BELOW_LEDGER]),
   mayImport('service:history', ['layer:api', 'ledger:history', ...SHARED_LEDGER, ...BELOW_LEDGER]),
-  mayImport('service:subscriptions', ['layer:api', 'ledger:port', 'ledger:directory', ...BELOW_LEDGER]),
+  mayImport('service:subscriptions', [
+    'layer:api',
+    'ledger:port',
+    'ledger:directory',
+    'ledger:audit-log',
+    ...BELOW_LEDGER,
+  ]),
   ...['ledger:intake', 'ledger:dispatch', 'ledger:history', 'ledger:core'].map((part) =>
     mayImport(part, [...SHARED_LEDGER, ...BELOW_LEDGER]),
   ),
   mayImport('ledger:directory', BELOW_LEDGER),
+  mayImport('ledger:audit-log', BELOW_LEDGER),
 ];
 
 /** Of Node's modules, domain code may import only `node:crypto` and `node:vm`, which reach nothing outside the process. */

@@ -1,3 +1,4 @@
+import { AUDIT_LOG_SCHEMA } from '@aviso/audit-log';
 import { SUBSCRIPTIONS_SCHEMA } from '@aviso/directory';
 import { DEFAULT_OPTIONS } from '@aviso/endpoints';
 import { LEDGER_SCHEMA } from '@aviso/ledger-core';
@@ -72,7 +73,13 @@ export function useLedger({ clock }: { clock?: ManualClock } = {}) {
   beforeAll(async () => {
     await server.create();
     if (clock) await followClock(server, clock);
-    await Database.migrate(server.url, [VAULT_SCHEMA, SUBSCRIPTIONS_SCHEMA, LEDGER_SCHEMA, INTAKE_SCHEMA]);
+    await Database.migrate(server.url, [
+      VAULT_SCHEMA,
+      SUBSCRIPTIONS_SCHEMA,
+      AUDIT_LOG_SCHEMA,
+      LEDGER_SCHEMA,
+      INTAKE_SCHEMA,
+    ]);
     ledger.database = await Database.connect(server.url, []);
   });
   afterAll(async () => {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { AUDIT_LOG_SCHEMA } from '@aviso/audit-log';
 import { SUBSCRIPTIONS_SCHEMA } from '@aviso/directory';
 import { IDEMPOTENCY_SCHEMA } from '@aviso/idempotency';
 import { LEDGER_SCHEMA } from '@aviso/ledger-core';
@@ -13,6 +14,7 @@ export const SCHEMAS: readonly Schema[] = [
   VAULT_SCHEMA,
   SUBSCRIPTIONS_SCHEMA,
   IDEMPOTENCY_SCHEMA,
+  AUDIT_LOG_SCHEMA,
   LEDGER_SCHEMA,
   INTAKE_SCHEMA,
 ];
