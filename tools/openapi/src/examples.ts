@@ -73,9 +73,12 @@ const RECOVERY = {
 };
 const KEY = {
   id: 'key_01a1b2c3d4e57f00a1b2c3d4e5f60718',
+  name: 'ERP',
+  role: null,
   ...REALM,
   scopes: ['webhooks:read'],
   created_at: TIME,
+  expires_at: null,
 };
 const TENANT = {
   name: 'Demo, S.A. de C.V.',
@@ -214,7 +217,7 @@ const EXAMPLES: Record<string, object> = {
     data: { reason: 'gone' },
   }),
 
-  CreateKey: { ...REALM, scopes: KEY.scopes },
+  CreateKey: { name: KEY.name, ...REALM, scopes: KEY.scopes },
   KeyView: KEY,
   CreatedKey: { ...KEY, key: 'sk_test_example' },
   KeyPage: pageOf(KEY),
@@ -231,7 +234,17 @@ const EXAMPLES: Record<string, object> = {
     expires_at: TIME,
   }),
   PanelLinkView: { id: KEY.id, url: 'https://webhooks.example.com/panel#token=pl_example', expires_at: TIME },
-  CallerView: { kind: 'tenant', ...REALM, tenant_name: TENANT.name, scopes: KEY.scopes, expires_at: null },
+  CallerView: {
+    kind: 'tenant',
+    id: KEY.id,
+    name: KEY.name,
+    role: null,
+    ...REALM,
+    tenant_name: TENANT.name,
+    scopes: KEY.scopes,
+    permissions: ['tenant', ...KEY.scopes],
+    expires_at: null,
+  },
   ProfileList: {
     data: [
       {

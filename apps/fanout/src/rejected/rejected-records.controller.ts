@@ -21,7 +21,7 @@ export class RejectedRecordsController {
   constructor(private readonly records: RejectedRecords) {}
 
   @Get()
-  @Requires('admin')
+  @Requires('staff:operate')
   @Costly()
   @Answers(200, 'List the Kafka records that could not be events, newest first', RejectedRecordPage)
   list(@Query() query: RejectedQuery): Promise<RejectedRecordPage> {
@@ -29,14 +29,14 @@ export class RejectedRecordsController {
   }
 
   @Get(':id')
-  @Requires('admin')
+  @Requires('staff:operate')
   @Answers(200, 'Read a rejected record whole', RejectedRecord)
   read(@Param('id') id: string): Promise<RejectedRecord> {
     return this.records.read(id);
   }
 
   @Post(':id/redrive')
-  @Requires('admin')
+  @Requires('staff:operate')
   @ApiBody({
     type: PublishEvent,
     required: false,
@@ -49,7 +49,7 @@ export class RejectedRecordsController {
   }
 
   @Post(':id/correct')
-  @Requires('admin')
+  @Requires('staff:operate')
   @Answers(202, "Correct a rejected record's key, headers or value, and take it in again", RedrivenEvent)
   @Refuses(...REFUSALS)
   correct(@Param('id') id: string, @Body() correction: RecordCorrection): Promise<RedrivenEvent> {

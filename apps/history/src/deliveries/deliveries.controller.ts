@@ -43,7 +43,7 @@ export class DeliveriesController {
   }
 
   @Post(':id/resend')
-  @Requires('webhooks:write')
+  @Requires('webhooks:operate')
   @Answers(202, 'Send a delivery again', ResendView)
   @Refuses('endpoint_disabled', 'endpoint_deleted')
   resend(

@@ -29,7 +29,7 @@ export class DeliveriesGrpc {
   }
 
   @GrpcMethod(SERVICE)
-  @Requires('webhooks:write')
+  @Requires('webhooks:operate')
   resendDelivery(
     @CurrentActor() actor: Actor,
     @Id() id: string,

@@ -12,7 +12,7 @@ export class RecoveriesController {
   constructor(private readonly recoveries: Recoveries) {}
 
   @Post()
-  @Requires('webhooks:write')
+  @Requires('webhooks:operate')
   @Costly()
   @Answers(202, 'Send an endpoint what it missed', RecoveryView)
   @Refuses('not_found', 'endpoint_disabled', 'too_many_recoveries')

@@ -12,7 +12,7 @@ export class FailingEndpointsController {
   constructor(private readonly database: Database) {}
 
   @Get()
-  @Requires('admin')
+  @Requires('staff')
   @Answers(200, "List every tenant's endpoints whose last attempt failed", FailingEndpointPage)
   list(@Query() query: FailingEndpointsQuery): Promise<FailingEndpointPage> {
     return pageOfFailing(this.database.planned, query);

@@ -17,6 +17,11 @@ export interface Edit {
   readonly after: EndpointSettings;
 }
 
+/** Whether an edit does no more than enable or disable the endpoint, which is all that support may do to one. */
+export function setsOnlyStatus(request: object): boolean {
+  return Object.entries(request).every(([field, value]) => field === 'status' || value === undefined);
+}
+
 /** A broker is told the password itself, so a caller who may not read it could get it by naming a broker of its own. */
 export function guardCredentials(caller: Caller, edit: Edit): void {
   if (hasMoved(edit)) demandGivenAgain(caller, edit, 'the URL', 'credentials');

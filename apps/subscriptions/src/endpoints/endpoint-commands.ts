@@ -19,7 +19,7 @@ import { Catalogue } from '../catalogue/catalogue';
 import { TenantRow } from '../tenant-settings/tenant.entity';
 import { CertificateWatcher } from './certificate-watcher';
 import { DestinationVetter } from './destination-vetter';
-import { guardCredentials, guardScopes } from './edit-rights';
+import { guardCredentials, guardScopes, setsOnlyStatus } from './edit-rights';
 import type { Safeguards } from './if-match';
 import type { CreateEndpoint, EditEndpoint } from './requests';
 import { type CreatedEndpoint, presentEndpoint, presentSecret, type SavedEndpoint } from './responses';
@@ -59,6 +59,7 @@ export class EndpointCommands {
     request: EditEndpoint,
     { keyed, versions }: Safeguards = {},
   ): Promise<SavedEndpoint> {
+    if (!setsOnlyStatus(request)) demand(actor.caller, 'webhooks:write');
     const earlier = await this.idempotency.recall<SavedEndpoint>(keyed, actor);
     if (earlier) return earlier;
 

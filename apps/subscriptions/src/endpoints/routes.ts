@@ -17,11 +17,12 @@ export const NEEDS = {
   create: 'webhooks:write',
   list: 'webhooks:read',
   get: 'webhooks:read',
-  edit: 'webhooks:write',
+  // An edit of more than the status also needs `webhooks:write`, which is demanded once the request has been read.
+  edit: 'webhooks:operate',
   delete: 'webhooks:write',
   rollSecret: 'webhooks:write',
   revealSecret: 'webhooks:write',
-  test: 'webhooks:write',
+  test: 'webhooks:operate',
   changes: 'webhooks:read',
 } as const satisfies Record<string, Permission>;
 

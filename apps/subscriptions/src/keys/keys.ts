@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { hashKey } from '@aviso/access';
 import { Clock } from '@aviso/clock';
-import { newId, Refusal } from '@aviso/contracts';
+import { newId, parseTimeMs, Refusal } from '@aviso/contracts';
 import { Database, type UnitOfWork } from '@aviso/postgres';
 import { lockAccess } from '@aviso/directory';
 import { Idempotency, type KeyedRequest } from '@aviso/idempotency';
 import { mapPage, pageSize, readCursor, toPage } from '@aviso/rest';
 import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
-import { IsNull, MoreThan } from 'typeorm';
+import { IsNull, MoreThan, Not } from 'typeorm';
 import { KEY_ID, KeyRow } from './key.entity';
 import { combinationFaults, type CreateKey, type KeyQuery } from './requests';
 import { type CreatedKey, type KeyPage, type KeyView, presentKey } from './responses';
@@ -26,13 +26,18 @@ export class Keys {
     const faults = combinationFaults(request);
     if (faults.length > 0) throw Refusal.invalid(faults);
 
-    const { tenant_id = null, environment = null } = request;
+    const { tenant_id = null, environment = null, role = null } = request;
     const { key, key_sha256 } = materialOf(request);
     const scopes = [...new Set(request.scopes)];
     const created_at = new Date(this.clock.nowMs());
-    const row = { id: newId('key'), key_sha256, tenant_id, environment, scopes, created_at };
+    const name = request.name?.trim() || null;
+    const valid_until = request.expires_at ? new Date(parseTimeMs(request.expires_at) as number) : null;
+    const rights = { tenant_id, environment, scopes, role };
+    const row = { id: newId('key'), key_sha256, name, ...rights, created_at, valid_until };
 
     return this.idempotency.once(keyed, { tenantId: tenant_id, environment }, async (unit) => {
+      if (valid_until && valid_until <= created_at)
+        throw Refusal.invalid([{ field: 'expires_at', message: 'must be in the future' }]);
       const isAdminKey = key_sha256 === hashKey(this.settings.adminKey);
       if (isAdminKey || !(await insertUnlessKnown(unit, row))) {
         const field = key === null ? 'key_sha256' : 'key';
@@ -42,7 +47,7 @@ export class Keys {
     });
   }
 
-  /** Lists keys oldest first, without those of panel links. */
+  /** Lists keys oldest first, with those that have expired, and without panel links and sessions. */
   async page(query: KeyQuery): Promise<KeyPage> {
     const { tenant_id } = query;
     const size = pageSize(query);
@@ -50,6 +55,8 @@ export class Keys {
       where: {
         id: MoreThan(readCursor(query, KEY_ID) ?? ''),
         maker_id: IsNull(),
+        person_id: IsNull(),
+        ...(query.staff && { role: Not(IsNull()) }),
         ...(tenant_id && { tenant_id }),
       },
       order: { id: 'ASC' },
@@ -67,7 +74,7 @@ export class Keys {
     return presentKey(row);
   }
 
-  /** Also revokes the panel links that the key made. */
+  /** Also revokes the panel links that the key made. Those of a staff key go by their foreign key. */
   revoke(id: string): Promise<void> {
     return this.database.unitOfWork(async (unit) => {
       const row = await unit.manager.findOneBy(KeyRow, { id });
@@ -86,7 +93,7 @@ export class Keys {
 
 function materialOf(request: CreateKey): { key: string | null; key_sha256: string } {
   if (request.key_sha256) return { key: null, key_sha256: request.key_sha256.trim().toLowerCase() };
-  const kind = request.tenant_id ? request.environment : 'publish';
+  const kind = request.tenant_id ? request.environment : request.role ? 'staff' : 'publish';
   const key = request.key?.trim() ?? `sk_${kind}_${randomBytes(24).toString('hex')}`;
   return { key, key_sha256: hashKey(key) };
 }

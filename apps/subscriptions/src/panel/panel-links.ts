@@ -5,8 +5,10 @@ import {
   type Caller,
   demand,
   hashKey,
+  type LinkMaker,
   may,
-  PANEL_PREFIX,
+  type Permission,
+  staffKeyOf,
   TENANT_SCOPES,
 } from '@aviso/access';
 import { Clock } from '@aviso/clock';
@@ -19,6 +21,7 @@ import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
 import { type EntityManager, IsNull, LessThan, MoreThan, Not } from 'typeorm';
 import { KEY_ID, KeyRow } from '../keys/key.entity';
+import { scopesOf } from '../keys/responses';
 import {
   type CreatePanelLink,
   DEFAULT_LINK_SECONDS,
@@ -47,15 +50,15 @@ export class PanelLinks {
     keyed?: KeyedRequest,
   ): Promise<PanelLinkView> {
     const { caller, tenantId: tenant_id, environment } = actor;
-    const scopes = [...new Set(request.scopes ?? TENANT_SCOPES.filter((scope) => may(caller, scope)))];
+    const scopes = [...new Set(request.scopes ?? tenantRightsOf(caller))];
     for (const scope of scopes) demand(caller, scope);
     const created_at = new Date(this.clock.nowMs());
     const wantedMs = created_at.getTime() + (request.expires_in_seconds ?? DEFAULT_LINK_SECONDS) * 1000;
     // A link never outlives the credential that makes it. Otherwise a link could renew itself for ever.
     const expires_at = new Date(
-      Math.min(wantedMs, (caller.kind === 'tenant' && caller.expiresAtMs) || Infinity),
+      Math.min(wantedMs, expiryOf(caller) ?? Infinity),
     );
-    const maker_id = caller.id.replace(PANEL_PREFIX, '');
+    const { id: maker_id, name, role, staffKeyId: staff_key_id } = makerOf(caller);
     const token = `pl_${randomBytes(24).toString('hex')}`;
 
     return this.idempotency.once(keyed && ownedBy(caller, keyed), actor, async ({ manager }) => {
@@ -70,6 +73,9 @@ export class PanelLinks {
         created_at,
         expires_at,
         maker_id,
+        name,
+        role,
+        staff_key_id,
         admin_proof: maker_id === 'admin' ? adminProofOf(this.settings.adminKey, token) : null,
         root_id: await rootOf(manager, caller),
       });
@@ -117,11 +123,33 @@ export class PanelLinks {
   }
 }
 
+/** All that the caller may do within one tenant. Support may operate endpoints, which no scope gives by itself. */
+function tenantRightsOf(caller: Caller): Permission[] {
+  const scopes = TENANT_SCOPES.filter((scope) => may(caller, scope));
+  const onlyOperates = may(caller, 'webhooks:operate') && !may(caller, 'webhooks:write');
+  return onlyOperates ? [...scopes, 'webhooks:operate'] : scopes;
+}
+
+function expiryOf(caller: Caller): number | undefined {
+  return 'expiresAtMs' in caller ? caller.expiresAtMs : undefined;
+}
+
+/** A link that another link makes has the same maker, so it has the same limits and ends with the same key. */
+function makerOf(caller: Caller): LinkMaker {
+  if (caller.kind === 'tenant' && caller.link) return caller.link.maker;
+  return {
+    id: caller.id,
+    name: caller.kind === 'admin' ? null : (caller.name ?? null),
+    role: caller.kind === 'staff' ? caller.role : null,
+    staffKeyId: staffKeyOf(caller),
+  };
+}
+
 function presentLink({ id, maker_id, scopes, created_at, expires_at }: KeyRow): ListedPanelLink {
   return {
     id,
     made_by: maker_id as string,
-    scopes,
+    scopes: scopesOf({ scopes }),
     created_at: created_at.toISOString(),
     expires_at: (expires_at as Date).toISOString(),
   };
@@ -132,8 +160,7 @@ function presentLink({ id, maker_id, scopes, created_at, expires_at }: KeyRow): 
  * credential expires sooner, must not get it by repeating the request.
  */
 function ownedBy(caller: Caller, keyed: KeyedRequest): KeyedRequest {
-  const expiresAtMs = caller.kind === 'tenant' ? caller.expiresAtMs : undefined;
-  return { ...keyed, route: `${keyed.route} ${JSON.stringify([caller.id, expiresAtMs])}` };
+  return { ...keyed, route: `${keyed.route} ${JSON.stringify([caller.id, expiryOf(caller)])}` };
 }
 
 /** The first link of the caller's chain, if the caller came by a link. */

@@ -1,4 +1,4 @@
-import { type Actor, type Caller, CurrentActor, CurrentCaller, Requires, SCOPES } from '@aviso/access';
+import { type Actor, type Caller, CurrentActor, CurrentCaller, Requires } from '@aviso/access';
 import { allowsEd25519 } from '@aviso/endpoints';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
 import { Profiles } from '@aviso/profiles';
@@ -9,6 +9,7 @@ import { ApiBody, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { TenantSettings } from '../tenant-settings/tenant-settings';
 import { PanelLinks } from './panel-links';
+import { presentCaller } from './present-caller';
 import {
   CallerView,
   CreatePanelLink,
@@ -17,15 +18,6 @@ import {
   PanelLinkView,
   ProfileList,
 } from './shapes';
-
-const ADMIN: CallerView = {
-  kind: 'admin',
-  tenant_id: null,
-  tenant_name: null,
-  environment: null,
-  scopes: SCOPES,
-  expires_at: null,
-};
 
 @ApiTags('Panel')
 @Controller('v1')
@@ -68,17 +60,8 @@ export class PanelController {
   @Requires('tenant')
   @Answers(200, 'Tell whose credential this is', CallerView)
   async whoAmI(@CurrentCaller() caller: Caller): Promise<CallerView> {
-    if (caller.kind !== 'tenant') return ADMIN;
-    const { realm, scopes, expiresAtMs } = caller;
-    const { id: tenant_id, name: tenant_name } = await this.tenants.get(realm.tenantId);
-    return {
-      kind: 'tenant',
-      tenant_id,
-      tenant_name,
-      environment: realm.environment,
-      scopes,
-      expires_at: expiresAtMs ? new Date(expiresAtMs) : null,
-    };
+    const tenant = caller.kind === 'tenant' ? await this.tenants.get(caller.realm.tenantId) : undefined;
+    return presentCaller(caller, tenant?.name ?? null);
   }
 
   @Get('profiles')

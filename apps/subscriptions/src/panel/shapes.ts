@@ -1,5 +1,5 @@
-import { type Scope, SCOPES, TENANT_SCOPES } from '@aviso/access';
-import { DESTINATION_TYPES, type Environment, ENVIRONMENTS, integerRule, type Rule } from '@aviso/contracts';
+import { type Permission, PERMISSIONS, type Scope, SCOPES, TENANT_SCOPES } from '@aviso/access';
+import { DESTINATION_TYPES, type Environment, ENVIRONMENTS, integerRule, type Rule, STAFF_ROLES, type StaffRole } from '@aviso/contracts';
 import { OptionalField, PageOf } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
 
@@ -42,11 +42,18 @@ export class ListedPanelLink {
 export class PanelLinkPage extends PageOf(ListedPanelLink) {}
 
 export class CallerView {
-  @ApiProperty({ type: String, enum: ['admin', 'tenant'] }) kind!: 'admin' | 'tenant';
+  @ApiProperty({ type: String, enum: ['admin', 'staff', 'tenant'] }) kind!: 'admin' | 'staff' | 'tenant';
+  @ApiProperty({ description: "As an endpoint's changes and the audit log give it." }) id!: string;
+  @ApiProperty({ type: String, nullable, description: "A key's or a person's name, or a panel link's `user`." })
+  name!: string | null;
+  @ApiProperty({ type: String, enum: STAFF_ROLES, nullable, description: 'Null for a tenant.' })
+  role!: StaffRole | null;
   @ApiProperty({ type: String, nullable }) tenant_id!: string | null;
   @ApiProperty({ type: String, nullable }) tenant_name!: string | null;
   @ApiProperty({ type: String, enum: ENVIRONMENTS, nullable }) environment!: Environment | null;
   @ApiProperty({ type: String, enum: SCOPES, isArray: true }) scopes!: readonly string[];
+  @ApiProperty({ type: String, enum: PERMISSIONS, isArray: true, description: 'All that its role or scopes allow.' })
+  permissions!: readonly Permission[];
   @ApiProperty({ type: Date, nullable }) expires_at!: Date | null;
 }
 

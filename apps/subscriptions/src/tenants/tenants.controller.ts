@@ -15,7 +15,7 @@ export class TenantsController {
   ) {}
 
   @Get()
-  @Requires('admin')
+  @Requires('staff')
   @Answers(200, 'List the tenants that have settings, a key, an endpoint or events', TenantPage)
   list(@Query() query: TenantsQuery): Promise<TenantPage> {
     return this.tenants.page(query);
@@ -36,7 +36,7 @@ export class TenantsController {
   }
 
   @Get(':id')
-  @Requires('admin')
+  @Requires('staff')
   @Answers(200, "Read a tenant's settings", TenantView)
   @Refuses('invalid_input')
   get(@Param('id') id: string): Promise<TenantView> {

@@ -16,8 +16,9 @@ import {
   type JWTVerifyGetKey,
   type JWTVerifyOptions,
 } from 'jose';
-import { type Caller, TENANT_SCOPES } from './caller';
+import type { Caller } from './caller';
 import { IssuerKeys } from './issuer-keys';
+import { TENANT_SCOPES } from './permissions';
 
 export const JWT = /^eyJ[\w-]+\.[\w-]+\.[\w-]*$/;
 

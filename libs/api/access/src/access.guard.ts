@@ -12,7 +12,8 @@ import { Reflector } from '@nestjs/core';
 import { ApiExtension } from '@nestjs/swagger';
 import { Authenticator } from './authenticator';
 import { callOf } from './call';
-import { type Actor, actorOf, type Caller, type Permission } from './caller';
+import { type Actor, actorOf, type Caller } from './caller';
+import { type Permission, REQUIREMENTS, rolesWith } from './permissions';
 import { InTurn } from './request-turns';
 
 const PERMISSION = Symbol('permission');
@@ -25,7 +26,8 @@ export function Requires(permission: Permission): MethodDecorator {
   const turns = permission === 'events:publish' ? [] : [UseInterceptors(InTurn)];
   return applyDecorators(
     SetMetadata(PERMISSION, permission),
-    ApiExtension('x-permission', permission),
+    ApiExtension('x-permission', REQUIREMENTS[permission].otherwise),
+    ApiExtension('x-roles', rolesWith(permission)),
     ...turns,
   );
 }

@@ -6,8 +6,9 @@ import { Database } from '@aviso/postgres';
 import { type Erasure, type PublishedKey, readErasures, readKeys } from '@aviso/directory';
 import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
-import { adminProofOf, type Caller, demand, hashKey, PANEL_PREFIX, type Permission } from './caller';
+import { adminProofOf, type Caller, hashKey, PANEL_PREFIX } from './caller';
 import { AccessTokens, JWT } from './access-tokens';
+import { demand, type Permission } from './permissions';
 import { RequestAllowance } from './request-allowance';
 import { demandIssuedAfter, unknownKey } from './standing';
 
@@ -51,7 +52,8 @@ export class Authenticator {
 
   async admit(authorization: string | undefined, permission: Permission): Promise<Caller> {
     const caller = await this.identify(authorization);
-    if (caller.kind === 'tenant' && !this.allowance.take(`${realmKey(caller.realm)}/${caller.id}`)) {
+    const bucket = bucketOf(caller);
+    if (bucket && !this.allowance.take(bucket)) {
       const limit = `${LIMITS.requestsPerSecond} requests a second, in bursts of ${LIMITS.requestBurst}`;
       throw new Refusal('rate_limited', 'rate_limited', `A credential may make ${limit}.`);
     }
@@ -82,17 +84,23 @@ export class Authenticator {
   }
 }
 
+/** Names the allowance that a caller's requests count against. The admin key and publishers have none. */
+function bucketOf(caller: Caller): string | undefined {
+  if (caller.kind === 'tenant') return `${realmKey(caller.realm)}/${caller.id}`;
+  return caller.kind === 'staff' ? caller.id : undefined;
+}
+
 function callerOf(key: PublishedKey): Caller {
-  const { tenant_id: tenantId, environment, scopes, expires_at, maker_id } = key;
-  const id = maker_id === null ? key.id : PANEL_PREFIX + maker_id;
-  if (tenantId === null || environment === null) return { kind: 'publisher', id, environment };
-  const credential = { keySha256: key.key_sha256 };
-  return {
-    kind: 'tenant',
-    id,
-    realm: { tenantId, environment },
-    scopes,
-    expiresAtMs: expires_at?.getTime(),
-    credential,
-  };
+  const { id, name, role, tenant_id: tenantId, environment, scopes, maker_id } = key;
+  const standing = { credential: { keySha256: key.key_sha256 }, expiresAtMs: key.expires_at?.getTime() };
+  if (tenantId === null || environment === null) {
+    return role
+      ? { kind: 'staff', id: key.person_id ?? id, name, role, keyId: id, ...standing }
+      : { kind: 'publisher', id, name, environment };
+  }
+  const tenant = { kind: 'tenant', realm: { tenantId, environment }, scopes, ...standing } as const;
+  if (maker_id === null) return { ...tenant, id, name };
+  const maker = { id: maker_id, name, role, staffKeyId: key.staff_key_id };
+  const link = { id, user: key.link_user, locale: key.locale, returnUrl: key.return_url, maker };
+  return { ...tenant, id: PANEL_PREFIX + maker_id, link };
 }

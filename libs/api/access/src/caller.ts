@@ -1,26 +1,62 @@
 import { createHmac, hash } from 'node:crypto';
-import { type Environment, environmentRule, type Realm, Refusal, tenantIdRule } from '@aviso/contracts';
+import {
+  type Environment,
+  environmentRule,
+  type Realm,
+  Refusal,
+  type StaffRole,
+  tenantIdRule,
+} from '@aviso/contracts';
 
-export const TENANT_SCOPES = ['webhooks:read', 'webhooks:write', 'events:read'] as const;
-export const SCOPES = [...TENANT_SCOPES, 'events:publish'] as const;
-export type Scope = (typeof SCOPES)[number];
-
-/** What a route asks of its caller: a scope, being the admin, or only a valid credential of a tenant or the admin. */
-export type Permission = Scope | 'admin' | 'tenant';
-
-/** Whoever presented a valid credential. `id` is what audit trails show. */
+/** Whoever presented a valid credential. `id` is what an endpoint's changes and the audit log show. */
 export type Caller =
   | { readonly kind: 'admin'; readonly id: 'admin' }
-  | { readonly kind: 'publisher'; readonly id: string; readonly environment: Environment | null }
+  | {
+      readonly kind: 'staff';
+      /** A key's id or, for a session, that of the person, which is the same each time that they sign in. */
+      readonly id: string;
+      readonly name: string | null;
+      readonly role: StaffRole;
+      /** The id of the key or the session itself. */
+      readonly keyId: string;
+      readonly expiresAtMs?: number;
+      readonly credential: { readonly keySha256: string };
+    }
+  | {
+      readonly kind: 'publisher';
+      readonly id: string;
+      readonly name?: string | null;
+      readonly environment: Environment | null;
+    }
   | {
       readonly kind: 'tenant';
       readonly id: string;
+      readonly name?: string | null;
       readonly realm: Realm;
       readonly scopes: readonly string[];
-      /** Only an access token or a panel link expires. */
       readonly expiresAtMs?: number;
       readonly credential: Credential;
+      /** Set if the caller came by a panel link. */
+      readonly link?: CallerLink;
     };
+
+export interface CallerLink {
+  readonly id: string;
+  /** Whom the maker says that the link is for. */
+  readonly user: string | null;
+  readonly locale: string | null;
+  readonly returnUrl: string | null;
+  readonly maker: LinkMaker;
+}
+
+/** Who made a panel link or, if another link made it, the first link of that chain. */
+export interface LinkMaker {
+  readonly id: string;
+  readonly name: string | null;
+  readonly role: StaffRole | null;
+  /** The key or session of a maker who is staff. */
+  readonly staffKeyId: string | null;
+}
 
 /** What shows whether a tenant's credential still stands: a stored key, or when an access token was issued. */
 export type Credential = { readonly keySha256: string } | { readonly issuedAtMs: number | undefined };
@@ -46,26 +82,27 @@ export function adminProofOf(adminKey: string, linkToken: string): string {
   return createHmac('sha256', adminKey).update(linkToken).digest('hex');
 }
 
-export function may(caller: Caller, permission: Permission): boolean {
+/** The role of staff, or of the staff who made the caller's panel link. The admin key has the role `admin`. */
+export function roleOf(caller: Caller): StaffRole | null {
   switch (caller.kind) {
     case 'admin':
-      return true;
+      return 'admin';
+    case 'staff':
+      return caller.role;
     case 'publisher':
-      return permission === 'events:publish';
+      return null;
     case 'tenant':
-      if (permission === 'admin' || permission === 'events:publish') return false;
-      return permission === 'tenant' || caller.scopes.includes(permission);
+      return caller.link?.maker.id === 'admin' ? 'admin' : (caller.link?.maker.role ?? null);
   }
 }
 
-export function demand(caller: Caller, permission: Permission): void {
-  if (may(caller, permission)) return;
-  const needed =
-    { admin: 'the admin key', tenant: "a tenant's key" }[permission as string] ?? `the scope ${permission}`;
-  throw new Refusal('forbidden', 'forbidden', `This needs ${needed}.`);
+/** The id of the staff key or session that the caller's rights come from, if they come from one. */
+export function staffKeyOf(caller: Caller): string | null {
+  if (caller.kind === 'staff') return caller.keyId;
+  return (caller.kind === 'tenant' && caller.link?.maker.staffKeyId) || null;
 }
 
-/** A tenant acts in its own realm; the admin, in the one that its headers name. */
+/** A tenant acts in its own realm; the admin and staff, in the one that their headers name. */
 export function actorOf(caller: Caller, headers: Readonly<Record<string, unknown>>): Actor {
   if (caller.kind === 'tenant') return { ...caller.realm, caller };
   const { 'aviso-tenant': tenantId, 'aviso-environment': environment } = headers;

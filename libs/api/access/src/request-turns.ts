@@ -64,7 +64,7 @@ export class InTurn implements NestInterceptor {
 }
 
 /**
- * Whose turn a request waits for. The admin's requests that name no tenant are grouped by route instead, so that a slow
+ * Whose turn a request waits for. Requests of the admin and staff that name no tenant are grouped by route instead, so that a slow
  * route cannot delay the revocation of a key.
  */
 function tenantOf(context: ExecutionContext): string {

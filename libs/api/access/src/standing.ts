@@ -1,7 +1,7 @@
 import { Refusal } from '@aviso/contracts';
 import type { Session } from '@aviso/postgres';
-import { type Erasure, readErasures, readKeys, shareAccess } from '@aviso/directory';
-import type { Actor, Credential } from './caller';
+import { type Erasure, holdKey, readErasures, readKeys, shareAccess } from '@aviso/directory';
+import { type Actor, type Credential, staffKeyOf } from './caller';
 
 export function unknownKey(): Refusal {
   return new Refusal('unauthenticated', 'unauthenticated', 'The key is unknown, revoked or expired.');
@@ -25,12 +25,15 @@ export function demandIssuedAfter(erasure: Erasure | undefined, credential: Cred
  */
 export async function holdStanding(transaction: Session, actor: Actor): Promise<void> {
   await shareAccess(transaction, actor.tenantId);
+  // A staff key belongs to no tenant, so its revocation does not wait for the tenant's lock.
+  const staffKeyId = staffKeyOf(actor.caller);
+  if (staffKeyId) await holdKey(transaction, staffKeyId);
   await demandStanding(transaction, actor);
 }
 
 /** Refuses a credential that has been revoked, or whose tenant has been erased, since its request was let in. */
 export async function demandStanding(session: Session, { tenantId, caller }: Actor): Promise<void> {
-  if (caller.kind !== 'tenant') return;
+  if (!('credential' in caller)) return;
   const { credential } = caller;
   if ('issuedAtMs' in credential) {
     const [erasure] = await readErasures(session, [tenantId]);

@@ -8,6 +8,7 @@ export * from './postgres-url';
 export * from './realm';
 export * from './records';
 export * from './refusal';
+export * from './roles';
 export * from './rules';
 export * from './time';
 export * from './topics';

@@ -9,6 +9,7 @@ import { PublishMatchingChanges1798730000000 } from './1798730000000-publish-mat
 import { AddNames1798720000000 } from './1798720000000-add-names';
 import { AddHolds1798840000000 } from './1798840000000-add-holds';
 import { PublishTargetUrls1798810000000 } from './1798810000000-publish-target-urls';
+import { AddRoles1798910000000 } from './1798910000000-add-roles';
 
 const TABLES = `
   -- The truth about endpoints. A stream's id is its endpoint's, and its owner is the tenant.
@@ -151,5 +152,6 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     AddNames1798720000000,
     AddHolds1798840000000,
     PublishTargetUrls1798810000000,
+    AddRoles1798910000000,
   ],
 };

@@ -11,7 +11,7 @@ export class SourcesController {
   constructor(private readonly report: SourceReport) {}
 
   @Get()
-  @Requires('admin')
+  @Requires('staff')
   @Answers(200, 'List the topics and tables that events are taken from, with the state of each', SourceList)
   list(): Promise<SourceList> {
     return this.report.list();

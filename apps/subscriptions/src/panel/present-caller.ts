@@ -1,0 +1,21 @@
+import { type Caller, identityOf, may, PERMISSIONS, SCOPES } from '@aviso/access';
+import { scopesOf } from '../keys/responses';
+import type { CallerView } from './shapes';
+
+export function presentCaller(caller: Caller, tenantName: string | null): CallerView {
+  const { id, name, role } = identityOf(caller);
+  const tenant = caller.kind === 'tenant' ? caller : undefined;
+  const expiresAtMs = 'expiresAtMs' in caller ? caller.expiresAtMs : undefined;
+  return {
+    kind: caller.kind as CallerView['kind'],
+    id,
+    name,
+    role: tenant ? null : role,
+    tenant_id: tenant?.realm.tenantId ?? null,
+    tenant_name: tenantName,
+    environment: tenant?.realm.environment ?? null,
+    scopes: tenant ? scopesOf(tenant) : SCOPES.filter((scope) => may(caller, scope)),
+    permissions: PERMISSIONS.filter((permission) => may(caller, permission)),
+    expires_at: expiresAtMs ? new Date(expiresAtMs) : null,
+  };
+}
