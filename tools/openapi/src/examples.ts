@@ -86,6 +86,7 @@ const TENANT = {
   retention_days: 30,
   archive_years: 10,
   legal_hold: false,
+  partner_id: null,
 };
 const EVENT_TYPE = {
   description: 'An invoice was paid.',

@@ -87,7 +87,7 @@ export class Intake {
     const receipts: Receipt[] = [];
     for (let tries = 1; receipts.length < submissions.length; tries++) {
       const matches = await this.matcher.match(submissions.slice(receipts.length), { afresh: tries > 1 });
-      const premises = tries <= CHECKED_MATCHES ? matches.premises : [];
+      const premises = tries <= CHECKED_MATCHES ? matches.premises : linksOf(matches.premises);
       try {
         for (const piece of inPieces(matches.submissions))
           await this.store(tenantId, piece, premises, receipts);
@@ -123,4 +123,9 @@ export class Intake {
       await this.store(tenantId, submissions.slice(half), premises, receipts);
     }
   }
+}
+
+/** A link is checked at every try. Only the admin changes it, and a partner that has lost it must get no more copies. */
+function linksOf(premises: readonly Premise[]): Premise[] {
+  return premises.flatMap((premise) => (premise.partnerId ? { ...premise, revision: null } : []));
 }

@@ -1,5 +1,5 @@
 import { groupBy } from '@aviso/batching';
-import type { NewEvent, MatchedEvent, MatchedSubmission, Submission } from '@aviso/ledger-intake';
+import type { NewEvent, MatchedCopy, MatchedSubmission, Submission } from '@aviso/ledger-intake';
 
 /**
  * Weight stands for the time that the ledger takes to store something, in units of one byte of data. A row costs about
@@ -16,20 +16,27 @@ export const RUN_WEIGHT = TRANSACTION_WEIGHT / 4;
 /** How much of one tenant's run is stored at a time, once its deliveries are known. It leaves room for others. */
 const PIECE_WEIGHT = (TRANSACTION_WEIGHT * 2) / 3;
 
-/** A submission's weight without its deliveries, which are not known until it has been matched. */
+/** A submission's weight without its deliveries and copies, which are not known until it has been matched. */
 export function weightOf(submission: Submission): number {
   return submission.reduce((sum, event) => sum + eventWeight(event), 0);
 }
 
 export function matchedWeightOf(submission: MatchedSubmission): number {
-  return submission.reduce((sum, matched) => sum + eventWeight(matched.event) + deliveriesWeight(matched), 0);
+  return submission.reduce(
+    (sum, own) => sum + storedWeight(own) + (own.copy ? storedWeight(own.copy) : 0),
+    0,
+  );
+}
+
+function storedWeight(matched: MatchedCopy): number {
+  return eventWeight(matched.event) + deliveriesWeight(matched);
 }
 
 function eventWeight({ data }: NewEvent): number {
   return EVENT_WEIGHT + data.length;
 }
 
-function deliveriesWeight({ event, endpoints }: MatchedEvent): number {
+function deliveriesWeight({ event, endpoints }: MatchedCopy): number {
   const inLine = event.subject === undefined ? 0 : endpoints.filter(({ ordered }) => ordered).length;
   return inLine * ORDERED_DELIVERY_WEIGHT + (endpoints.length - inLine) * DELIVERY_WEIGHT;
 }

@@ -15,8 +15,8 @@ export class EndpointIndex {
   readonly patternCount: number = 0;
   private readonly index = new PatternIndex<EndpointForMatching>();
 
-  constructor({ tenantId, environment }: Realm, { revision, endpoints }: RealmEndpoints) {
-    this.premise = { tenantId, environment, revision };
+  constructor({ tenantId, environment }: Realm, { revision, partnerId, endpoints }: RealmEndpoints) {
+    this.premise = { tenantId, environment, revision, partnerId: partnerId ?? undefined };
     for (const endpoint of endpoints) {
       this.index.add(endpoint.patterns, endpoint);
       this.patternCount += Math.max(1, endpoint.patterns.length);

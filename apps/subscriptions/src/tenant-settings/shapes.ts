@@ -1,4 +1,4 @@
-import { booleanRule, integerRule, textRule } from '@aviso/contracts';
+import { booleanRule, integerRule, tenantIdRule, textRule } from '@aviso/contracts';
 import { profileNameRule } from '@aviso/endpoints';
 import { Field, OptionalField, PageOf, PageQuery } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
@@ -43,6 +43,13 @@ export class PatchTenant {
     description: "Stops the purge, the archive's expiry and the tenant's deletion.",
   })
   legal_hold?: boolean;
+
+  @OptionalField(tenantIdRule, {
+    type: String,
+    nullable,
+    description: "The tenant whose endpoints also get this one's events. Null unlinks it.",
+  })
+  partner_id?: string | null;
 }
 
 /** A field that is left out goes back to its default, except for `archive_years` and `legal_hold`, which stay. */
@@ -56,6 +63,7 @@ export class TenantView {
   @ApiProperty({ type: 'integer', nullable }) retention_days!: number | null;
   @ApiProperty({ type: 'integer', nullable }) archive_years!: number | null;
   @ApiProperty() legal_hold!: boolean;
+  @ApiProperty({ type: String, nullable }) partner_id!: string | null;
 }
 
 export class TenantPage extends PageOf(TenantView) {}

@@ -6,6 +6,7 @@ import { Profiles } from '@aviso/profiles';
 import { pageSize, readCursor, toPage } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { linkPartner } from './link-partner';
 import { listTenants } from './list-tenants';
 import type { PatchTenant, PutTenant, TenantPage, TenantsQuery, TenantView } from './shapes';
 import { demandTenantId } from './tenant-id';
@@ -17,6 +18,7 @@ const DEFAULTS: Omit<TenantView, 'id'> = {
   retention_days: null,
   archive_years: null,
   legal_hold: false,
+  partner_id: null,
 };
 
 /** Reads and writes what the admin has said about each tenant. */
@@ -49,9 +51,11 @@ export class TenantSettings {
     demandTenantId(id);
     if (request.default_profile) profileNamed(this.profiles, request.default_profile, 'default_profile');
     return this.database.unitOfWork(async (unit) => {
+      if (request.partner_id !== undefined) await linkPartner(unit, id, request.partner_id);
       await lockAccess(unit, id);
       const tenant = { ...(await readTenant(unit.manager, id)), ...givenIn(request) };
-      await unit.manager.upsert(TenantRow, tenant, ['id']);
+      // The partner that was read may be erased meanwhile, so it is not written back.
+      await unit.manager.upsert(TenantRow, { ...tenant, partner_id: undefined }, ['id']);
       return tenant;
     });
   }

@@ -9,4 +9,5 @@ export class TenantRow {
   @Column('integer', { nullable: true }) retention_days!: number | null;
   @Column('integer', { nullable: true }) archive_years!: number | null;
   @Column('boolean') legal_hold!: boolean;
+  @Column('text', { nullable: true }) partner_id!: string | null;
 }

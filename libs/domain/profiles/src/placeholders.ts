@@ -6,6 +6,8 @@ export interface ProfileEvent {
   readonly id: string;
   readonly type: string;
   readonly tenantId: string;
+  /** The tenant that published it, if it is a copy for that tenant's partner. */
+  readonly originTenantId?: string | null;
   readonly environment: Environment;
   readonly subject: string | null;
   readonly occurredAtMs: number;
@@ -39,7 +41,7 @@ export function eventPlaceholders({
   return {
     id: ({ event }) => event.id,
     type: ({ event }) => event.type,
-    tenant_id: ({ event }) => event.tenantId,
+    tenant_id: ({ event }) => event.originTenantId ?? event.tenantId,
     subject: ({ event }) => event.subject,
     environment: ({ event }) => environment_codes?.[event.environment] ?? event.environment,
     livemode: ({ event }) => event.environment === 'live',

@@ -12,7 +12,7 @@ export interface NewDelivery {
   readonly type: string;
   /** The size of the event's data, in bytes. */
   readonly size: number;
-  /** The subject of the line that it joins, or null if the endpoint is not ordered. */
+  /** The document key of the line that it joins, or null if the endpoint is not ordered. */
   readonly line: string | null;
 }
 

@@ -1,6 +1,7 @@
 export * from './add-deliveries';
 export * from './arrival';
 export * from './contexts';
+export * from './copies';
 export * from './delivery-id';
 export * from './feeds';
 export * from './leaves';

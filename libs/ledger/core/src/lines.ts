@@ -13,6 +13,7 @@ import { sameKey } from './schema/same-key';
 export interface Line {
   readonly feedId: number;
   readonly endpointId: string;
+  /** The `documentKey` of its events. */
   readonly subject: string;
 }
 

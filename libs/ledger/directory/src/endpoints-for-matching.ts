@@ -1,6 +1,7 @@
 import type { Realm } from '@aviso/contracts';
 import { onlyRow, type Session, statement } from '@aviso/postgres';
 import type { Filter } from '@aviso/patterns';
+import { partnerOf } from './partners';
 import { revisionOf } from './revisions';
 
 /** An enabled endpoint, as matching sees it. */
@@ -11,15 +12,17 @@ export interface EndpointForMatching {
   readonly ordered: boolean;
 }
 
-/** A realm's enabled endpoints, and the realm's revision in the same snapshot. */
+/** A realm's enabled endpoints, and its revision and its tenant's partner in the same snapshot. */
 export interface RealmEndpoints {
   readonly revision: number;
+  readonly partnerId: string | null;
   readonly endpoints: EndpointForMatching[];
 }
 
 const READ_REALMS = statement<RealmEndpoints>(
   'read-realm-endpoints',
-  `SELECT ${revisionOf('realm.tenant_id', 'realm.environment')}::float8 AS revision, (
+  `SELECT ${revisionOf('realm.tenant_id', 'realm.environment')}::float8 AS revision,
+          ${partnerOf('realm.tenant_id')} AS "partnerId", (
             SELECT coalesce(json_agg(found), '[]') FROM (
               SELECT id, events AS patterns, filter, ordered FROM subscriptions.published_subscribers
               WHERE tenant_id = realm.tenant_id AND environment = realm.environment

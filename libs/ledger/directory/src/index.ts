@@ -7,6 +7,7 @@ export * from './erasures';
 export * from './interests';
 export * from './keys';
 export * from './matching-history';
+export * from './partners';
 export * from './revisions';
 export * from './schema';
 export * from './tenants';

@@ -7,6 +7,7 @@ import { AddListedEntries1798530000500 } from './1798530000500-add-listed-entrie
 import { AddInterests1798710000000 } from './1798710000000-add-interests';
 import { PublishMatchingChanges1798730000000 } from './1798730000000-publish-matching-changes';
 import { AddNames1798720000000 } from './1798720000000-add-names';
+import { AddPartners1798960000000 } from './1798960000000-add-partners';
 import { AddHolds1798840000000 } from './1798840000000-add-holds';
 import { PublishTargetUrls1798810000000 } from './1798810000000-publish-target-urls';
 import { AddRoles1798910000000 } from './1798910000000-add-roles';
@@ -151,6 +152,7 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     PublishMatchingChanges1798730000000,
     AddNames1798720000000,
     AddHolds1798840000000,
+    AddPartners1798960000000,
     PublishTargetUrls1798810000000,
     AddRoles1798910000000,
   ],

@@ -89,11 +89,12 @@ export const CLAIM = statement<{ summary: object | null; delivery: object | null
             SELECT claim AS token, feed_id AS "feedId", delivery_id AS "deliveryUuid", endpoint_id AS "endpointId", line,
                    attempt_count + 1 AS "attemptNumber", step AS "waitsUsed", sequence, event.id AS "eventId", event.type,
                    feed.tenant_id AS "tenantId", feed.environment, event.subject, event.traceparent,
+                   event.origin_tenant_id AS "originTenantId",
                    round(date_part('epoch', event.occurred_at) * 1000) AS "occurredAtMs",
                    round(date_part('epoch', event.accepted_at) * 1000) AS "acceptedAtMs"
           ) delivery), event.data
    FROM claimed,
-     LATERAL (SELECT id, type, subject, occurred_at, accepted_at, traceparent, data FROM ledger.events
+     LATERAL (SELECT id, type, subject, occurred_at, accepted_at, traceparent, origin_tenant_id, data FROM ledger.events
               WHERE feed_id = claimed.feed_id AND position = claimed.position LIMIT 1) event,
      LATERAL (SELECT tenant_id, environment FROM ledger.feeds WHERE id = claimed.feed_id LIMIT 1) feed`,
 );

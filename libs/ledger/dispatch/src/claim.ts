@@ -22,7 +22,7 @@ export interface Claim {
   readonly feedId: number;
   readonly deliveryUuid: string;
   readonly endpointId: string;
-  /** The subject of the line that the delivery is in, or null if it is not ordered. */
+  /** The document key of the line that the delivery is in, or null if it is not ordered. */
   readonly line: string | null;
 }
 
@@ -36,6 +36,8 @@ export interface ClaimedDelivery extends Claim {
   readonly type: string;
   /** Null if the tenant has been deleted. */
   readonly tenantId: string | null;
+  /** The tenant that published the event, if this one is its partner. */
+  readonly originTenantId: string | null;
   readonly environment: Environment;
   readonly subject: string | null;
   readonly occurredAtMs: number;

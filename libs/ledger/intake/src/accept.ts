@@ -35,7 +35,7 @@ export class OutdatedMatchError extends Error {
 }
 
 /**
- * Stores events and their deliveries. Every event enters Aviso here.
+ * Stores events, their copies for partners, and the deliveries of both. Every event enters Aviso here.
  *
  * The first try supposes that no event is a repeat, so the usual case takes one round trip. If a stored event has one
  * of the ids or keys, the ledger stores nothing and returns those precedents, and the verdicts are decided again with
@@ -46,7 +46,7 @@ export async function accept(
   submissions: readonly MatchedSubmission[],
   { premises = [], lockWaitMs = 0 }: AcceptOptions = {},
 ): Promise<Acceptance> {
-  const events = submissions.flat().map(({ event }) => event);
+  const events = submissions.flat().flatMap(({ event, copy }) => (copy ? [event, copy.event] : event));
   let precedents: StoredPrecedent[] = [];
   for (;;) {
     const { verdicts, fresh } = decideVerdicts(submissions, precedents);

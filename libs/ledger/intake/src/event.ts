@@ -1,5 +1,5 @@
 import type { FieldFault, Realm } from '@aviso/contracts';
-import type { EventKind } from '@aviso/ledger-core';
+import { copyIdOf, type EventKind } from '@aviso/ledger-core';
 
 export interface NewEvent extends Realm {
   readonly kind: EventKind;
@@ -39,6 +39,14 @@ export interface MatchedEvent {
   readonly endpoints: readonly MatchedEndpoint[];
   /** The ways in which the event breaks its type's binding schema, if any. */
   readonly faults: readonly FieldFault[];
+  /** What its tenant's partner gets, if it has one. */
+  readonly copy?: MatchedCopy;
+}
+
+/** An event as it is placed in a partner's feed, with the partner's endpoints that want it. */
+export interface MatchedCopy {
+  readonly event: NewEvent;
+  readonly endpoints: readonly MatchedEndpoint[];
 }
 
 /**
@@ -46,5 +54,20 @@ export interface MatchedEvent {
  * memory, so the ledger checks each premise before it stores.
  */
 export interface Premise extends Realm {
-  readonly revision: number;
+  /** Null if the events are to be stored whatever has become of the endpoints. */
+  readonly revision: number | null;
+  /** The partner that the realm's events were copied for. */
+  readonly partnerId?: string;
+}
+
+/** A copy has no idempotency key. It is made only with its original, whose own feed recognises a repeat. */
+export function copyFor(partnerId: string, original: NewEvent): NewEvent {
+  return {
+    ...original,
+    tenantId: partnerId,
+    id: original.id && copyIdOf(original.tenantId, original.id),
+    idempotencyKey: undefined,
+    otherKey: undefined,
+    redriveOf: undefined,
+  };
 }

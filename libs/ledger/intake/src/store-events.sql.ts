@@ -1,4 +1,4 @@
-import { revisionOf } from '@aviso/directory';
+import { partnerOf, revisionOf } from '@aviso/directory';
 import { lengthenLines, lockFeeds, type MadeDeliveries, queueDeliveries } from '@aviso/ledger-core';
 import { routine, type Schema } from '@aviso/postgres';
 import type { StoredPrecedent } from './precedents';
@@ -18,9 +18,10 @@ const REALMS = `
 
 const FIND_OUTDATED = `
   SELECT json_agg(place)
-  FROM ROWS FROM (json_to_recordset(premises) AS ("tenantId" text, environment text, revision bigint))
-       WITH ORDINALITY AS premise (tenant_id, environment, revision, place)
-  WHERE revision <> ${revisionOf('premise.tenant_id', 'premise.environment')}`;
+  FROM ROWS FROM (json_to_recordset(premises) AS ("tenantId" text, environment text, revision bigint, "partnerId" text))
+       WITH ORDINALITY AS premise (tenant_id, environment, revision, partner_id, place)
+  WHERE revision <> ${revisionOf('premise.tenant_id', 'premise.environment')}
+     OR (partner_id IS NOT NULL AND partner_id IS DISTINCT FROM ${partnerOf('premise.tenant_id')})`;
 
 const precedentsBy = (field: string): string => `
   SELECT key, found.* FROM given, LATERAL (
@@ -34,25 +35,28 @@ const FIND_PRECEDENTS = `
 
 /**
  * Inserts the events, updates each subject's latest event, and moves the feeds' positions on. An event's `rank` counts
- * from 1 among its realm's new events. The `= ANY (ARRAY[…])` forces an index probe, as `sameKey` explains.
+ * from 1 among its realm's new events, and its `document` is its document key where that is not its subject.
+ * The `= ANY (ARRAY[…])` forces an index probe, as `sameKey` explains.
  */
 const ADD_EVENTS = `
   WITH given AS (
     SELECT *, feed_ids[realm] AS feed_id, last_positions[realm] + rank AS position
     FROM json_to_recordset(new_events) AS given (
       realm integer, rank integer, id text, kind text, type text, subject text, idempotency_key text,
-      occurred_at timestamptz, estado text, traceparent text, start integer, size integer
+      occurred_at timestamptz, estado text, traceparent text, start integer, size integer,
+      document text, origin_tenant_id text, origin_event_id text
     )
   ), stored AS (
     INSERT INTO ledger.events
-      (feed_id, position, id, kind, type, subject, idempotency_key, occurred_at, accepted_at, traceparent, data)
+      (feed_id, position, id, kind, type, subject, idempotency_key, occurred_at, accepted_at, traceparent, data,
+       origin_tenant_id, origin_event_id)
     SELECT feed_id, position, id, kind, type, subject, idempotency_key, coalesce(occurred_at, moment), moment,
-           traceparent, substring(payloads FROM start + 1 FOR size)
+           traceparent, substring(payloads FROM start + 1 FOR size), origin_tenant_id, origin_event_id
     FROM given
   ), latest AS (
     INSERT INTO ledger.subjects AS known (feed_id, subject, position, occurred_at, estado)
-    SELECT DISTINCT ON (feed_id, subject) feed_id, subject, position, coalesce(occurred_at, moment), upper(estado)
-    FROM given WHERE subject IS NOT NULL ORDER BY feed_id, subject, 4 DESC, position DESC
+    SELECT DISTINCT ON (1, 2) feed_id, coalesce(document, subject), position, coalesce(occurred_at, moment), upper(estado)
+    FROM given WHERE subject IS NOT NULL ORDER BY 1, 2, 4 DESC, position DESC
     ON CONFLICT (feed_id, subject) DO UPDATE
     SET position = excluded.position, occurred_at = excluded.occurred_at, estado = excluded.estado,
         event_id = NULL, type = NULL, data = NULL
@@ -60,6 +64,15 @@ const ADD_EVENTS = `
   )
   UPDATE ledger.feeds SET position = last_positions[place] + added FROM ${REALMS}
   WHERE added > 0 AND feeds.id = ANY (ARRAY[feed_ids[place]])`;
+
+/** Both feeds are locked, so a feed that is detached from its tenant has the span of every copy that it will ever give. */
+const WIDEN_SPANS = `
+  INSERT INTO ledger.copy_spans (origin_feed_id, feed_id, origin_tenant_id, first_position, last_position)
+  SELECT feed_ids[origin_realm], feed_ids[realm], origin_tenant_id,
+         min(last_positions[realm] + rank), max(last_positions[realm] + rank)
+  FROM json_to_recordset(new_events) AS given (realm integer, rank integer, origin_realm integer, origin_tenant_id text)
+  WHERE origin_realm IS NOT NULL GROUP BY 1, 2, 3
+  ON CONFLICT (origin_feed_id, feed_id) DO UPDATE SET last_position = excluded.last_position`;
 
 const DELIVERIES = `
   SELECT feed_ids[realm] AS feed_id, last_positions[realm] + rank AS position, endpoint_id, type, size, line
@@ -90,6 +103,7 @@ export const STORE_EVENTS = routine<StoreAnswer>(
     payloads: 'bytea',
     new_deliveries: 'json',
     has_lines: 'boolean',
+    has_copies: 'boolean',
     new_redrives: 'json',
     lock_wait_ms: 'text',
   },
@@ -119,6 +133,7 @@ export const STORE_EVENTS = routine<StoreAnswer>(
      moment := date_trunc('milliseconds', clock_timestamp());
      now_ms := extract(epoch FROM moment) * 1000;
      ${ADD_EVENTS};
+     IF has_copies THEN ${WIDEN_SPANS}; END IF;
      IF has_lines THEN ${lengthenLines(DELIVERIES)}; END IF;
      ${queueDeliveries(DELIVERIES, 'now_ms')} INTO answer;
      IF new_redrives IS NOT NULL THEN ${ADD_REDRIVES}; END IF;

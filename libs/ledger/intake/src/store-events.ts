@@ -1,4 +1,5 @@
 import { realmKey } from '@aviso/contracts';
+import { documentKey } from '@aviso/ledger-core';
 import type { Session } from '@aviso/postgres';
 import type { NewEvent, Premise } from './event';
 import type { FreshEvent } from './verdicts';
@@ -9,7 +10,7 @@ import { STORE_EVENTS, type StoreAnswer } from './store-events.sql';
 export type AcceptedRedrive = Pick<FreshEvent, 'event' | 'id'>;
 
 export interface StoreRequest {
-  /** Every event of the submissions, including repeats and those that are refused. */
+  /** Every event of the submissions, including copies, repeats and those that are refused. */
   readonly events: readonly NewEvent[];
   readonly fresh: readonly FreshEvent[];
   readonly redrives: readonly AcceptedRedrive[];
@@ -49,9 +50,13 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
 
   const deliveries: { line: string | undefined }[] = [];
   let end = 0;
-  const events = request.fresh.map(({ event, id, endpoints }) => {
+  const events = request.fresh.map(({ event, id, endpoints, original }) => {
     const row = realmOf(event);
     const [realm, rank, size] = [row.place, ++row.added, event.data.length];
+    const originTenantId = original?.event.tenantId ?? null;
+    const document = event.subject && documentKey({ subject: event.subject, originTenantId });
+    // A copy's payload is that of its original, just before it, and crosses the link only once.
+    if (!original) end += size;
     for (const { id: endpoint_id, ordered } of endpoints) {
       const delivery = {
         realm,
@@ -59,7 +64,7 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
         endpoint_id,
         type: event.type,
         size,
-        line: ordered ? event.subject : undefined,
+        line: ordered ? document : undefined,
       };
       deliveries.push(delivery);
     }
@@ -70,11 +75,15 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
       kind: event.kind,
       type: event.type,
       subject: event.subject,
+      document: document === event.subject ? undefined : document,
+      origin_realm: original && realmOf(original.event).place,
+      origin_tenant_id: original?.event.tenantId,
+      origin_event_id: original?.id,
       idempotency_key: event.idempotencyKey,
       occurred_at: event.occurredAtMs === undefined ? undefined : new Date(event.occurredAtMs),
       estado: event.estado,
       traceparent: event.traceparent,
-      start: (end += size) - size,
+      start: end - size,
       size,
     };
   });
@@ -90,9 +99,10 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
     JSON.stringify(request.premises),
     handles.length > 0 ? JSON.stringify(handles) : null,
     JSON.stringify(events),
-    Buffer.concat(request.fresh.map(({ event }) => event.data)),
+    Buffer.concat(request.fresh.flatMap(({ event, original }) => (original ? [] : event.data))),
     JSON.stringify(deliveries),
     deliveries.some(({ line }) => line !== undefined),
+    request.fresh.some(({ original }) => original),
     redrives.length > 0 ? JSON.stringify(redrives) : null,
     request.lockWaitMs,
   ]);

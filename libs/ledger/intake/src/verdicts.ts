@@ -1,5 +1,5 @@
 import { type FieldFault, newId } from '@aviso/contracts';
-import type { MatchedEvent } from './event';
+import type { MatchedCopy, MatchedEvent } from './event';
 import { Precedents, type StoredPrecedent } from './precedents';
 
 export type Verdict =
@@ -13,8 +13,10 @@ export type Verdict =
     };
 
 /** An event that is accepted and is no repeat, with the id that it is stored under. */
-export interface FreshEvent extends MatchedEvent {
+export interface FreshEvent extends Pick<MatchedEvent, 'event' | 'endpoints'> {
   readonly id: string;
+  /** The event that it is a copy of, which comes just before it among the fresh ones. */
+  readonly original?: FreshEvent;
 }
 
 /** Decides each submission, given the stored events that share an id or a key with any of its events. */
@@ -25,12 +27,22 @@ export function decideVerdicts(
   const precedents = new Precedents(stored);
   const fresh: FreshEvent[] = [];
 
+  // An id that Aviso made is unique everywhere, so the copy shares it. The id that is derived from a publisher's own
+  // may be taken, as when the original was purged before its copy and the publisher has used its id again.
+  const addCopy = ({ event, endpoints }: MatchedCopy, original: FreshEvent): void => {
+    const isTaken = precedents.idOf(event) !== undefined;
+    fresh.push({ event, endpoints, original, id: isTaken ? newId('evt') : (event.id ?? original.id) });
+    if (!isTaken && event.id) precedents.add(event, event.id);
+  };
+
   const idOf = (matched: MatchedEvent): string => {
     const repeated = precedents.idOf(matched.event);
     if (repeated) return repeated;
     const id = matched.event.id ?? newId('evt');
-    fresh.push({ ...matched, id });
+    const original = { ...matched, id };
+    fresh.push(original);
     precedents.add(matched.event, id);
+    if (matched.copy) addCopy(matched.copy, original);
     return id;
   };
 

@@ -2,6 +2,8 @@ import type { Schema } from '@aviso/postgres';
 import { Outbox } from '@aviso/outbox';
 import { CreateLedger1798200003000 } from './1798200003000-create-ledger';
 import { CreateMarks1798500000000 } from './1798500000000-create-marks';
+import { LockFeeds1798500000400 } from './1798500000400-lock-feeds';
+import { AddOrigins1798960001000 } from './1798960001000-add-origins';
 import { LockOuterTables1798500000500 } from './1798500000500-lock-outer-tables';
 import { CreateSetbacks1798500002000 } from './1798500002000-create-setbacks';
 import { ExtendAttempts1798520001000 } from './1798520001000-extend-attempts';
@@ -20,6 +22,7 @@ export const LEDGER_SCHEMA: Schema = {
   migrations: [
     CreateLedger1798200003000,
     CreateMarks1798500000000,
+    LockFeeds1798500000400,
     LockOuterTables1798500000500,
     CreateSetbacks1798500002000,
     ExtendAttempts1798520001000,
@@ -33,6 +36,7 @@ export const LEDGER_SCHEMA: Schema = {
     RecordFacts1798810001000,
     CreateLogs1798820000000,
     CreateArchive1798850000000,
+    AddOrigins1798960001000,
   ],
 };
 

@@ -23,6 +23,9 @@ interface EventLine extends Bytes<'data'> {
   readonly occurred_at: string;
   readonly accepted_at: string;
   readonly idempotency_key: string | null;
+  /** Segments from before there were partners lack these two. */
+  readonly origin_tenant_id?: string | null;
+  readonly origin_event_id?: string | null;
   readonly deliveries: readonly DeliveryLine[];
 }
 
@@ -69,6 +72,8 @@ export function writeLine({ event, deliveries }: HistoryRecord): string {
     occurred_at: event.occurredAt.toISOString(),
     accepted_at: event.acceptedAt.toISOString(),
     idempotency_key: event.idempotencyKey,
+    origin_tenant_id: event.originTenantId,
+    origin_event_id: event.originEventId,
     deliveries: deliveries.map(writeDelivery),
     ...writeBytes('data', event.data),
   };
@@ -86,6 +91,8 @@ export function readLine(text: string): HistoryRecord {
     occurredAt: new Date(line.occurred_at),
     acceptedAt: new Date(line.accepted_at),
     idempotencyKey: line.idempotency_key,
+    originTenantId: line.origin_tenant_id ?? null,
+    originEventId: line.origin_event_id ?? null,
     data: readBytes('data', line),
   };
   return { event, deliveries: line.deliveries.map((delivery) => readDelivery(delivery, event)) };

@@ -12,6 +12,9 @@ export interface StoredEvent {
   readonly acceptedAt: Date;
   readonly idempotencyKey: string | null;
   readonly data: Buffer;
+  /** These two are null unless it is a copy in a partner's feed. */
+  readonly originTenantId: string | null;
+  readonly originEventId: string | null;
 }
 
 export interface SliceQuery {
@@ -34,7 +37,8 @@ export interface Slice {
 const WINDOW = 20_000;
 
 const COLUMNS = `position::float8, id, kind, type, subject, occurred_at AS "occurredAt", accepted_at AS "acceptedAt",
-                 idempotency_key AS "idempotencyKey", data`;
+                 idempotency_key AS "idempotencyKey", data,
+                 origin_tenant_id AS "originTenantId", origin_event_id AS "originEventId"`;
 
 const READ_SLICE = unprepared<StoredEvent & { bytes: number }>(
   `SELECT * FROM (

@@ -9,10 +9,19 @@ import type { StoredEvent } from '../reading/events';
  */
 export function bodySent(
   { tenantId, environment }: Realm,
-  { id, type, subject, occurredAt, data }: StoredEvent,
+  { id, type, subject, occurredAt, data, originTenantId }: StoredEvent,
   attempt: StoredAttempt,
 ): Buffer | 'unrecorded' | 'altered' {
   if (!attempt.bodySha256) return 'unrecorded';
-  const event = { id, type, tenantId, environment, subject, occurredAtMs: occurredAt.getTime(), data };
+  const event = {
+    id,
+    type,
+    tenantId,
+    originTenantId,
+    environment,
+    subject,
+    occurredAtMs: occurredAt.getTime(),
+    data,
+  };
   return requestSent(attempt.context, event, attempt)?.body ?? 'altered';
 }

@@ -1,4 +1,5 @@
 import { LIMITS } from '@aviso/contracts';
+import { documentKeySql } from '@aviso/ledger-core';
 import { unprepared } from '@aviso/postgres';
 import { awaitsSealing } from '../log/places';
 import { NO_SURVEY_IS_RUNNING } from '../missed/survey';
@@ -11,7 +12,8 @@ const CHUNK = 250;
 /** The next chunk of events after position `$2`, as far as they are from before the cutoff. */
 export const OLD_EVENTS = `
   SELECT * FROM (
-    SELECT position, subject, kind, accepted_at, octet_length(data) AS size FROM ledger.events
+    SELECT position, ${documentKeySql('subject', 'origin_tenant_id')} AS document, kind, accepted_at,
+           octet_length(data) AS size FROM ledger.events
     WHERE feed_id = $1 AND position > $2 ORDER BY position LIMIT ${CHUNK}
   ) next WHERE accepted_at < $3`;
 
@@ -30,7 +32,7 @@ export const COPY_STATES = unprepared(
    WHERE ctid = ANY (ARRAY(
      SELECT latest.ctid FROM (${OLD_EVENTS}) old, LATERAL (
        SELECT ctid FROM ledger.subjects
-       WHERE feed_id = $1 AND subject = old.subject AND position = old.position AND data IS NULL FOR UPDATE SKIP LOCKED
+       WHERE feed_id = $1 AND subject = old.document AND position = old.position AND data IS NULL FOR UPDATE SKIP LOCKED
      ) latest
    ))`,
 );
@@ -45,7 +47,7 @@ export const MAY_GO = `
      SELECT true FROM ledger.attempts attempt WHERE delivery_id = delivery.id AND ${awaitsSealing('$1', 'attempt')} LIMIT 1
    )) LIMIT 1) IS NULL
   AND (SELECT position = old.position AND data IS NULL FROM ledger.subjects
-       WHERE feed_id = $1 AND subject = old.subject) IS NOT TRUE`;
+       WHERE feed_id = $1 AND subject = old.document) IS NOT TRUE`;
 
 /**
  * Common table expressions that purge the events in `expired`. They also note the last purged position, by which a

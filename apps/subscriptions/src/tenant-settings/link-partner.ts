@@ -1,0 +1,54 @@
+import { OPERATIONS_TENANT, Refusal } from '@aviso/contracts';
+import { lockAccess } from '@aviso/directory';
+import { onlyRow, type Session, unprepared } from '@aviso/postgres';
+import { lockAndBumpTenant } from '../revisions/revisions';
+
+const READ_LINKS = unprepared<{
+  current: string | null;
+  partnersPartner: string | null;
+  taxpayer: string | null;
+}>(
+  `SELECT (SELECT partner_id FROM subscriptions.tenants WHERE id = $1) AS current,
+          (SELECT partner_id FROM subscriptions.tenants WHERE id = $2) AS "partnersPartner",
+          (SELECT min(id) FROM subscriptions.tenants WHERE partner_id = $1) AS taxpayer`,
+);
+
+const ADD_TENANT = unprepared('INSERT INTO subscriptions.tenants (id) VALUES ($1) ON CONFLICT DO NOTHING');
+
+const SET_PARTNER = unprepared(
+  `INSERT INTO subscriptions.tenants (id, partner_id) VALUES ($1, $2)
+   ON CONFLICT (id) DO UPDATE SET partner_id = excluded.partner_id`,
+);
+
+/**
+ * Gives a tenant a partner, or with null takes it away. Call it before taking any other lock on the tenant.
+ *
+ * Any two links that would form a chain have a tenant in common, so locking both ends of each makes the second see the
+ * first. The new revisions make every fan-out read the link before it stores the tenant's next event.
+ */
+export async function linkPartner(transaction: Session, id: string, partnerId: string | null): Promise<void> {
+  if (partnerId === id) throw invalidPartner('must be another tenant');
+  if (partnerId !== null && [id, partnerId].includes(OPERATIONS_TENANT))
+    throw invalidPartner('must not link the operations tenant, whose events tell of all the others');
+  for (const tenantId of [id, partnerId ?? []].flat().sort()) await lockAccess(transaction, tenantId);
+
+  const { current, partnersPartner, taxpayer } = onlyRow(await transaction.run(READ_LINKS, [id, partnerId]));
+  if (current === partnerId) return;
+  if (partnerId !== null) {
+    if (partnersPartner !== null)
+      throw invalidPartner(
+        `must not be a tenant that has a partner itself, and this one has ${partnersPartner}`,
+      );
+    if (taxpayer !== null)
+      throw invalidPartner(
+        `must not be set on a tenant that is a partner itself, as this one is of ${taxpayer}`,
+      );
+    await transaction.run(ADD_TENANT, [partnerId]);
+  }
+  await transaction.run(SET_PARTNER, [id, partnerId]);
+  await lockAndBumpTenant(transaction, id);
+}
+
+function invalidPartner(message: string): Refusal {
+  return Refusal.invalid([{ field: 'partner_id', message }]);
+}
