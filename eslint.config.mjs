@@ -86,6 +86,19 @@ export default typescript.config(
     },
   },
   {
+    files: ['apps/panel/src/**/*.{ts,tsx}'],
+    ignores: [...TESTS, 'apps/panel/src/storage.ts'],
+    rules: {
+      'no-restricted-globals': [
+        'error',
+        ...['localStorage', 'sessionStorage'].map((name) => ({
+          name,
+          message: 'It can throw in a frame. Use storage.ts.',
+        })),
+      ],
+    },
+  },
+  {
     files: ['**/*.{ts,tsx}'],
     ignores: [...TESTS, 'libs/platform/kafka/**'],
     rules: { 'no-restricted-imports': ['error', confined('kafkajs', '@aviso/kafka')] },

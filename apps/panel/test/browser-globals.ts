@@ -7,6 +7,8 @@ const globals = {
     setItem: (name, value) => kept.set(name, value),
   },
   sessionStorage: { setItem: () => {} },
+  self: globalThis,
+  top: globalThis,
   location: { pathname: '/panel' },
   navigator: { languages: ['fr-FR', 'en-GB', 'es-ES'] },
 };

@@ -1,10 +1,11 @@
 import { addressOf, type Realm } from '../address/address';
 import { place } from '../address/place';
+import { browserStorage, type PanelStorage, tabStorage } from '../storage';
 import { createStore } from '../store';
 
 export type { Realm };
 
-/** In `sessionStorage` this is the tab's credential, and in `localStorage` the latest link. */
+/** In `tabStorage` this is the tab's credential, and in `browserStorage` the latest link. */
 const NAME = 'aviso.credential';
 /** This changes at each sign-out, which ends even a tab that was asleep or closed at the time. */
 const ERA = 'aviso.era';
@@ -20,10 +21,10 @@ interface Credential {
 }
 
 function currentEra(): string | undefined {
-  return localStorage.getItem(ERA) ?? undefined;
+  return browserStorage.getItem(ERA) ?? undefined;
 }
 
-function kept(storage: Storage, name: string): Credential | undefined {
+function kept(storage: PanelStorage, name: string): Credential | undefined {
   const found = JSON.parse(storage.getItem(name) ?? '{}') as Credential;
   return found.token && found.era === currentEra() ? found : undefined;
 }
@@ -33,20 +34,20 @@ function linkName(realm: Realm | undefined): string {
 }
 
 function forgetLinks(isMeant: (name: string) => boolean): void {
-  for (const name of Object.keys(localStorage))
-    if (name.startsWith(NAME) && isMeant(name)) localStorage.removeItem(name);
+  for (const name of browserStorage.names())
+    if (name.startsWith(NAME) && isMeant(name)) browserStorage.removeItem(name);
 }
 
 function restore(): Credential {
-  const own = kept(sessionStorage, NAME);
-  const link = kept(localStorage, linkName(place.get()));
+  const own = kept(tabStorage, NAME);
+  const link = kept(browserStorage, linkName(place.get()));
   const wasMadeForAnother = own?.isLink && place.get() && own.home !== addressOf(place.get());
   return (wasMadeForAnother ? (link ?? own) : (own ?? link)) ?? {};
 }
 
 /** An API key is kept only for its tab. A link's token expires by itself, so it is also kept for new tabs of its realm. */
 export const credential = createStore<Credential>({}, (next) =>
-  sessionStorage.setItem(NAME, JSON.stringify(next)),
+  tabStorage.setItem(NAME, JSON.stringify(next)),
 );
 
 export function signIn(token: string, isLink = false): void {
@@ -58,17 +59,17 @@ export function shareLink(realm: Realm): void {
   const own = credential.get();
   if (!own.isLink || own.era !== currentEra()) return;
   const link = JSON.stringify({ ...own, home: addressOf(realm) });
-  sessionStorage.setItem(NAME, link);
-  for (const name of [linkName(realm), NAME]) localStorage.setItem(name, link);
+  tabStorage.setItem(NAME, link);
+  for (const name of [linkName(realm), NAME]) browserStorage.setItem(name, link);
 }
 
 export function refuse(token: string | undefined, refusal: Credential['refusal']): void {
-  forgetLinks((name) => kept(localStorage, name)?.token === token);
+  forgetLinks((name) => kept(browserStorage, name)?.token === token);
   if (credential.get().token === token) credential.set({ refusal });
 }
 
 export function signOutEverywhere(): void {
-  localStorage.setItem(ERA, String(crypto.getRandomValues(new Uint32Array(2))));
+  browserStorage.setItem(ERA, String(crypto.getRandomValues(new Uint32Array(2))));
   forgetLinks(() => true);
   credential.set({});
 }

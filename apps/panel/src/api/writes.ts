@@ -1,5 +1,6 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useRef } from 'react';
+import { isFramed } from '../storage';
 import type { ApiError } from './client';
 import { type Send, send } from './keyed-send';
 import { queryClient, refresh } from './queries';
@@ -16,8 +17,9 @@ interface Reactions<Answer, Input> {
   readonly onError?: (error: ApiError, input: Input) => unknown;
 }
 
-const otherTabs = new BroadcastChannel('aviso.writes');
-otherTabs.onmessage = () => document.hidden || void refresh();
+// A browser that denies a frame its storage may deny it a channel too.
+const otherTabs = isFramed ? undefined : new BroadcastChannel('aviso.writes');
+otherTabs?.addEventListener('message', () => document.hidden || void refresh());
 
 // Leaving would not stop a write that is out, and would lose its answer, which may hold a secret that is shown once.
 addEventListener('beforeunload', (event) =>
@@ -40,7 +42,7 @@ export function useWrite<Answer, Input = void>(
     onError: (error, input) => void onError?.(error, input),
     onSettled() {
       isOut.current = false;
-      otherTabs.postMessage('written');
+      otherTabs?.postMessage('written');
       void refresh();
     },
   });

@@ -1,15 +1,16 @@
+import { browserStorage } from '../storage';
 import { createStore } from '../store';
 
 export type Language = 'en' | 'es';
 
-const preferred = [localStorage.getItem('aviso.language'), ...navigator.languages].map((tag) =>
+const preferred = [browserStorage.getItem('aviso.language'), ...navigator.languages].map((tag) =>
   tag?.slice(0, 2),
 );
 
 export const language = createStore<Language>(
   preferred.find((tag) => tag === 'en' || tag === 'es') ?? 'en',
   (chosen) => {
-    localStorage.setItem('aviso.language', chosen);
+    browserStorage.setItem('aviso.language', chosen);
     document.documentElement.lang = chosen;
   },
 );

@@ -1,17 +1,18 @@
 import { Languages, SunMoon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { language, say } from '../language/language';
+import { browserStorage } from '../storage';
 
 const THEME = 'aviso.theme';
 
 /** Applies the theme that the user has chosen, or the system's if there is none. */
 export function applyTheme(): void {
-  document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? 'system';
+  document.documentElement.dataset.theme = browserStorage.getItem(THEME) ?? 'system';
 }
 
 function toggleTheme(): void {
   const system = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
-  localStorage.setItem(THEME, (localStorage.getItem(THEME) ?? system) === 'dark' ? 'light' : 'dark');
+  browserStorage.setItem(THEME, (browserStorage.getItem(THEME) ?? system) === 'dark' ? 'light' : 'dark');
   applyTheme();
 }
 

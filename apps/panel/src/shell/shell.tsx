@@ -16,6 +16,7 @@ import { say } from '../language/language';
 import { useSession } from '../session/session';
 import { Brand } from '../parts/brand';
 import { addressOf } from '../address/address';
+import { keepForReload } from '../storage';
 import { OldData } from './old-data';
 import { TopBar } from './top-bar';
 
@@ -30,6 +31,7 @@ export function Shell(): ReactNode {
     if (key !== 'default') main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [pathname]);
+  useEffect(keepForReload, [key]);
 
   const reads = realm && may('webhooks:read');
   const places: Place[] = [

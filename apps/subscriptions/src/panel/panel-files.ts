@@ -9,16 +9,21 @@ import type { FastifyInstance } from 'fastify';
 const BUILT = packagePath('dist/apps/panel');
 
 /** The policy allows no inline script and none from another origin, so text that a receiver or a tenant wrote cannot run. */
-const HEADERS = {
-  'Content-Security-Policy': [
-    `default-src 'none'`,
-    ...['script', 'style', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
-    ...['base-uri', 'form-action', 'frame-ancestors'].map((directive) => `${directive} 'none'`),
-    `require-trusted-types-for 'script'`,
-  ].join('; '),
-  'X-Content-Type-Options': 'nosniff',
-  'Referrer-Policy': 'no-referrer',
-};
+function headersFor(frameAncestors: readonly string[]): Record<string, string> {
+  return {
+    'Content-Security-Policy': [
+      `default-src 'none'`,
+      ...['script', 'style', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
+      ...['base-uri', 'form-action'].map((directive) => `${directive} 'none'`),
+      `frame-ancestors ${frameAncestors.join(' ') || `'none'`}`,
+      `require-trusted-types-for 'script'`,
+    ].join('; '),
+    // This older header cannot name an origin, so it is sent only when there is none to name.
+    ...(frameAncestors.length === 0 && { 'X-Frame-Options': 'DENY' }),
+    'X-Content-Type-Options': 'nosniff',
+    'Referrer-Policy': 'no-referrer',
+  };
+}
 
 /** Serves the built panel and the provider's brand. They hold no tenant's data, and need no credential. */
 @Injectable()
@@ -39,8 +44,9 @@ export class PanelFiles implements OnModuleInit {
   }
 
   private async addRoutes(scope: FastifyInstance): Promise<void> {
-    const { name, color, logoFile = `${BUILT}/logo.svg` } = this.settings.panel;
-    scope.addHook('onRequest', async (_request, reply) => void reply.headers(HEADERS));
+    const { name, color, frameAncestors, logoFile = `${BUILT}/logo.svg` } = this.settings.panel;
+    const headers = headersFor(frameAncestors);
+    scope.addHook('onRequest', async (_request, reply) => void reply.headers(headers));
     // Each asset's name holds a hash of its content, so browsers may keep it for good.
     await scope.register(fastifyStatic, {
       root: `${BUILT}/assets`,

@@ -8,6 +8,8 @@ export interface PanelSettings {
   readonly name: string;
   readonly color: string;
   readonly logoFile: string | undefined;
+  /** The sites that may show the panel in a frame, as a Content Security Policy writes them. */
+  readonly frameAncestors: readonly string[];
 }
 
 const origin: format.Format<string> = {
@@ -15,6 +17,18 @@ const origin: format.Format<string> = {
   parse(text) {
     const url = format.httpUrl.parse(text) && new URL(text);
     return url && url.pathname === '/' ? url.origin : undefined;
+  },
+};
+
+/** A policy's syntax has no room for other hosts. A wildcard must leave a whole domain, so `*.com` is none. */
+const POLICY_HOST = /^(\*\.[a-z\d-]+\.)?([a-z\d-]+\.)*[a-z\d-]+$/;
+
+const frameAncestor: format.Format<string> = {
+  expected: 'origins with no path, separated by commas, such as https://app.example.com,https://*.example.org',
+  parse(text) {
+    if (/^'?self'?$/i.test(text)) return `'self'`;
+    const site = origin.parse(text);
+    return site && POLICY_HOST.test(new URL(site).hostname) ? site : undefined;
   },
 };
 
@@ -39,5 +53,6 @@ export function readPanelSettings(variables: Variables): PanelSettings {
     name: variables.optional('AVISO_PANEL_NAME', format.anyText) ?? 'Aviso',
     color: variables.optional('AVISO_PANEL_COLOR', color) ?? '#4f46e5',
     logoFile: variables.optional('AVISO_PANEL_LOGO', image),
+    frameAncestors: variables.list('AVISO_PANEL_FRAME_ANCESTORS', frameAncestor),
   };
 }
