@@ -24,6 +24,7 @@ import { KeysController } from './keys/keys.controller';
 import { PanelFiles } from './panel/panel-files';
 import { PanelLinks } from './panel/panel-links';
 import { PanelController } from './panel/panel.controller';
+import { ProfileListing } from './panel/profile-listing';
 import { TenantRow } from './tenant-settings/tenant.entity';
 import { TenantSettings } from './tenant-settings/tenant-settings';
 import { TenantEraser } from './tenants/tenant-eraser';
@@ -60,6 +61,7 @@ export const SUBSCRIPTIONS_ENTITIES = [EndpointRow, EventTypeRow, KeyRow, Tenant
     TenantEraser,
     PanelLinks,
     PanelFiles,
+    ProfileListing,
   ],
 })
 export class SubscriptionsModule {

@@ -82,7 +82,7 @@ const KEY = {
 };
 const TENANT = {
   name: 'Demo, S.A. de C.V.',
-  default_profile: 'dte',
+  default_profile: 'standard',
   retention_days: 30,
   archive_years: 10,
   legal_hold: false,
@@ -249,11 +249,11 @@ const EXAMPLES: Record<string, object> = {
   ProfileList: {
     data: [
       {
-        name: 'dte',
-        retry_schedule: ['2s', '4s'],
-        reveals_secret: false,
-        allows_overlap: false,
-        allows_ed25519: false,
+        name: 'standard',
+        retry_schedule: ['5s', '5m'],
+        reveals_secret: true,
+        allows_overlap: true,
+        allows_ed25519: true,
       },
     ],
   },

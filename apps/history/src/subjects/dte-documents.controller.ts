@@ -2,16 +2,8 @@ import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
 import { LIMITS, type Rule, textRule } from '@aviso/contracts';
 import type { SubjectFilter } from '@aviso/ledger-history';
 import { RawJson } from '@aviso/raw-json';
-import {
-  Answers,
-  IgnoresUnknownFields,
-  OptionalField,
-  queryTimeMs,
-  queryTimeRule,
-  readCursor,
-} from '@aviso/rest';
+import { Answers, Dialect, IgnoresUnknownFields, OptionalField, queryTimeMs, queryTimeRule, readCursor } from '@aviso/rest';
 import { Controller, Get, Query, Res } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { Subjects } from './subjects';
 
@@ -44,7 +36,7 @@ class DocumentosQuery {
   cursor?: string;
 }
 
-@ApiTags('dte dialect')
+@Dialect('dte')
 @Controller(PATH)
 export class DteDocumentsController {
   constructor(private readonly subjects: Subjects) {}

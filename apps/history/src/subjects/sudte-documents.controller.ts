@@ -1,11 +1,10 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import { RawJson } from '@aviso/raw-json';
-import { Answers } from '@aviso/rest';
+import { Answers, Dialect } from '@aviso/rest';
 import { Controller, Get, Param } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
 import { Subjects } from './subjects';
 
-@ApiTags('sudte dialect')
+@Dialect('sudte')
 @Controller('v1/documents')
 export class SudteDocumentsController {
   constructor(private readonly subjects: Subjects) {}

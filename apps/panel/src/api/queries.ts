@@ -160,8 +160,9 @@ export function useEventTypes(tenantId: string | undefined): UseQueryResult<Even
   });
 }
 
-export function useProfiles(): Profile[] {
-  return useRead<Schemas['ProfileList']>('/v1/profiles', () => false).data?.data ?? [];
+/** The profiles on offer, and `including`: that of an existing endpoint, which may no longer be among them. */
+export function useProfiles(including?: string): Profile[] {
+  return useRead<Schemas['ProfileList']>(withParams('/v1/profiles', { including }), () => false).data?.data ?? [];
 }
 
 /** The profile that a new endpoint gets. A tenant cannot read its own settings, but a preview names the profile it used. */

@@ -129,7 +129,9 @@ export function EndpointForm({ onSaved, ...given }: Props): ReactNode {
 }
 
 function ProfileField({ saved, fault }: { saved: string | undefined; fault: Fault | undefined }): ReactNode {
-  const profiles = useProfiles();
+  const profiles = useProfiles(saved);
+  // A provider that offers only its own profile leaves nothing to choose.
+  if (profiles.length === 1) return null;
   return (
     <Field
       label={say('Format', 'Formato')}

@@ -88,7 +88,7 @@ function Details({ endpoint }: { endpoint: Endpoint }): ReactNode {
   const { id, url, events: patterns } = endpoint;
   const mayWrite = useSession().may('webhooks:write');
   const report = useHealth(id)(endpoint);
-  const profile = useProfiles().find(({ name }) => name === endpoint.profile);
+  const profile = useProfiles(endpoint.profile).find(({ name }) => name === endpoint.profile);
   const deliveries = useList<Delivery>('/v1/deliveries', { endpoint_id: id, limit: 8 }, 5_000);
   // An endpoint with no retry schedule of its own is shown with its profile's.
   const shown = { ...endpoint, retry_schedule: endpoint.retry_schedule ?? profile?.retry_schedule ?? null };

@@ -14,7 +14,7 @@ export function useSituation(
   const offeredTypes = useDestinationTypes();
   const defaultProfile = useDefaultProfile(!endpoint);
   const profileName = chosenProfile || (endpoint?.profile ?? defaultProfile);
-  const profile = useProfiles().find(({ name }) => name === profileName);
+  const profile = useProfiles(endpoint?.profile).find(({ name }) => name === profileName);
   const usualType = offeredTypes.includes('webhook') ? 'webhook' : (offeredTypes[0] ?? 'webhook');
   const type = endpoint?.type ?? ((chosenType || usualType) as DestinationType);
 

@@ -1,5 +1,5 @@
-import { type EventType, shippedTypes } from '@aviso/catalogue';
-import { LIMITS, OPERATIONS_TENANT, type Realm, Refusal } from '@aviso/contracts';
+import { CATALOGUE_NAMES, type EventType, shippedTypes } from '@aviso/catalogue';
+import { LIMITS, oneOfRule, OPERATIONS_TENANT, type Realm, Refusal } from '@aviso/contracts';
 import { Database, type Session, type UnitOfWork, unprepared } from '@aviso/postgres';
 import { CATALOGUE_REALM } from '@aviso/directory';
 import { eventTypeFault, type Filter } from '@aviso/patterns';
@@ -39,18 +39,23 @@ const idOf = ({ type }: { type: string }): string => type.toLowerCase();
 @Injectable()
 export class Catalogue {
   private readonly shipped: ReadonlyMap<string, Listed>;
+  private readonly loaded: readonly string[];
   private readonly vetter = new SchemaVetter();
 
   constructor(
     private readonly database: Database,
     { catalogues }: Settings,
   ) {
-    const entries = [...catalogues, 'operations' as const].flatMap(shippedTypes);
+    const loaded = [...catalogues, 'operations' as const];
+    const entries = loaded.flatMap(shippedTypes);
+    this.loaded = loaded;
     this.shipped = new Map(entries.map((entry) => [idOf(entry), { ...entry, json: JSON.stringify(entry) }]));
   }
 
   /** Lists event types in the order of their names. */
   async page(query: EventTypesQuery): Promise<Page<WrittenEventType>> {
+    if (query.catalogue && oneOfRule(CATALOGUE_NAMES)(query.catalogue))
+      throw Refusal.invalid([{ field: 'catalogue', message: `must be one of ${this.loaded.join(', ')}` }]);
     const after = readCursor(query, CURSOR) ?? '';
     const entries = (await this.all(this.database))
       .filter(({ catalogue }) =>

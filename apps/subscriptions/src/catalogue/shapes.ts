@@ -1,5 +1,5 @@
 import { CATALOGUE_NAMES, type EventType } from '@aviso/catalogue';
-import { booleanRule, isObject, LIMITS, oneOfRule, type Rule, textRule } from '@aviso/contracts';
+import { booleanRule, isObject, LIMITS, type Rule, textRule } from '@aviso/contracts';
 import { OptionalField, PageOf, PageQuery } from '@aviso/rest';
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 
@@ -39,7 +39,8 @@ export class PutEventType {
 }
 
 export class EventTypesQuery extends PageQuery {
-  @OptionalField(oneOfRule(CATALOGUE_NAMES), {
+  // `Catalogue` checks the name, so that its refusal lists only the catalogues that are loaded.
+  @OptionalField(textRule(100), {
     enum: CATALOGUE_NAMES,
     description: "Only this shipped catalogue's types. Those of `operations` are listed no other way.",
   })

@@ -1,8 +1,7 @@
 import { type Actor, CurrentActor } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import { IgnoresUnknownFields } from '@aviso/rest';
+import { Dialect, IgnoresUnknownFields } from '@aviso/rest';
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
 import { EndpointCommands } from '../endpoints/endpoint-commands';
 import { EndpointQueries } from '../endpoints/endpoint-queries';
 import { EndpointSecrets } from '../endpoints/endpoint-secrets';
@@ -36,7 +35,7 @@ class EditBilteoEndpoint extends EditEndpoint {
 @IgnoresUnknownFields()
 class RollBilteoSecret extends RollSecret {}
 
-@ApiTags('bilteo dialect')
+@Dialect('bilteo')
 @Controller('api/v1/webhook-endpoints')
 export class BilteoController {
   constructor(

@@ -1,8 +1,8 @@
 import { type Actor, CurrentActor } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import { IgnoresUnknownFields } from '@aviso/rest';
+import { Dialect, IgnoresUnknownFields } from '@aviso/rest';
 import { Body, Controller, Delete, Get, Param, Post } from '@nestjs/common';
-import { ApiProperty, ApiTags } from '@nestjs/swagger';
+import { ApiProperty } from '@nestjs/swagger';
 import { Warning } from '../catalogue/shapes';
 import { EndpointCommands } from '../endpoints/endpoint-commands';
 import { EndpointQueries } from '../endpoints/endpoint-queries';
@@ -30,7 +30,7 @@ class CreatedDteWebhook extends DteWebhook {
   @ApiProperty({ type: [Warning], required: false }) warnings?: Warning[];
 }
 
-@ApiTags('dte dialect')
+@Dialect('dte')
 @Controller('api/v1/dte/webhooks')
 export class DteController {
   constructor(

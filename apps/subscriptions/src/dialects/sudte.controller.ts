@@ -1,8 +1,7 @@
 import { type Actor, CurrentActor } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import { IgnoresUnknownFields } from '@aviso/rest';
+import { Dialect, IgnoresUnknownFields } from '@aviso/rest';
 import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
 import { EndpointCommands } from '../endpoints/endpoint-commands';
 import { EndpointQueries } from '../endpoints/endpoint-queries';
 import { OptionField } from '../endpoints/option-shapes';
@@ -20,7 +19,7 @@ class CreateSudteEndpoint {
   @MistakenFor('events') eventos?: unknown;
 }
 
-@ApiTags('sudte dialect')
+@Dialect('sudte')
 @Controller('v1/webhook-endpoints')
 export class SudteController {
   constructor(

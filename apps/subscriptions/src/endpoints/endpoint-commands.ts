@@ -3,6 +3,8 @@ import { Clock } from '@aviso/clock';
 import { type DestinationType, newId, type Realm, Refusal } from '@aviso/contracts';
 import {
   type Circumstances,
+  defaultProfileOf,
+  demandOffered,
   type Endpoint,
   firstSettings,
   profileNamed,
@@ -108,7 +110,8 @@ export class EndpointCommands {
     request: CreateEndpoint,
   ): Promise<KeptResult<CreatedEndpoint>> {
     const tenant = await unit.manager.findOneBy(TenantRow, { id: actor.tenantId });
-    const profile = request.profile ?? tenant?.default_profile ?? this.settings.defaultProfile;
+    const profile = request.profile ?? defaultProfileOf(this.profiles, tenant?.default_profile, this.settings.defaultProfile);
+    demandOffered(this.profiles, profile);
     const { settings, secret } = firstSettings(this.circumstances(profile), request);
 
     const id = request.id ?? newId('ep');
@@ -133,7 +136,10 @@ export class EndpointCommands {
 
   private revise(actor: Actor, endpoint: Endpoint, request: EditEndpoint): Settled {
     const { profile = endpoint.profile } = request;
-    if (profile !== endpoint.profile) demandAdmin(actor, "change an endpoint's profile");
+    if (profile !== endpoint.profile) {
+      demandAdmin(actor, "change an endpoint's profile");
+      demandOffered(this.profiles, profile);
+    }
     const revised = revisedSettings(this.circumstances(profile), endpoint, request);
     const edit = { request, before: endpoint, after: revised.settings };
     if (this.settings.strictScopes) guardScopes(this.vault, actor.caller, edit);

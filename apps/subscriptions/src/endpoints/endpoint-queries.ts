@@ -46,6 +46,11 @@ export class EndpointQueries {
     return { ...page, data: await Promise.all(page.data.map((row) => this.present(actor, row))) };
   }
 
+  /** Whether any of the realm's endpoints has this profile. */
+  hasProfile({ tenantId, environment }: Realm, profile: string): Promise<boolean> {
+    return this.database.orm.manager.existsBy(EndpointRow, { tenant_id: tenantId, environment, profile });
+  }
+
   async changes(realm: Realm, id: string, query: ChangeQuery): Promise<ChangePage> {
     await this.demandOwnStream(realm, id);
     return readChanges(this.database, this.vault, id, query);

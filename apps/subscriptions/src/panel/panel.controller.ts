@@ -1,7 +1,5 @@
-import { type Actor, type Caller, CurrentActor, CurrentCaller, Requires } from '@aviso/access';
-import { allowsEd25519 } from '@aviso/endpoints';
+import { type Actor, type Caller, CurrentActor, CurrentActorIfAny, CurrentCaller, Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
-import { Profiles } from '@aviso/profiles';
 import { Answers, PageQuery } from '@aviso/rest';
 import { Settings } from '@aviso/settings';
 import { Body, Controller, Delete, Get, Param, Post, Query, Req } from '@nestjs/common';
@@ -10,6 +8,7 @@ import type { FastifyRequest } from 'fastify';
 import { TenantSettings } from '../tenant-settings/tenant-settings';
 import { PanelLinks } from './panel-links';
 import { presentCaller } from './present-caller';
+import { ProfileListing } from './profile-listing';
 import {
   CallerView,
   CreatePanelLink,
@@ -17,6 +16,7 @@ import {
   PanelLinkPage,
   PanelLinkView,
   ProfileList,
+  ProfilesQuery,
 } from './shapes';
 
 @ApiTags('Panel')
@@ -25,7 +25,7 @@ export class PanelController {
   constructor(
     private readonly links: PanelLinks,
     private readonly tenants: TenantSettings,
-    private readonly profiles: Profiles,
+    private readonly profiles: ProfileListing,
     private readonly settings: Settings,
   ) {}
 
@@ -66,17 +66,9 @@ export class PanelController {
 
   @Get('profiles')
   @Requires('tenant')
-  @Answers(200, 'List the profiles', ProfileList)
-  listProfiles(): ProfileList {
-    return {
-      data: this.profiles.all.map((profile) => ({
-        name: profile.name,
-        retry_schedule: profile.retrySchedule,
-        reveals_secret: profile.revealsSecret,
-        allows_overlap: profile.allowsOverlap,
-        allows_ed25519: allowsEd25519(profile),
-      })),
-    };
+  @Answers(200, 'List the profiles that are on offer', ProfileList)
+  listProfiles(@CurrentActorIfAny() actor: Actor | undefined, @Query() query: ProfilesQuery): Promise<ProfileList> {
+    return this.profiles.list(actor, query);
   }
 
   @Get('destination-types')

@@ -1,5 +1,6 @@
 import { type Permission, PERMISSIONS, type Scope, SCOPES, TENANT_SCOPES } from '@aviso/access';
 import { DESTINATION_TYPES, type Environment, ENVIRONMENTS, integerRule, type Rule, STAFF_ROLES, type StaffRole } from '@aviso/contracts';
+import { profileNameRule } from '@aviso/endpoints';
 import { OptionalField, PageOf } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
 
@@ -55,6 +56,14 @@ export class CallerView {
   @ApiProperty({ type: String, enum: PERMISSIONS, isArray: true, description: 'All that its role or scopes allow.' })
   permissions!: readonly Permission[];
   @ApiProperty({ type: Date, nullable }) expires_at!: Date | null;
+}
+
+export class ProfilesQuery {
+  @OptionalField(profileNameRule, {
+    type: String,
+    description: "A profile to list even if it is no longer on offer, as long as one of the tenant's endpoints has it.",
+  })
+  including?: string;
 }
 
 export class ProfileView {

@@ -1,6 +1,6 @@
 import { TENANT_ID } from '@aviso/contracts';
 import { lockAccess } from '@aviso/directory';
-import { profileNamed } from '@aviso/endpoints';
+import { demandOffered } from '@aviso/endpoints';
 import { Database } from '@aviso/postgres';
 import { Profiles } from '@aviso/profiles';
 import { pageSize, readCursor, toPage } from '@aviso/rest';
@@ -49,7 +49,9 @@ export class TenantSettings {
   /** The lock orders this with an erasure, which could otherwise commit after a hold had been confirmed. */
   async patch(id: string, request: PatchTenant): Promise<TenantView> {
     demandTenantId(id);
-    if (request.default_profile) profileNamed(this.profiles, request.default_profile, 'default_profile');
+    // Settings that were read can be written back as they are, even if their profile is no longer on offer.
+    if (request.default_profile && request.default_profile !== (await this.get(id)).default_profile)
+      demandOffered(this.profiles, request.default_profile, 'default_profile');
     return this.database.unitOfWork(async (unit) => {
       if (request.partner_id !== undefined) await linkPartner(unit, id, request.partner_id);
       await lockAccess(unit, id);

@@ -48,6 +48,16 @@ export const CurrentActor = createParamDecorator(
   [onMethod(ApiExtension('x-acts-for-tenant', true))],
 );
 
+/** For a route that staff may also call for no tenant, by sending neither of the headers that name one. */
+export const CurrentActorIfAny = createParamDecorator(
+  (_: unknown, context: ExecutionContext): Actor | undefined => {
+    const { caller, headers } = callOf(context);
+    const namesRealm = 'aviso-tenant' in headers || 'aviso-environment' in headers;
+    return caller.kind === 'tenant' || namesRealm ? actorOf(caller, headers) : undefined;
+  },
+  [onMethod(ApiExtension('x-acts-for-tenant', true))],
+);
+
 /** Guards every route and gRPC method. One that declares nothing is the admin's alone. */
 @Injectable()
 export class AccessGuard implements CanActivate {

@@ -3,7 +3,8 @@ import { AccessGuard } from '@aviso/access';
 import type { Schema } from '@aviso/postgres';
 import { GrpcServer } from '@aviso/grpc';
 import { Kafka, KafkaBatchServer } from '@aviso/kafka';
-import { createAdapter, InflatingGuard, InputPipe, ProblemFilter } from '@aviso/rest';
+import { Profiles } from '@aviso/profiles';
+import { createAdapter, DialectGuard, InflatingGuard, InputPipe, ProblemFilter } from '@aviso/rest';
 import type { Settings } from '@aviso/settings';
 import { Logger, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -51,11 +52,12 @@ export async function startServices({ settings, modules, signal }: HostOptions):
       abortOnError: false,
     },
   );
+  const { offered } = app.get(Profiles);
   app
-    .useGlobalGuards(app.get(AccessGuard), new InflatingGuard())
+    .useGlobalGuards(new DialectGuard(offered), app.get(AccessGuard), new InflatingGuard())
     .useGlobalPipes(new InputPipe())
     .useGlobalFilters(new ProblemFilter(app.get(Registry)));
-  serveApiDocs(app);
+  serveApiDocs(app, offered);
   const [kafka, consumers, readiness] = [app.get(Kafka), app.get(KafkaBatchServer), app.get(Readiness)];
   app.connectMicroservice({ strategy: consumers });
   const isReady = async (): Promise<boolean> => (await readiness.report()).status === 'ready';

@@ -1,5 +1,6 @@
 export * from './adapter';
 export * from './describing';
+export * from './dialects';
 export * from './header-text';
 export * from './inflating';
 export * from './idempotency-key';

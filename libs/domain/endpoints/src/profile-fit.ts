@@ -5,10 +5,29 @@ import type { OptionValues } from './options/values';
 /** Checks only the form of a profile's name. `profileNamed` checks that the installation has the profile. */
 export const profileNameRule: Rule = textRule(100);
 
-export function profileNamed(profiles: Profiles, name: string, field = 'profile'): Profile {
+export function profileNamed(profiles: Profiles, name: string): Profile {
   const profile = profiles.find(name);
   if (profile) return profile;
-  throw Refusal.invalid([{ field, message: `must be one of ${profiles.names.join(', ')}` }]);
+  throw notOnOffer(profiles, 'profile');
+}
+
+/** Refuses the choice of a profile that is not on offer, in the same words as one that does not exist. */
+export function demandOffered(profiles: Profiles, name: string, field = 'profile'): void {
+  if (!profiles.offered.includes(name)) throw notOnOffer(profiles, field);
+}
+
+function notOnOffer({ offered }: Profiles, field: string): Refusal {
+  return Refusal.invalid([{ field, message: `must be one of ${offered.join(', ')}` }]);
+}
+
+/** The profile of a new endpoint that names none. A tenant's default counts only while it is on offer. */
+export function defaultProfileOf(
+  { offered, names }: Profiles,
+  ofTenant: string | null | undefined,
+  ofInstallation: string,
+): string {
+  const isWithdrawn = ofTenant && names.includes(ofTenant) && !offered.includes(ofTenant);
+  return isWithdrawn ? ofInstallation : (ofTenant ?? ofInstallation);
 }
 
 /** Whether the profile's receivers can be sent Ed25519 signatures, which only Standard Webhooks defines. */

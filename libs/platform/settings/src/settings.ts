@@ -1,4 +1,4 @@
-import { OPTIONAL_CATALOGUES, type OptionalCatalogue } from '@aviso/catalogue/names';
+import type { OptionalCatalogue } from '@aviso/catalogue/names';
 import { DESTINATION_TYPES, type DestinationType } from '@aviso/contracts';
 import { archiveLocationOf, type StoreLocation } from './archive-settings';
 import { type EncryptionKeys, encryptionKeysOf } from './encryption-keys';
@@ -8,6 +8,7 @@ import { type KafkaSettings, readKafkaSettings } from './kafka-settings';
 import { type OAuthSettings, readOAuthSettings } from './oauth-settings';
 import { type OutboundSettings, readOutboundSettings } from './outbound-settings';
 import { type PanelSettings, readPanelSettings } from './panel-settings';
+import { readProfileSettings } from './profile-settings';
 import { readSchemaRegistrySettings, type SchemaRegistrySettings } from './schema-registry-settings';
 import { type EnvironmentVariables, Variables } from './variables';
 
@@ -23,6 +24,8 @@ export abstract class Settings {
   abstract readonly adminKey: string;
   abstract readonly encryptionKeys: EncryptionKeys;
   abstract readonly defaultProfile: string;
+  /** The profiles that tenants see and may choose. Undefined means all. */
+  abstract readonly offeredProfiles: readonly string[] | undefined;
   /**
    * Closes the ways around scopes that an endpoint's URL offers. For example, setting a URL then needs `events:read`,
    * because it sends payloads wherever the caller likes.
@@ -63,9 +66,7 @@ export function readSettings(
   const variables = new Variables(env);
   const profilesFile = variables.optional('AVISO_PROFILES_FILE', format.path);
   const profileNames = variables.include(() => readProfileNames?.(profilesFile));
-  const catalogues = variables.list('AVISO_CATALOGUES', format.oneOf(...OPTIONAL_CATALOGUES, 'none'));
   const destinationTypes = variables.list('AVISO_DESTINATION_TYPES', format.oneOf(...DESTINATION_TYPES));
-  const profile = profileNames ? format.oneOf(...profileNames) : format.anyText;
   return variables.checked<Settings>({
     host: variables.optional('AVISO_HOST', format.listenHost) ?? '127.0.0.1',
     httpPort: variables.optional('AVISO_HTTP_PORT', format.portOrAny) ?? 8080,
@@ -73,11 +74,10 @@ export function readSettings(
     databaseUrl: readDatabaseUrl(variables),
     adminKey: variables.required('AVISO_ADMIN_KEY', format.bearerKey),
     encryptionKeys: encryptionKeysOf(variables),
-    defaultProfile: variables.optional('AVISO_DEFAULT_PROFILE', profile) ?? 'standard',
+    ...readProfileSettings(variables, profileNames),
     profilesFile,
     sourcesFile: variables.optional('AVISO_SOURCES_FILE', format.path),
     schemaRegistry: readSchemaRegistrySettings(variables),
-    catalogues: OPTIONAL_CATALOGUES.filter((name) => catalogues.length === 0 || catalogues.includes(name)),
     strictScopes: variables.optional('AVISO_STRICT_SCOPES', format.oneOf(true, false)) ?? false,
     oauth: readOAuthSettings(variables),
     panel: readPanelSettings(variables),

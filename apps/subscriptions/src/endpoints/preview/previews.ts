@@ -1,6 +1,7 @@
+import type { Actor } from '@aviso/access';
 import { Clock } from '@aviso/clock';
-import { LIMITS, newId, type Realm, Refusal } from '@aviso/contracts';
-import { profileNamed, TEST_EVENT_TYPE } from '@aviso/endpoints';
+import { LIMITS, newId, Refusal } from '@aviso/contracts';
+import { defaultProfileOf, demandOffered, profileNamed, TEST_EVENT_TYPE } from '@aviso/endpoints';
 import { Profiles, templateFault } from '@aviso/profiles';
 import { cutMembers, readJson } from '@aviso/raw-json';
 import { readInput } from '@aviso/rest';
@@ -8,6 +9,7 @@ import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
 import { Catalogue } from '../../catalogue/catalogue';
 import { TenantSettings } from '../../tenant-settings/tenant-settings';
+import { EndpointQueries } from '../endpoint-queries';
 import { TEST_EVENT_DATA } from '../test-events';
 import { type BodyPreview, PreviewBody } from './shapes';
 
@@ -21,18 +23,19 @@ export class Previews {
     private readonly profiles: Profiles,
     private readonly catalogue: Catalogue,
     private readonly tenants: TenantSettings,
+    private readonly endpoints: EndpointQueries,
     private readonly clock: Clock,
   ) {}
 
   /** It takes the request's bytes, because parsing `data` and writing it again would change `168.00`. */
-  async write({ tenantId, environment }: Realm, bytes: Buffer): Promise<BodyPreview> {
+  async write(actor: Actor, bytes: Buffer): Promise<BodyPreview> {
+    const { tenantId, environment } = actor;
     const request = readInput(PreviewBody, bytes.length > 0 ? readJson(bytes) : {});
     const { template = null, chat = null } = request;
     const message = template === null ? undefined : templateFault(template, chat);
     if (message) throw Refusal.invalid([{ field: 'template', message }]);
 
-    const name = request.profile ?? (await this.tenants.get(tenantId)).default_profile;
-    const profile = profileNamed(this.profiles, name ?? this.settings.defaultProfile);
+    const profile = profileNamed(this.profiles, await this.profileFor(actor, request.profile));
     const type = request.type ?? TEST_EVENT_TYPE;
     const data = request.data ? dataOf(bytes) : await this.sampleOf(type);
     const nowMs = this.clock.nowMs();
@@ -51,6 +54,16 @@ export class Previews {
       '',
     );
     return { body: body.toString(), type, profile: profile.name };
+  }
+
+  private async profileFor(actor: Actor, asked: string | null | undefined): Promise<string> {
+    if (!asked) {
+      const { default_profile } = await this.tenants.get(actor.tenantId);
+      return defaultProfileOf(this.profiles, default_profile, this.settings.defaultProfile);
+    }
+    // The template of an endpoint can still be edited after its profile has been taken off offer.
+    if (!(await this.endpoints.hasProfile(actor, asked))) demandOffered(this.profiles, asked);
+    return asked;
   }
 
   private async sampleOf(type: string): Promise<Buffer> {
