@@ -1,9 +1,11 @@
 import { type ReactNode, useSyncExternalStore } from 'react';
-import { Link, Navigate, Route, Routes } from 'react-router';
+import { Link, Navigate, Outlet, Route, Routes, useSearchParams } from 'react-router';
 import { FailingPage } from './admin/failing-page';
 import { RejectedPage } from './admin/rejected-page';
 import { SourcesPage } from './admin/sources-page';
+import { StaffKeysPage } from './admin/staff-keys/staff-keys-page';
 import { TenantsPage } from './admin/tenants-page';
+import { withParams } from './api/client';
 import { CataloguePage } from './catalogue/catalogue-page';
 import { DeliveriesPage } from './deliveries/deliveries-page';
 import { DeliveryPage } from './deliveries/delivery-page';
@@ -31,7 +33,7 @@ export function App(): ReactNode {
 }
 
 function Pages(): ReactNode {
-  const { isAdmin, realm, may } = useSession();
+  const { realm, may } = useSession();
   const elsewhere = realm ? <NotFound /> : <ChooseTenant />;
   return (
     <Routes>
@@ -48,12 +50,14 @@ function Pages(): ReactNode {
             <Route path="endpoints/:id/edit" element={<EditEndpointPage />} />
             <Route path="deliveries" element={<DeliveriesPage />} />
             <Route path="deliveries/:id" element={<DeliveryPage />} />
-            <Route path="documents" element={<DocumentsPage />} />
-            <Route path="documents/report" element={<ReportPage />} />
+            <Route element={may('events:read') || !may('webhooks:read') ? <Outlet /> : <ToDeliveries />}>
+              <Route path="documents" element={<DocumentsPage />} />
+              <Route path="documents/report" element={<ReportPage />} />
+            </Route>
           </>
         )}
         <Route path="catalogue" element={<CataloguePage />} />
-        {isAdmin && !realm && (
+        {may('staff') && !realm && (
           <>
             <Route
               path="tenants"
@@ -66,7 +70,8 @@ function Pages(): ReactNode {
             />
             <Route path="failing" element={<FailingPage />} />
             <Route path="sources" element={<SourcesPage />} />
-            <Route path="rejected" element={<RejectedPage />} />
+            {may('staff:operate') && <Route path="rejected" element={<RejectedPage />} />}
+            {may('admin') && <Route path="staff-keys" element={<StaffKeysPage />} />}
           </>
         )}
         {!realm && <Route index element={elsewhere} />}
@@ -74,6 +79,12 @@ function Pages(): ReactNode {
       </Route>
     </Routes>
   );
+}
+
+/** A document's page shows payloads. Whoever may not read them is shown the document's deliveries instead. */
+function ToDeliveries(): ReactNode {
+  const [params] = useSearchParams();
+  return <Navigate to={withParams('/deliveries', { search: params.get('subject') })} replace />;
 }
 
 function NotFound(): ReactNode {

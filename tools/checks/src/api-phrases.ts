@@ -15,7 +15,7 @@ const WORDS_REFUSALS = /\bRefusal\b|Fault|\bfault\b|Rule\b|\bWarning\b|Doubt|Obs
 
 /** The panel never calls this code, or never shows its words as a refusal. */
 const OUT_OF_REACH = [
-  /\/(grpc|dialects|keys|generated|defining|yaml-file|feed)\/|\.grpc\.ts$|dte-documents/,
+  /\/(grpc|dialects|generated|defining|yaml-file|feed)\/|\.grpc\.ts$|dte-documents/,
   /^libs\/(verify|api\/client)\//,
   // The panel only reads the catalogue, and makes no links to itself.
   /^apps\/subscriptions\/src\/(panel\/|catalogue\/(?!warnings))|^libs\/domain\/catalogue\/src\/(plain\/|vet-schema)/,

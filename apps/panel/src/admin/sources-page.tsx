@@ -8,6 +8,7 @@ import { Page } from '../parts/page';
 import { Loaded, Notice, type Tone } from '../parts/states';
 import { type Column, Table } from '../parts/table';
 import { Badge, When } from '../parts/values';
+import { useSession } from '../session/session';
 import { SourceProblem } from './source-problem';
 
 type Source = Schemas['SourceView'];
@@ -120,14 +121,13 @@ function Oldest({ source: { waiting, waiting_since } }: { source: Source }): Rea
 }
 
 function Rejections({ name, rejected }: Source): ReactNode {
+  const mayRead = useSession().may('staff:operate');
   if (!rejected || (rejected.count === 0 && !rejected.is_exact)) return notKnown();
   if (!rejected.last_at) return count(0);
+  const total = (rejected.is_exact ? '' : say('At least ', 'Al menos ')) + count(rejected.count);
   return (
     <>
-      <Link to={withParams('/rejected', { search: `sources/${name}/` })}>
-        {!rejected.is_exact && say('At least ', 'Al menos ')}
-        {count(rejected.count)}
-      </Link>
+      {mayRead ? <Link to={withParams('/rejected', { search: `sources/${name}/` })}>{total}</Link> : total}
       <div>
         {say('the last ', 'el último ')}
         <When time={rejected.last_at} />

@@ -73,7 +73,7 @@ export function DeliveriesPage(): ReactNode {
     </Field>
   );
 
-  const recover = may('webhooks:write') && endpoints.length > 0 && (
+  const recover = may('webhooks:operate') && endpoints.length > 0 && (
     <button onClick={() => setRecovering(true)}>
       <History />
       {say('Recover missed events', 'Recuperar eventos perdidos')}

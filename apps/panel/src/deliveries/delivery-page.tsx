@@ -26,7 +26,7 @@ export function DeliveryPage(): ReactNode {
   const { listQuery = '' } = useWayBack();
   const isDeleted = known(useEndpoints())?.every((endpoint) => endpoint.id !== query.data?.endpoint_id);
 
-  const actions = query.data && !isDeleted && may('webhooks:write') && (
+  const actions = query.data && !isDeleted && may('webhooks:operate') && (
     <button className="primary" disabled={resend.isPending} onClick={() => resend.mutate()}>
       <RotateCw />
       {say('Resend', 'Reenviar')}

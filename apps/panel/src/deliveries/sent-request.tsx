@@ -15,7 +15,8 @@ export function SentRequest({
 }: {
   delivery: DeliveryDetail;
 }): ReactNode {
-  const mayRead = useSession().may('events:read');
+  const { may, role } = useSession();
+  const mayRead = may('events:read');
   const [chosen, choose] = useState<number>();
   const number = chosen ?? attempts.at(-1)?.number ?? 1;
   const hash = attempts.find((attempt) => attempt.number === number)?.body_sha256;
@@ -53,7 +54,7 @@ export function SentRequest({
         </Loaded>
       ) : (
         <p className="muted">
-          {say('Seeing it needs the scope events:read.', 'Para verla hace falta el permiso events:read.')}
+          {role ? say("Your role does not see the request, or the body of the receiver's answer.", 'Tu rol no ve la solicitud ni el cuerpo de la respuesta del receptor.') : say('Seeing it needs the scope events:read.', 'Para verla hace falta el permiso events:read.')}
         </p>
       )}
     </Section>

@@ -24,7 +24,7 @@ interface Props {
 
 export function EndpointForm({ onSaved, ...given }: Props): ReactNode {
   const navigate = useNavigate();
-  const { isAdmin } = useSession();
+  const isAdmin = useSession().may('admin');
   // Both are read again in the background. If the fields followed, that would pass for the user's edit.
   const [{ endpoint, eventTypes }] = useState(given);
   const [situation, noteChoices] = useSituation(endpoint, eventTypes);

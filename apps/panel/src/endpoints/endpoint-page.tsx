@@ -25,7 +25,7 @@ export function EndpointPage(): ReactNode {
   const { id = '' } = useParams();
   const query = useRead<Endpoint>(path`/v1/endpoints/${id}`);
   const { data: endpoint } = query;
-  const actions = useSession().may('webhooks:write') && endpoint && <Actions endpoint={endpoint} />;
+  const actions = useSession().may('webhooks:operate') && endpoint && <Actions endpoint={endpoint} />;
   return (
     <Page
       title={endpoint ? nameOf(endpoint) : 'Endpoint'}
@@ -61,15 +61,16 @@ function Gone({ id, failure }: { id: string; failure: ApiError }): ReactNode {
 }
 
 function Actions({ endpoint }: { endpoint: Endpoint }): ReactNode {
+  const mayEdit = useSession().may('webhooks:write');
   const test = useTestEvent(endpoint.id);
   const [isRecovering, setRecovering] = useState(false);
   const isDisabled = endpoint.status === 'disabled';
   return (
     <>
-      <Link className="button" to={`/endpoints/${endpoint.id}/edit`}>
+      {mayEdit && (<Link className="button" to={`/endpoints/${endpoint.id}/edit`}>
         <Pencil />
         {say('Edit', 'Editar')}
-      </Link>
+      </Link>)}
       <button disabled={isDisabled} onClick={() => setRecovering(true)}>
         <History />
         {say('Recover missed events', 'Recuperar eventos perdidos')}
@@ -86,7 +87,7 @@ function Actions({ endpoint }: { endpoint: Endpoint }): ReactNode {
 
 function Details({ endpoint }: { endpoint: Endpoint }): ReactNode {
   const { id, url, events: patterns } = endpoint;
-  const mayWrite = useSession().may('webhooks:write');
+  const mayOperate = useSession().may('webhooks:operate');
   const report = useHealth(id)(endpoint);
   const profile = useProfiles(endpoint.profile).find(({ name }) => name === endpoint.profile);
   const deliveries = useList<Delivery>('/v1/deliveries', { endpoint_id: id, limit: 8 }, 5_000);
@@ -124,7 +125,7 @@ function Details({ endpoint }: { endpoint: Endpoint }): ReactNode {
         <Changes endpoint={endpoint} />
         <div className="stack">
           {profile && <SecretSection endpoint={endpoint} profile={profile} />}
-          {mayWrite && <Lifecycle endpoint={endpoint} />}
+          {mayOperate && <Lifecycle endpoint={endpoint} />}
         </div>
       </div>
     </>

@@ -7,6 +7,7 @@ import { CloseButton, Dialog } from '../parts/dialog';
 import { nameOf } from '../parts/endpoint-name';
 import { Section } from '../parts/page';
 import { Failure } from '../parts/states';
+import { useSession } from '../session/session';
 
 export function EnableButton({ endpointId }: { endpointId: string }): ReactNode {
   const enable = useWrite((send) => send('PATCH', path`/v1/endpoints/${endpointId}`, { status: 'enabled' }));
@@ -22,6 +23,7 @@ export function EnableButton({ endpointId }: { endpointId: string }): ReactNode 
 
 export function Lifecycle({ endpoint }: { endpoint: Endpoint }): ReactNode {
   const navigate = useNavigate();
+  const mayDelete = useSession().may('webhooks:write');
   const [asking, ask] = useState<'disable' | 'delete'>();
   const url = path`/v1/endpoints/${endpoint.id}`;
   const act = useWrite(
@@ -40,13 +42,14 @@ export function Lifecycle({ endpoint }: { endpoint: Endpoint }): ReactNode {
     ),
   };
 
+  if (!mayDelete && endpoint.status === 'disabled' && !asking) return null;
   return (
     <Section title={say('Stop sending', 'Dejar de enviar')}>
       <div className="row">
         {endpoint.status === 'enabled' && <button onClick={() => ask('disable')}>{verbs.disable}</button>}
-        <button className="danger" onClick={() => ask('delete')}>
+        {mayDelete && (<button className="danger" onClick={() => ask('delete')}>
           {verbs.delete}
-        </button>
+        </button>)}
       </div>
       {asking && (
         <Dialog

@@ -18,6 +18,8 @@ function takeFocus(element: HTMLElement | null): void {
 
 interface Props {
   readonly secret: string | undefined;
+  /** What the secret is, unless it is an endpoint's. */
+  readonly label?: string;
   readonly canBeRevealed: boolean;
   readonly children?: ReactNode;
 }
@@ -26,7 +28,7 @@ interface Props {
  * The end of a dialog that may have a new secret to give. It takes the focus, and a secret that is shown only once must be
  * acknowledged, so that nothing dismisses it unread.
  */
-export function Handover({ secret, canBeRevealed, children }: Props): ReactNode {
+export function Handover({ secret, label, canBeRevealed, children }: Props): ReactNode {
   const [isCopied, setCopied] = useState(false);
   const isShownOnce = secret !== undefined && !isPublicKey(secret) && !canBeRevealed;
   const wouldLose = isShownOnce && !isCopied;
@@ -38,7 +40,7 @@ export function Handover({ secret, canBeRevealed, children }: Props): ReactNode 
         (isPublicKey(secret) ? (
           <PublicKey text={secret} />
         ) : (
-          <Code label={say('Signing secret', 'Secreto de firma')}>{secret}</Code>
+          <Code label={label ?? say('Signing secret', 'Secreto de firma')}>{secret}</Code>
         ))}
       {isShownOnce && (
         <>

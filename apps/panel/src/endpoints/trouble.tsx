@@ -47,7 +47,7 @@ function headlineOf({ endpoint, report: { health, stats } }: Props): string | un
 
 /** Says that an endpoint is failing or disabled, explains why, and says what it has missed. */
 export function Trouble({ endpoint, report }: Props): ReactNode {
-  const mayWrite = useSession().may('webhooks:write');
+  const mayOperate = useSession().may('webhooks:operate');
   const headline = headlineOf({ endpoint, report });
   const failure = report.stats?.last_failure;
   const isFaltering = report.health === 'faltering';
@@ -74,7 +74,7 @@ export function Trouble({ endpoint, report }: Props): ReactNode {
               )}
             </p>
           )}
-          {mayWrite && endpoint.status === 'disabled' && <EnableButton endpointId={endpoint.id} />}
+          {mayOperate && endpoint.status === 'disabled' && <EnableButton endpointId={endpoint.id} />}
         </Notice>
       )}
       <MissedNotice endpointId={endpoint.id} />

@@ -73,7 +73,7 @@ interface MissedAtProps {
 }
 
 function MissedAt({ missed, endpoint, isNamed, onRecover }: MissedAtProps): ReactNode {
-  const mayWrite = useSession().may('webhooks:write');
+  const mayOperate = useSession().may('webhooks:operate');
   const { endpoint_id: id } = missed;
   return (
     <div className="missed">
@@ -94,7 +94,7 @@ function MissedAt({ missed, endpoint, isNamed, onRecover }: MissedAtProps): Reac
               ? say('Enable the endpoint, and then recover them.', 'Activa el endpoint y luego recupéralos.')
               : say('They are sent only if you recover them.', 'Solo se envían si los recuperas.')}
           </p>
-          {mayWrite && endpoint?.status === 'enabled' && (
+          {mayOperate && endpoint?.status === 'enabled' && (
             <button onClick={onRecover}>{say('Recover them…', 'Recuperarlos…')}</button>
           )}
         </>

@@ -7,7 +7,7 @@ import { Loading } from '../parts/states';
 import { addressOf, isSameRealm, type Realm } from '../address/address';
 import { Unavailable, WrongRealm } from './obstacles';
 import { currentPage, place, settleAt } from '../address/place';
-import { SessionContext, type Viewer } from './session';
+import { SessionContext, type Visitor } from './session';
 import { SignIn } from './sign-in';
 
 type Caller = Schemas['CallerView'];
@@ -31,9 +31,9 @@ function realmOf(caller: Caller | undefined): Realm | undefined {
 function Identified({ token, children }: { token: string; children: ReactNode }): ReactNode {
   const realm = useSyncExternalStore(place.subscribe, place.get);
   const { data: caller, error, refetch } = useRead<Caller>('/v1/me', () => false);
-  const isAdmin = caller?.kind === 'admin';
+  const isStaff = Boolean(caller?.role);
   const visited = useRead<Schemas['TenantView']>(
-    isAdmin && realm !== undefined && path`/v1/tenants/${realm.tenantId}`,
+    isStaff && realm !== undefined && path`/v1/tenants/${realm.tenantId}`,
     () => false,
   );
   const own = realmOf(caller);
@@ -55,11 +55,13 @@ function Identified({ token, children }: { token: string; children: ReactNode })
   if (own && realm && !isSameRealm(own, realm))
     return <WrongRealm asked={realm} own={own} ownName={caller.tenant_name} />;
 
-  const session: Viewer = {
-    isAdmin,
+  const session: Visitor = {
+    id: caller.id,
+    name: caller.name,
+    role: caller.role,
     realm,
-    tenantName: isAdmin ? (visited.data?.name ?? null) : caller.tenant_name,
-    may: (scope) => caller.scopes.includes(scope),
+    tenantName: isStaff ? (visited.data?.name ?? null) : caller.tenant_name,
+    may: (permission) => caller.permissions.includes(permission),
   };
   return (
     <SessionContext value={session}>

@@ -5,6 +5,7 @@ import {
   FileText,
   FileX,
   Import,
+  KeyRound,
   type LucideIcon,
   Send,
   TriangleAlert,
@@ -23,7 +24,7 @@ import { TopBar } from './top-bar';
 type Place = [to: string, icon: LucideIcon, label: string, isOpen: unknown];
 
 export function Shell(): ReactNode {
-  const { isAdmin, realm, may } = useSession();
+  const { realm, may } = useSession();
   const main = useRef<HTMLElement>(null);
   const { pathname, key } = useLocation();
   // A new page starts at its top, for the keyboard too. The first one is left as the browser opened it.
@@ -42,10 +43,11 @@ export function Shell(): ReactNode {
     ['/catalogue', BookOpen, say('Event types', 'Tipos de evento'), true],
   ];
   const adminPlaces: Place[] = [
-    ['/tenants', Building2, say('Tenants', 'Clientes'), isAdmin],
-    ['/failing', TriangleAlert, say('Failing endpoints', 'Endpoints con fallos'), isAdmin],
-    ['/sources', Import, say('Sources', 'Fuentes'), isAdmin],
-    ['/rejected', FileX, say('Rejected records', 'Registros rechazados'), isAdmin],
+    ['/tenants', Building2, say('Tenants', 'Clientes'), may('staff')],
+    ['/failing', TriangleAlert, say('Failing endpoints', 'Endpoints con fallos'), may('staff')],
+    ['/sources', Import, say('Sources', 'Fuentes'), may('staff')],
+    ['/rejected', FileX, say('Rejected records', 'Registros rechazados'), may('staff:operate')],
+    ['/staff-keys', KeyRound, say('Staff keys', 'Claves del personal'), may('admin')],
   ];
 
   return (

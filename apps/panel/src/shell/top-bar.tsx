@@ -7,6 +7,7 @@ import { RealmLink } from '../parts/realm-link';
 import { addressOf } from '../address/address';
 import { environmentName } from '../session/doorway';
 import { settleAt } from '../address/place';
+import { roleName } from '../session/roles';
 import { useSession } from '../session/session';
 
 /** Whoever signs in next at this tab may be another tenant, so the address is left too. */
@@ -17,7 +18,7 @@ function signOut(): void {
 
 /** Keeps the tenant and environment in sight on every page, so that nobody mistakes live for test. */
 export function TopBar(): ReactNode {
-  const { isAdmin, realm, tenantName } = useSession();
+  const { may, realm, tenantName } = useSession();
   const isLive = realm?.environment === 'live';
   const signOutLabel = say('Sign out', 'Cerrar sesión');
   return (
@@ -30,10 +31,10 @@ export function TopBar(): ReactNode {
           </strong>
         )}
         <span className="tenant" title={realm?.tenantId}>
-          {realm ? tenantName || realm.tenantId : say('Administration', 'Administración')}
+          {realm ? tenantName || realm.tenantId : may('admin') ? say('Administration', 'Administración') : say('All tenants', 'Todos los clientes')}
         </span>
       </div>
-      {realm && isAdmin && (
+      {realm && may('staff') && (
         <div className="visit">
           <RealmLink realm={{ ...realm, environment: isLive ? 'test' : 'live' }}>
             {isLive ? say('See test', 'Ver pruebas') : say('See live', 'Ver producción')}
@@ -41,11 +42,24 @@ export function TopBar(): ReactNode {
           <a href={addressOf(undefined, '/tenants')}>{say('Leave tenant', 'Dejar cliente')}</a>
         </div>
       )}
+      <SignedIn />
       <Preferences>
         <button className="quiet" aria-label={signOutLabel} title={signOutLabel} onClick={signOut}>
           <LogOut />
         </button>
       </Preferences>
+    </div>
+  );
+}
+
+/** Says under whose name changes are recorded, and with which role. The admin key has no name. */
+function SignedIn(): ReactNode {
+  const { id, name, role } = useSession();
+  if (id === 'admin' || !(name ?? role)) return null;
+  return (
+    <div className="signed-in">
+      <span className="name">{name}</span>
+      {role && <span className="badge plain">{roleName(role)}</span>}
     </div>
   );
 }

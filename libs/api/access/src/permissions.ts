@@ -57,13 +57,20 @@ export function may(caller: Caller, permission: Permission): boolean {
 
 export function demand(caller: Caller, permission: Permission): void {
   if (may(caller, permission)) return;
+  throw new Refusal('forbidden', 'forbidden', `This needs ${lackOf(caller, permission)}.`);
+}
+
+/**
+ * Whether the caller has a role that lacks the permission, or came by a panel link that such a role made. Use it for what
+ * a tenant's credential is shown whatever its scopes, and some of the staff are not.
+ */
+export function isBarredByRole(caller: Caller, permission: Permission): boolean {
   const role = roleOf(caller);
-  if (role && !rolesWith(permission).includes(role)) {
-    const roles = rolesWith(permission).join(' or ');
-    throw new Refusal('forbidden', 'forbidden', `This needs the role ${roles}.`);
-  }
-  const { otherwise } = REQUIREMENTS[permission];
-  const needed =
-    { admin: 'the admin key', tenant: "a tenant's key" }[otherwise as string] ?? `the scope ${otherwise}`;
-  throw new Refusal('forbidden', 'forbidden', `This needs ${needed}.`);
+  return role !== null && !rolesWith(permission).includes(role);
+}
+
+function lackOf(caller: Caller, permission: Permission): string {
+  const { role, otherwise } = REQUIREMENTS[permission];
+  if (isBarredByRole(caller, permission)) return role === 'admin' ? 'the role admin' : 'the role support or admin';
+  return { admin: 'the admin key', tenant: "a tenant's key" }[otherwise as string] ?? `the scope ${otherwise}`;
 }

@@ -44,6 +44,10 @@ export const LABELS: Readonly<Record<EndpointField, string> & Record<string, str
   until: 'Hasta',
   search: 'Buscar',
 
+  name: 'Nombre',
+  role: 'Rol',
+  expires_at: 'Vence',
+
   key: 'Clave',
   value: 'Valor',
   body: 'Contenido',

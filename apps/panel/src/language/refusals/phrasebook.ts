@@ -1,6 +1,7 @@
 import { ACCESS } from './access';
 import { CHOOSING } from './choosing';
 import { DESTINATIONS } from './destinations';
+import { KEYS } from './keys';
 import { RECORDS } from './records';
 import { REQUESTS } from './requests';
 import { SENDING } from './sending';
@@ -26,6 +27,7 @@ export const PHRASEBOOK: Readonly<Record<string, string>> = {
   ...SENDING,
   ...REQUESTS,
   ...RECORDS,
+  ...KEYS,
 };
 
 export const SLOT = /<([+?]?)(\w+)>/g;

@@ -34,6 +34,8 @@ export const REQUESTS = {
   'give an endpoint its id or secret': 'asignar el id o el secreto de un endpoint',
   "change an endpoint's profile": 'cambiar el formato de un endpoint',
   'This needs <+right>.': 'Para esto se necesita <right>.',
+  'the role admin': 'el rol Administración',
+  'the role support or admin': 'el rol Soporte o Administración',
   'the admin key': 'la clave de administración',
   "a tenant's key": 'la clave de un cliente',
   'the scope <scope>': 'el permiso <scope>',
