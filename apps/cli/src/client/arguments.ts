@@ -28,6 +28,20 @@ export function parseTime(text: string): string {
   );
 }
 
+/** Gives a coming time in RFC 3339. A date means its end, so that a key still works on the day that was named. */
+export function parseExpiry(text: string): string {
+  const isDate = parseTimeMs(`${text.trim()}T00:00:00Z`) !== undefined;
+  const time = new Date(
+    isDate
+      ? `${text.trim()}T23:59:59.999`
+      : (parseTimeMs(text) ?? Date.now() + (parseDurationMs(text) ?? NaN)),
+  );
+  if (time.getTime() > Date.now()) return time.toISOString();
+  throw new InvalidArgumentError(
+    'It must be in the future: so long from now (12h, 90d), a date (2030-10-12), or a time with its offset (2030-10-12T10:15:00-06:00).',
+  );
+}
+
 /** Refuses an empty value, as an unset shell variable gives. It would otherwise turn a filter off unnoticed. */
 export function parseFilled(text: string): string {
   if (text.trim() !== '') return text;

@@ -100,10 +100,10 @@ function asksForRealm({ tenant, environment }: ClientOptions, role: Role): boole
  */
 async function checkRealm(client: AvisoClient, { tenant, environment }: ClientOptions): Promise<void> {
   const own = await client.request('GET /v1/me');
-  if (own.kind === 'admin') return;
+  if (own.kind !== 'tenant') return;
   if ((tenant ?? own.tenant_id) !== own.tenant_id || (environment ?? own.environment) !== own.environment)
     throw new UsageError(
-      `This key is of ${own.tenant_id} (${own.environment}). Only the admin key can act for another --tenant or --environment.`,
+      `This key is of ${own.tenant_id} (${own.environment}). Only the admin key or a staff key can act for another --tenant or --environment.`,
     );
 }
 

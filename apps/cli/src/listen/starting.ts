@@ -64,8 +64,8 @@ async function identify(options: ClientOptions, signal: AbortSignal): Promise<[A
   const tenant_id = own?.tenant_id ?? actFor?.tenant;
   const environment = own?.environment ?? actFor?.environment;
   if (tenant_id && environment) return [client, { url: addressOf(options), tenant_id, environment }];
-  throw own?.kind === 'admin'
-    ? new UsageError('With the admin key, give --tenant.')
+  throw own?.kind === 'admin' || own?.kind === 'staff'
+    ? new UsageError('With the admin key or a staff key, give --tenant.')
     : new Error("The answer is not Aviso's. Is --url right?");
 }
 
