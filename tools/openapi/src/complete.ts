@@ -44,7 +44,9 @@ export function complete(document: OpenAPIObject): OpenAPIObject {
 
 function completeOperation(operation: Operation, schemas: Record<string, SchemaObject>): void {
   const permission = operation['x-permission'];
-  operation.description = `Needs ${NEEDS[permission] ?? `the scope \`${permission}\``}.`;
+  const roles = operation['x-roles']?.map((role) => `\`${role}\``).join(', ');
+  const forStaff = roles ? ` Roles that may: ${roles}.` : '';
+  operation.description = `Needs ${NEEDS[permission] ?? `the scope \`${permission}\``}.${forStaff}`;
   operation.security = permission === 'public' ? [] : [{ bearer: [] }];
 
   const request = operation.requestBody?.content['application/json'];

@@ -40,6 +40,7 @@ export interface Operation {
   requestBody?: { content: Record<string, Media> };
   responses: Record<string, Response>;
   'x-permission': string;
+  'x-roles'?: string[];
   'x-acts-for-tenant'?: true;
   'x-refuses'?: string[];
 }

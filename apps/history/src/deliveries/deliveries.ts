@@ -1,4 +1,4 @@
-import { type Actor, may } from '@aviso/access';
+import { type Actor, isBarredByRole, may } from '@aviso/access';
 import { Refusal, type Wake } from '@aviso/contracts';
 import { readEndpointForSending } from '@aviso/directory';
 import { type AttemptFacts, entryOf } from '@aviso/evidence';
@@ -45,7 +45,10 @@ export class Deliveries {
     const attempts = await readAttempts(this.database, feed.id, delivery);
     const mayReadData = may(actor.caller, 'events:read');
     const event = mayReadData ? await findEvent(this.database, feed.id, delivery.event_id) : undefined;
-    return { ...delivery, attempts: attempts.map(toAttemptView), data: event && new RawJson(event.data) };
+    // A receiver often quotes the payload in its answer.
+    const hidden = isBarredByRole(actor.caller, 'events:read') && { response_excerpt: null };
+    const views = attempts.map((attempt) => ({ ...toAttemptView(attempt), ...hidden }));
+    return { ...delivery, attempts: views, data: event && new RawJson(event.data) };
   }
 
   async resend(actor: Actor, id: string, request?: KeyedRequest): Promise<ResendView> {

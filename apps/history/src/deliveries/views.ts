@@ -44,7 +44,7 @@ export class AttemptView {
   @ApiProperty({
     type: String,
     nullable,
-    description: "The first 4 KiB of the response's body, or a broker's receipt.",
+    description: "The first 4 KiB of the response's body, or a broker's receipt. Null for the role `viewer`.",
   })
   response_excerpt!: string | null;
   @ApiProperty({

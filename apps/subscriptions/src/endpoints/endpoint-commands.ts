@@ -10,6 +10,7 @@ import {
   profileNamed,
   revisedSettings,
   type Settled,
+  withOpenUrls,
 } from '@aviso/endpoints';
 import { Database, type UnitOfWork } from '@aviso/postgres';
 import { Idempotency, type KeyedRequest, type KeptResult } from '@aviso/idempotency';
@@ -59,9 +60,12 @@ export class EndpointCommands {
     actor: Actor,
     id: string,
     request: EditEndpoint,
-    { keyed, versions }: Safeguards = {},
+    { keyed: given, versions }: Safeguards = {},
   ): Promise<SavedEndpoint> {
     if (!setsOnlyStatus(request)) demand(actor.caller, 'webhooks:write');
+    const mayWrite = may(actor.caller, 'webhooks:write');
+    // A writer's kept answer holds the whole URL, so support must not get it by using the same idempotency key.
+    const keyed = given && !mayWrite ? { ...given, route: `${given.route} (status)` } : given;
     const earlier = await this.idempotency.recall<SavedEndpoint>(keyed, actor);
     if (earlier) return earlier;
 
@@ -80,7 +84,8 @@ export class EndpointCommands {
       }
       const warnings = await this.catalogue.warnAbout(unit, actor, stream.endpoint, request);
       const newSecret = needsRoll && { secret: presentSecret(this.vault, stream.endpoint) };
-      const view = presentEndpoint(this.vault, stream, this.clock.nowMs());
+      const whole = presentEndpoint(this.vault, stream, this.clock.nowMs());
+      const view = mayWrite ? whole : withOpenUrls(whole, stream.endpoint);
       return { answer: { ...view, ...newSecret, warnings }, resourceId: id };
     });
     return this.afterSaving(edited);

@@ -1,7 +1,7 @@
-import { type Actor, may } from '@aviso/access';
+import { type Actor, isBarredByRole, may } from '@aviso/access';
 import { Clock } from '@aviso/clock';
 import { type Realm, Refusal } from '@aviso/contracts';
-import { withoutTokenQuery } from '@aviso/endpoints';
+import { withOpenUrls } from '@aviso/endpoints';
 import { Database } from '@aviso/postgres';
 import { type PageQuery, pageSize, readCursor, toPage } from '@aviso/rest';
 import { Settings } from '@aviso/settings';
@@ -71,8 +71,10 @@ export class EndpointQueries {
     // A row from before the column existed has no version.
     const version = row.version ?? (await readSnapshot(this.database, row.id)).changedVersion;
     const view = presentEndpoint(this.vault, { endpoint: fromEndpointRow(row), version }, this.clock.nowMs());
-    const seesQuery = !this.settings.strictScopes || may(caller, 'webhooks:write');
-    return seesQuery ? view : { ...withoutTokenQuery(view), url: row.url_without_query };
+    const hidesQuery = this.settings.strictScopes
+      ? !may(caller, 'webhooks:write')
+      : isBarredByRole(caller, 'webhooks:write');
+    return hidesQuery ? withOpenUrls(view, row) : view;
   }
 
   private async find(realm: Realm, id: string): Promise<EndpointRow> {

@@ -31,6 +31,15 @@ export function revisedAddress(
   };
 }
 
+/** An endpoint as it is shown to whoever may read no secret: without what in its URLs can be a credential. */
+export function withOpenUrls<Shown extends { readonly oauth2?: OAuth2Client | null; readonly chat: string | null }>(
+  shown: Shown,
+  { url_without_query: url }: Address,
+): Shown & { url: string } {
+  // A chat endpoint that an earlier release saved still has its path in the column.
+  return { ...withoutTokenQuery(shown), url: shown.chat ? openPartOf(url, true) : url };
+}
+
 /** The query of a token server's URL may hold a credential too, and is hidden wherever the endpoint's own is. */
 export function withoutTokenQuery<Shown extends { readonly oauth2?: OAuth2Client | null }>(
   shown: Shown,

@@ -1,4 +1,4 @@
-export { type Address, HIDDEN_PATH, sealAddress, withoutTokenQuery } from './address';
+export { type Address, HIDDEN_PATH, sealAddress, withOpenUrls } from './address';
 export { type CertificateSummary, SUMMARY_SCHEMA } from './certificates/summary';
 export { detailsOfChange, headersChangedBy } from './changes';
 export type { EndpointCommand } from './commands';
