@@ -35,6 +35,7 @@ const DELIVERY = {
   endpoint_id: ENDPOINT_ID,
   type: FACT.type,
   subject: FACT.subject,
+  origin_tenant_id: null,
   status: 'delivered',
   reason: null,
   attempt_count: 1,
@@ -103,8 +104,10 @@ const FEED_EVENT = {
   occurred_at: TIME,
   accepted_at: TIME,
   idempotency_key: null,
+  origin_tenant_id: null,
+  origin_event_id: null,
 };
-const SUBJECT = { id: EVENT_ID, ...FACT, occurred_at: TIME };
+const SUBJECT = { id: EVENT_ID, ...FACT, origin_tenant_id: null, occurred_at: TIME };
 const FIGURES = {
   pending: 1,
   delivered: 99,
@@ -273,6 +276,7 @@ const EXAMPLES: Record<string, object> = {
     id: EVENT_ID,
     type: FACT.type,
     subject: FACT.subject,
+    origin_tenant_id: null,
     occurred_at: TIME,
     accepted_at: TIME,
     deliver: true,

@@ -42,6 +42,7 @@ const PROBLEMS: Record<string, [status: number, meaning: string]> = {
   id_taken: [409, 'The id belongs to another endpoint.'],
   key_taken: [409, 'The key is already in use.'],
   endpoint_disabled: [409, 'The endpoint is disabled.'],
+  ambiguous_subject: [409, "Several of a partner's taxpayers have a document with this subject."],
   body_mismatch: [409, 'What is stored no longer gives the body whose hash the attempt recorded.'],
   endpoint_deleted: [409, 'The endpoint has been deleted.'],
   too_many_endpoints: [409, 'The tenant has as many endpoints as it may.'],

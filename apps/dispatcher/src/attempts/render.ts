@@ -1,4 +1,4 @@
-import { isContentType } from '@aviso/contracts';
+import { isContentType, ORIGIN_HEADER } from '@aviso/contracts';
 import type { EndpointForSending } from '@aviso/directory';
 import { type CustomHeaders, HIDDEN_PATH, openOption } from '@aviso/endpoints';
 import type { AttemptContext } from '@aviso/evidence';
@@ -22,9 +22,19 @@ export function renderMessage(
   vault: Vault,
 ): Message & RenderedRequest {
   const { eventId: id, type, environment, subject, occurredAtMs, data, attemptNumber, sequence } = delivery;
+  const { originTenantId } = delivery;
   const { sealed_secret, sealed_previous_secret, template_json, chat } = endpoint;
   const { headers, body, signature } = profile.render({
-    event: { id, type, tenantId: endpoint.tenant_id, environment, subject, occurredAtMs, data },
+    event: {
+      id,
+      type,
+      tenantId: endpoint.tenant_id,
+      originTenantId,
+      environment,
+      subject,
+      occurredAtMs,
+      data,
+    },
     attemptNumber,
     sentAtMs,
     sequence,
@@ -35,7 +45,8 @@ export function renderMessage(
   const customHeaders = openOption(vault, endpoint, 'headers');
   return {
     id: delivery.deliveryUuid,
-    key: subject,
+    // A compacted topic would otherwise keep only one of two taxpayers' documents with the same subject.
+    key: subject && originTenantId ? `${originTenantId}/${subject}` : subject,
     headers: customHeaders ? besideCustom(headers, customHeaders) : headers,
     body,
     signature,
@@ -44,10 +55,11 @@ export function renderMessage(
 
 /**
  * Adds an endpoint's custom headers to Aviso's own. A custom header may have been saved before Aviso sent one of that name.
- * It is then left out, in whatever letter case it is written, or the receiver would get both values joined.
+ * It is then left out, in whatever letter case it is written, or the receiver would get both values joined. One that
+ * names an origin is left out even of the tenant's own events, which it would pass off as a taxpayer's.
  */
 function besideCustom(own: Headers, custom: CustomHeaders): Headers {
-  const ownNames = new Set(Object.keys(own).map((name) => name.toLowerCase()));
+  const ownNames = new Set([...Object.keys(own), ORIGIN_HEADER].map((name) => name.toLowerCase()));
   const others = Object.entries(custom).filter(([name]) => !ownNames.has(name.toLowerCase()));
   return { ...Object.fromEntries(others), ...own, ...contentTypeWithCharset(own, custom) };
 }

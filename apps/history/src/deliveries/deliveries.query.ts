@@ -1,7 +1,8 @@
-import { DELIVERY_ID, LIMITS, oneOfRule, textRule } from '@aviso/contracts';
+import { DELIVERY_ID, LIMITS, oneOfRule, type Realm, textRule } from '@aviso/contracts';
 import { DELIVERY_STATUSES, type DeliveryFilter, type DeliveryStatus } from '@aviso/ledger-history';
 import { eventTypeFault } from '@aviso/patterns';
 import { OptionalField, PageQuery, queryTimeMs, queryTimeRule, readCursor } from '@aviso/rest';
+import { OriginField, originFilter } from '../origins';
 
 export class DeliveriesQuery extends PageQuery {
   @OptionalField(textRule(64))
@@ -16,6 +17,9 @@ export class DeliveriesQuery extends PageQuery {
   @OptionalField(textRule(LIMITS.subjectLength))
   subject?: string;
 
+  @OriginField()
+  origin_tenant_id?: string;
+
   @OptionalField(eventTypeFault, { description: 'An exact event type.' })
   type?: string;
 
@@ -29,12 +33,13 @@ export class DeliveriesQuery extends PageQuery {
   until?: string;
 }
 
-export function toFilter(query: DeliveriesQuery): DeliveryFilter {
+export function toFilter(realm: Realm, query: DeliveriesQuery): DeliveryFilter {
   return {
     id: query.id,
     endpointId: query.endpoint_id,
     eventId: query.event_id,
     subject: query.subject,
+    originTenantId: originFilter(realm, query.origin_tenant_id),
     type: query.type,
     status: query.status,
     sinceMs: queryTimeMs(query.since),

@@ -32,7 +32,7 @@ export class Deliveries {
   async list(actor: Actor, query: DeliveriesQuery): Promise<DeliveryPage> {
     const size = pageSize(query);
     return toPage(
-      await listDeliveries(this.database.planned, actor, toFilter(query), size + 1),
+      await listDeliveries(this.database.planned, actor, toFilter(actor, query), size + 1),
       size,
       ({ id }) => id,
     );

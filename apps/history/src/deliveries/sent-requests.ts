@@ -21,9 +21,9 @@ export class SentRequests {
     const attempt = feed && (await findSentAttempt(this.database, feed.id, deliveryId, Number(number)));
     if (!feed || !attempt) throw Refusal.notFound('attempt');
 
-    const { eventId: id, type, subject, occurredAtMs, data } = attempt;
+    const { eventId: id, type, subject, originTenantId, occurredAtMs, data } = attempt;
     const { tenantId, environment } = feed;
-    const event = { id, type, tenantId, environment, subject, occurredAtMs, data };
+    const event = { id, type, tenantId, originTenantId, environment, subject, occurredAtMs, data };
     const exact = attempt.bodySha256 !== null;
     const { headers, body } = exact
       ? provenRequest(attempt, event)

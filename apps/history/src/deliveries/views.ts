@@ -3,6 +3,7 @@ import { type Delivery, DELIVERY_STATUSES, type DeliveryStatus } from '@aviso/le
 import type { RawJson } from '@aviso/raw-json';
 import { PageOf } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
+import { OriginProperty } from '../origins';
 
 const nullable = true;
 
@@ -12,6 +13,7 @@ export class DeliveryView implements Delivery {
   @ApiProperty() endpoint_id!: string;
   @ApiProperty() type!: string;
   @ApiProperty({ type: String, nullable }) subject!: string | null;
+  @OriginProperty() origin_tenant_id!: string | null;
   @ApiProperty({ type: String, enum: DELIVERY_STATUSES }) status!: DeliveryStatus;
   @ApiProperty({ type: String, enum: FAILURE_REASONS, nullable }) reason!: FailureReason | null;
   @ApiProperty({ type: 'integer' }) attempt_count!: number;

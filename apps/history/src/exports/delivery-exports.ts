@@ -40,7 +40,7 @@ export class DeliveryExports {
     const file = {
       name: `deliveries-${actor.tenantId.replaceAll(':', '_')}-${actor.environment}.${format.extension}`,
       mediaType: format.mediaType,
-      chunks: chunksOf(this.pages(actor, toFilter(query), signal), format),
+      chunks: chunksOf(this.pages(actor, toFilter(actor, query), signal), format),
     };
     void sendFile(reply, file, signal).finally(close);
   }

@@ -86,6 +86,8 @@ function present({ tenantId, environment }: Realm, event: StoredEvent): FeedEven
     occurred_at: event.occurredAt,
     accepted_at: event.acceptedAt,
     idempotency_key: event.idempotencyKey,
+    origin_tenant_id: event.originTenantId,
+    origin_event_id: event.originEventId,
     data: new RawJson(event.data),
   };
 }

@@ -3,6 +3,7 @@ import { patternFault } from '@aviso/patterns';
 import type { RawJson } from '@aviso/raw-json';
 import { OptionalField, PageQuery, queryTimeRule } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
+import { OriginProperty } from '../origins';
 
 const nullable = true;
 
@@ -42,6 +43,9 @@ export class FeedEvent {
   @ApiProperty() occurred_at!: Date;
   @ApiProperty() accepted_at!: Date;
   @ApiProperty({ type: String, nullable }) idempotency_key!: string | null;
+  @OriginProperty() origin_tenant_id!: string | null;
+  @ApiProperty({ type: String, nullable, description: "The id that the event has in that taxpayer's feed." })
+  origin_event_id!: string | null;
   @ApiProperty({ type: Object, description: 'Byte for byte as published.' }) data!: RawJson;
 }
 

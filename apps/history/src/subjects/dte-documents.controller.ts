@@ -2,7 +2,15 @@ import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
 import { LIMITS, type Rule, textRule } from '@aviso/contracts';
 import type { SubjectFilter } from '@aviso/ledger-history';
 import { RawJson } from '@aviso/raw-json';
-import { Answers, Dialect, IgnoresUnknownFields, OptionalField, queryTimeMs, queryTimeRule, readCursor } from '@aviso/rest';
+import {
+  Answers,
+  Dialect,
+  IgnoresUnknownFields,
+  OptionalField,
+  queryTimeMs,
+  queryTimeRule,
+  readCursor,
+} from '@aviso/rest';
 import { Controller, Get, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Subjects } from './subjects';
@@ -75,6 +83,6 @@ export class DteDocumentsController {
 /** Where the list starts. Every subject sorts after the empty string, so those at exactly `desde` are included. */
 function startOf(query: DocumentosQuery): SubjectFilter['after'] {
   const cursor = readCursor(query, CURSOR);
-  if (!cursor) return { occurredAtMs: queryTimeMs(query.desde && asTime(query.desde)), subject: '' };
-  return { occurredAtMs: parseInt(cursor), subject: cursor.slice(cursor.indexOf(':') + 1) };
+  if (!cursor) return { occurredAtMs: queryTimeMs(query.desde && asTime(query.desde)), key: '' };
+  return { occurredAtMs: parseInt(cursor), key: cursor.slice(cursor.indexOf(':') + 1) };
 }

@@ -1,7 +1,8 @@
 import { type Actor, CurrentActor, Requires } from '@aviso/access';
 import { RawJson } from '@aviso/raw-json';
-import { Answers, Dialect } from '@aviso/rest';
-import { Controller, Get, Param } from '@nestjs/common';
+import { Answers, Refuses, Dialect } from '@aviso/rest';
+import { Controller, Get, Param, Query } from '@nestjs/common';
+import { OriginQuery } from '../origins';
 import { Subjects } from './subjects';
 
 @Dialect('sudte')
@@ -14,7 +15,12 @@ export class SudteDocumentsController {
   @Answers(200, "Read a document's latest data", {
     schema: { type: 'object', example: { id: 'doc_57', status: 'processed', total: '168.00' } },
   })
-  async read(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<RawJson> {
-    return new RawJson((await this.subjects.find(actor, id)).data);
+  @Refuses('ambiguous_subject')
+  async read(
+    @CurrentActor() actor: Actor,
+    @Param('id') id: string,
+    @Query() query: OriginQuery,
+  ): Promise<RawJson> {
+    return new RawJson((await this.subjects.find(actor, id, query.origin_tenant_id)).data);
   }
 }

@@ -2,6 +2,7 @@ import { LIMITS, textRule } from '@aviso/contracts';
 import { OptionalField, PageOf, PageQuery } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
 import { DeliveryView } from '../deliveries/views';
+import { OriginField, OriginProperty } from '../origins';
 import { type Unsent, UNSENT_REASONS, type UnsentReason } from './unsent';
 
 export class TimelineQuery extends PageQuery {
@@ -10,6 +11,9 @@ export class TimelineQuery extends PageQuery {
 
   @OptionalField(textRule(68))
   event_id?: string;
+
+  @OriginField()
+  origin_tenant_id?: string;
 }
 
 export class UnsentView implements Unsent {
@@ -21,6 +25,7 @@ export class TimelineEvent {
   @ApiProperty() id!: string;
   @ApiProperty() type!: string;
   @ApiProperty({ type: String, nullable: true }) subject!: string | null;
+  @OriginProperty() origin_tenant_id!: string | null;
   @ApiProperty() occurred_at!: Date;
   @ApiProperty() accepted_at!: Date;
   @ApiProperty({ description: 'False if it only recorded a state.' }) deliver!: boolean;

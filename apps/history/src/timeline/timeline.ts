@@ -7,6 +7,7 @@ import { Database } from '@aviso/postgres';
 import { mapPage, pageSize, readCursor, toPage } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
 import { demandReader } from '../demand-reader';
+import { originFilter } from '../origins';
 import type { TimelineEvent, TimelinePage, TimelineQuery } from './shapes';
 import { explainUnsent } from './unsent';
 
@@ -34,7 +35,7 @@ export class Timeline {
     const rows = await listOccurrences(
       this.database.planned,
       feed.id,
-      { subject, eventId, before },
+      { subject, eventId, originTenantId: originFilter(actor, query.origin_tenant_id), before },
       size + 1,
     );
     const page = toPage(rows, size, (last) => `${last.occurredAtMs}:${last.position}`);
@@ -66,7 +67,15 @@ export class Timeline {
   }
 }
 
-function present({ id, kind, type, subject, occurredAtMs, acceptedAt }: Occurrence): TimelineEvent {
+function present({
+  id,
+  kind,
+  type,
+  subject,
+  originTenantId,
+  occurredAtMs,
+  acceptedAt,
+}: Occurrence): TimelineEvent {
   const times = { occurred_at: new Date(occurredAtMs), accepted_at: acceptedAt };
-  return { id, type, subject, ...times, deliver: kind !== 'silent' };
+  return { id, type, subject, origin_tenant_id: originTenantId, ...times, deliver: kind !== 'silent' };
 }

@@ -3,9 +3,12 @@ const MAX_BYTES = 8 * 1024;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const PRINTABLE_ASCII = /^[ -~]*$/;
 
+/** On a partner's copy of an event, it names the taxpayer that the event belongs to. */
+export const ORIGIN_HEADER = 'Aviso-Origin-Tenant';
+
 /** Headers that frame the message, steer the connection, or are Aviso's own whatever the profile. */
 const RESERVED =
-  /^(host|content-.*|transfer-encoding|te|trailer|connection|keep-alive|proxy-.*|expect|upgrade|http2-settings|aviso-sequence)$/;
+  /^(host|content-.*|transfer-encoding|te|trailer|connection|keep-alive|proxy-.*|expect|upgrade|http2-settings|aviso-sequence|aviso-origin-tenant)$/;
 
 /** Every body is JSON in UTF-8, so this is all that an endpoint may say of it. Some receivers assume Latin-1 otherwise. */
 const WITH_CHARSET = /^ *application\/json *; *charset *= *(utf-8|"utf-8") *$/i;

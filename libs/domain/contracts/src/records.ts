@@ -25,6 +25,8 @@ export interface DeadLetterRecord {
   readonly event_id: string;
   readonly endpoint_id: string;
   readonly tenant_id: string;
+  /** Only a partner's delivery of a taxpayer's event has this. */
+  readonly origin_tenant_id?: string;
   readonly environment: Environment;
   readonly type: string;
   readonly reason: FailureReason;

@@ -1,4 +1,4 @@
-import { VERSION } from '@aviso/contracts';
+import { ORIGIN_HEADER, VERSION } from '@aviso/contracts';
 import type { ProfileDefinition, SignatureScheme } from './definition';
 import { type RequestFacts, ATTEMPT_PLACEHOLDERS, eventPlaceholders } from './placeholders';
 import { retryScheduleFault, waitsMsOf } from './schedule';
@@ -81,6 +81,7 @@ export class Profile {
     const headers: Record<string, string> = {};
     for (const { name, write } of this.headers.values()) headers[name] = write(attempt, signature);
     if (attempt.sequence) headers['Aviso-Sequence'] = String(attempt.sequence);
+    if (attempt.event.originTenantId) headers[ORIGIN_HEADER] = attempt.event.originTenantId;
     return { headers, body, signature };
   }
 

@@ -40,6 +40,17 @@ export function isKeyOfSubject(key: string, subject: string): string {
            ELSE starts_with(${key}, ${start}) AND strpos(substr(${key}, length(${start}) + 1), '${MARK}') = 0 END)`;
 }
 
+/** SQL that says whether `key` is that of a document of this origin, where null stands for the feed's own. */
+export function isKeyOfOrigin(key: string, originTenantId: string): string {
+  const end = `'${MARK}' || coalesce(${originTenantId}, '')`;
+  return `CASE WHEN strpos(${key}, '${MARK}') = 0 THEN ${originTenantId} IS NULL ELSE right(${key}, length(${end})) = ${end} END`;
+}
+
+/** SQL that says whether a feed may hold copies from a tenant. It spares a search through the feed that could find none. */
+export function hasCopiesFrom(feedId: string, originTenantId: string): string {
+  return `EXISTS (SELECT FROM ledger.copy_spans span WHERE span.feed_id = ${feedId} AND span.origin_tenant_id = ${originTenantId})`;
+}
+
 /**
  * The id for the copy of an event whose publisher chose its id. Two taxpayers may choose the same one, and the partner's
  * receiver would then drop the second event as a duplicate. It is derived, and not drawn, so that an event that is taken

@@ -44,6 +44,7 @@ function deadLetter(delivery: Failed): OutboxRecord {
     event_id: delivery.eventId,
     endpoint_id: delivery.endpointId,
     tenant_id: delivery.tenantId,
+    origin_tenant_id: delivery.originTenantId ?? undefined,
     environment: delivery.environment,
     type: delivery.type,
     reason: delivery.reason,

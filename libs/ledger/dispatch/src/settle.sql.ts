@@ -8,6 +8,7 @@ export interface Undelivered {
   readonly deliveryUuid: string;
   readonly endpointId: string;
   readonly tenantId: string;
+  readonly originTenantId: string | null;
   readonly environment: Environment;
   readonly eventId: string;
   readonly type: string;
@@ -116,10 +117,12 @@ export const SETTLE = statement<Undelivered>(
          failures = CASE WHEN known.epoch = excluded.epoch THEN known.failures ELSE 0 END + excluded.failures
    )
    SELECT delivery_id AS "deliveryUuid", endpoint_id AS "endpointId", tenant_id AS "tenantId", environment,
-          event.id AS "eventId", event.type, attempts AS "attemptCount", epoch, reason, wait_ms AS "waitMs",
+          event.id AS "eventId", event.type, event.origin_tenant_id AS "originTenantId",
+          attempts AS "attemptCount", epoch, reason, wait_ms AS "waitMs",
           ceil(date_part('epoch', statement_timestamp()) * 1000) AS "nowMs"
    FROM judged,
      LATERAL (SELECT tenant_id, environment FROM ledger.feeds WHERE id = judged.feed_id LIMIT 1) feed,
-     LATERAL (SELECT id, type FROM ledger.events WHERE feed_id = judged.feed_id AND position = judged.position LIMIT 1) event
+     LATERAL (SELECT id, type, origin_tenant_id FROM ledger.events
+              WHERE feed_id = judged.feed_id AND position = judged.position LIMIT 1) event
    WHERE NOT delivered AND tenant_id IS NOT NULL`,
 );

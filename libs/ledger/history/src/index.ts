@@ -25,6 +25,7 @@ export * from './reading/failing-endpoints';
 export * from './reading/known-ids';
 export * from './reading/milestones';
 export * from './reading/occurrences';
+export * from './reading/origin-filter';
 export type { LastFailure } from './reading/last-failure.sql';
 export * from './reading/standings';
 export * from './reading/stats';

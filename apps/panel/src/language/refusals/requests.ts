@@ -8,6 +8,15 @@ export const REQUESTS = {
   'The endpoint has changed since it was read. Read it again.': 'El endpoint cambió después de que se leyó.',
   'The tenant is under a legal hold, and cannot be deleted until legal_hold is set to false.':
     'El cliente está bajo retención legal, y no se puede eliminar hasta que legal_hold sea false.',
+  'must be another tenant': 'debe ser otro cliente',
+  'must not link the operations tenant, whose events tell of all the others':
+    'no puede vincular al cliente de operaciones, cuyos eventos hablan de todos los demás',
+  'must not be a tenant that has a partner itself, and this one has <partner>':
+    'no puede ser un cliente que ya tiene un socio, y este tiene a <partner>',
+  'must not be set on a tenant that is a partner itself, as this one is of <taxpayer>':
+    'no se puede asignar a un cliente que ya es socio de otro, y este lo es de <taxpayer>',
+  'Several taxpayers have a document with this subject. Name one with origin_tenant_id.':
+    'Varios contribuyentes tienen un documento con este identificador. Indique uno con origin_tenant_id.',
   'must be the version of the endpoint, such as "3"': 'debe ser la versión del endpoint, como "3"',
   'belongs to another endpoint': 'ya pertenece a otro endpoint',
   'A tenant may have <max> endpoints in each environment.':
@@ -70,6 +79,8 @@ export const REQUESTS = {
     'Parte de este historial está en el archivo histórico, que ahora no se puede leer. Inténtalo más tarde.',
   "The token issuer's keys cannot be read. Try again shortly.":
     'No se pueden leer las claves del emisor del token.',
+  "Another session of the database keeps this tenant's or its partner's events locked. Try again shortly.":
+    'Otra sesión de la base de datos mantiene bloqueados los eventos de este cliente o los de su socio.',
   "Another session of the database keeps this tenant's events locked. Try again shortly.":
     'Otra sesión de la base de datos mantiene bloqueados los eventos de este cliente.',
   'Kafka cannot be read: <+error>': 'No se puede leer de Kafka: <error>',

@@ -1,5 +1,6 @@
-import { firstUuidAt, toDeliveryUuid } from '@aviso/ledger-core';
+import { firstUuidAt, hasCopiesFrom, toDeliveryUuid } from '@aviso/ledger-core';
 import type { DeliveryFilter, DeliveryStatus } from './delivery-filter';
+import { eventIdsOf } from './origin-filter';
 
 const STATUS_CONDITIONS: Record<DeliveryStatus, string> = {
   pending: 'true',
@@ -34,13 +35,14 @@ export function deliveriesQuery(feedId: number, filter: DeliveryFilter, limit: n
       );
 
   const sql = `
-    SELECT page.id, event.id AS event_id, endpoint_id, type, subject, status, reason, attempt_count,
+    SELECT page.id, event.id AS event_id, endpoint_id, type, subject, origin_tenant_id, status, reason, attempt_count,
            (SELECT due_at FROM ledger.queue WHERE feed_id = $1 AND delivery_id = page.id
               AND (claim IS NULL OR due_at < now())) AS next_attempt_at,
            (SELECT started_at FROM ledger.attempts WHERE delivery_id = page.id
               AND coalesce(succeeded, status_code BETWEEN 200 AND 299) ORDER BY number DESC LIMIT 1) AS delivered_at
     FROM (${page}) page,
-      LATERAL (SELECT id, type, subject FROM ledger.events WHERE feed_id = $1 AND position = page.position LIMIT 1) event
+      LATERAL (SELECT id, type, subject, origin_tenant_id FROM ledger.events
+               WHERE feed_id = $1 AND position = page.position LIMIT 1) event
     ORDER BY page.id DESC`;
   return [sql, values];
 }
@@ -61,7 +63,7 @@ function newest(
   bind: (value: unknown) => string,
   scope: string,
 ): string {
-  const { id, eventId, subject, positions, status, sinceMs, untilMs, beforeId } = filter;
+  const { id, eventId, subject, originTenantId, positions, status, sinceMs, untilMs, beforeId } = filter;
   // Pending deliveries are found through the queue, so that the query need not pass over all the closed ones.
   const [join, order] =
     status === 'pending'
@@ -75,8 +77,12 @@ function newest(
   const conditions = all(
     scope,
     id && `delivery.id = ${bind(toDeliveryUuid(id))}`,
-    eventId && ofEvents(`id = ${bind(eventId)}`),
+    eventId && ofEvents(`id = ANY (${bind(eventIdsOf(eventId, filter))}::text[])`),
     subject && ofEvents(`subject = ${bind(subject)}`),
+    originTenantId && hasCopiesFrom('$1', bind(originTenantId)),
+    originTenantId !== undefined &&
+      `(SELECT origin_tenant_id FROM ledger.events WHERE feed_id = $1 AND position = delivery.position)
+       IS NOT DISTINCT FROM ${bind(originTenantId)}`,
     positions && `delivery.position = ANY (${bind(positions)}::bigint[])`,
     status && STATUS_CONDITIONS[status],
     sinceMs !== undefined && `${order} >= ${bind(firstUuidAt(sinceMs))}`,
@@ -90,6 +96,6 @@ function newest(
           WHERE ${conditions} ORDER BY ${key} DESC LIMIT ${limit}`;
 }
 
-function all(...conditions: (string | false | undefined)[]): string {
+function all(...conditions: (string | false | null | undefined)[]): string {
   return conditions.filter(Boolean).join(' AND ');
 }

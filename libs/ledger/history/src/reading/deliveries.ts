@@ -10,6 +10,7 @@ export interface Delivery {
   readonly endpoint_id: string;
   readonly type: string;
   readonly subject: string | null;
+  readonly origin_tenant_id: string | null;
   readonly status: DeliveryStatus;
   readonly reason: FailureReason | null;
   readonly attempt_count: number;

@@ -1,7 +1,9 @@
+import type { OriginFilter } from './origin-filter';
+
 export const DELIVERY_STATUSES = ['pending', 'delivered', 'failed'] as const;
 export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
 
-export interface DeliveryFilter {
+export interface DeliveryFilter extends OriginFilter {
   readonly id?: string;
   readonly endpointId?: string;
   readonly eventId?: string;

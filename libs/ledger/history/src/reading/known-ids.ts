@@ -1,4 +1,4 @@
-import { toDeliveryUuid } from '@aviso/ledger-core';
+import { isKeyOfSubject, toDeliveryUuid } from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
 
 export const ID_KINDS = ['subject', 'event', 'delivery'] as const;
@@ -10,7 +10,7 @@ export interface KnownId {
 
 const FIND_KNOWN = unprepared<KnownId>(
   `SELECT kind, text AS id FROM unnest($2::text[], $3::uuid[]) WITH ORDINALITY AS given (text, uuid, rank), LATERAL (
-     (SELECT 'subject', 1 FROM ledger.subjects WHERE feed_id = $1 AND subject = given.text LIMIT 1)
+     (SELECT 'subject', 1 FROM ledger.subjects WHERE feed_id = $1 AND ${isKeyOfSubject('subject', 'given.text')} LIMIT 1)
      UNION ALL
      (SELECT 'event', 2 FROM ledger.events WHERE feed_id = $1 AND id = given.text LIMIT 1)
      UNION ALL

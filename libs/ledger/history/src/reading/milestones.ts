@@ -1,3 +1,4 @@
+import type { DocumentName } from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
 
 /** One of a subject's events, without its data. */
@@ -12,17 +13,17 @@ export interface Milestone {
 const LIST_MILESTONES = unprepared<Milestone>(
   `WITH own AS MATERIALIZED (
      SELECT position::float8, id, type, occurred_at, kind = 'published' AS deliver FROM ledger.events
-     WHERE subject = $2 AND feed_id = $1
+     WHERE subject = $2 AND feed_id = $1 AND origin_tenant_id IS NOT DISTINCT FROM $5
    )
    SELECT * FROM own WHERE position < $3 ORDER BY position DESC LIMIT $4`,
 );
 
-/** A subject's events before the position `before`, the last accepted first. */
+/** A document's events before the position `before`, the last accepted first. */
 export function listMilestones(
   session: Session,
   feedId: number,
-  { subject, before }: { subject: string; before: number },
+  { subject, originTenantId, before }: DocumentName & { before: number },
   limit: number,
 ): Promise<Milestone[]> {
-  return session.run(LIST_MILESTONES, [feedId, subject, before, limit]);
+  return session.run(LIST_MILESTONES, [feedId, subject, before, limit, originTenantId]);
 }

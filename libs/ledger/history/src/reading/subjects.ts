@@ -1,9 +1,19 @@
 import { LIMITS } from '@aviso/contracts';
+import {
+  documentKey,
+  type DocumentName,
+  documentOfKey,
+  hasCopiesFrom,
+  isKeyOfOrigin,
+  isKeyOfSubject,
+} from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
+import type { OriginFilter } from './origin-filter';
 
-/** A subject's latest event. */
-export interface SubjectState {
-  readonly subject: string;
+/** A document's latest event. */
+export interface SubjectState extends DocumentName {
+  /** Its `documentKey`, by which lists are ordered. */
+  readonly key: string;
   readonly eventId: string;
   readonly type: string;
   readonly occurredAt: Date;
@@ -17,8 +27,14 @@ export interface SubjectPage {
 
 export interface SubjectFilter {
   readonly estado?: string;
-  /** Subjects are listed by the time of their latest event and then by name, starting after this pair. */
-  readonly after: { readonly occurredAtMs?: number; readonly subject: string };
+  /** Subjects are listed by the time of their latest event and then by key, starting after this pair. */
+  readonly after: { readonly occurredAtMs?: number; readonly key: string };
+}
+
+export interface DocumentFilter extends OriginFilter {
+  readonly subject?: string;
+  /** The key after which the list starts. */
+  readonly after: string;
 }
 
 const BEFORE_ANY_MS = Date.parse('0001-01-01T00:00:00Z');
@@ -33,8 +49,8 @@ async function readPage(
   { where, order, limit }: { where: string; order: string; limit: number },
   values: readonly unknown[],
 ): Promise<SubjectPage> {
-  const query = unprepared<SubjectState>(
-    `SELECT subject, "eventId", type, occurred_at AS "occurredAt",
+  const query = unprepared<Omit<SubjectState, keyof DocumentName>>(
+    `SELECT subject AS key, "eventId", type, occurred_at AS "occurredAt",
             CASE WHEN row_number() OVER page <= ${limit} AND sum(length(data)) OVER page - length(data) < ${LIMITS.pageBytes}
                  THEN data END AS data
      FROM (
@@ -47,7 +63,9 @@ async function readPage(
      WINDOW page AS (ORDER BY ${order}) ORDER BY ${order}`,
   );
   const rows = await session.run(query, values);
-  const states = rows.filter(({ data }) => data !== null);
+  const states = rows
+    .filter(({ data }) => data !== null)
+    .map((row) => ({ ...row, ...documentOfKey(row.key) }));
   return { states, hasMore: states.length < rows.length };
 }
 
@@ -55,18 +73,25 @@ export async function findSubject(
   session: Session,
   feedId: number,
   subject: string,
+  originTenantId: string | null = null,
 ): Promise<SubjectState | undefined> {
-  return (await readPage(session, { where: 'subject = $2', order: 'subject', limit: 1 }, [feedId, subject]))
-    .states[0];
+  const values = [feedId, documentKey({ subject, originTenantId })];
+  return (await readPage(session, { where: 'subject = $2', order: 'subject', limit: 1 }, values)).states[0];
 }
 
 export function listSubjects(
   session: Session,
   feedId: number,
-  after: string,
+  { subject, originTenantId, after }: DocumentFilter,
   limit: number,
 ): Promise<SubjectPage> {
-  return readPage(session, { where: 'subject > $2', order: 'subject', limit }, [feedId, after]);
+  const values: unknown[] = [feedId, after];
+  const bind = (value: string | null): string => `$${values.push(value)}::text`;
+  const conditions = ['subject > $2'];
+  if (subject !== undefined) conditions.push(isKeyOfSubject('subject', bind(subject)));
+  if (originTenantId !== undefined) conditions.push(isKeyOfOrigin('subject', bind(originTenantId)));
+  if (originTenantId) conditions.push(hasCopiesFrom('$1', bind(originTenantId)));
+  return readPage(session, { where: conditions.join(' AND '), order: 'subject', limit }, values);
 }
 
 export function listSubjectsByTime(
@@ -77,6 +102,6 @@ export function listSubjectsByTime(
 ): Promise<SubjectPage> {
   const where = `(occurred_at, subject) > (to_timestamp($2)::timestamptz(3), $3) ${estado ? 'AND estado = upper($4)' : ''}`;
   const from = Math.max(after.occurredAtMs ?? -Infinity, BEFORE_ANY_MS) / 1000;
-  const values = [feedId, from, after.subject, ...(estado ? [estado] : [])];
+  const values = [feedId, from, after.key, ...(estado ? [estado] : [])];
   return readPage(session, { where, order: 'occurred_at, subject', limit }, values);
 }

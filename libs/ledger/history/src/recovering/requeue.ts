@@ -2,6 +2,7 @@ import type { EndpointForMatching } from '@aviso/directory';
 import {
   addDeliveries,
   demoteLateHeads,
+  documentKey,
   type Feed,
   lineOf,
   lockLines,
@@ -14,7 +15,7 @@ import { readClockMs, type Session, type Transaction, unprepared } from '@aviso/
 import type { StoredEvent } from '../reading/events';
 import { resend } from './resend';
 
-export interface EventOutline extends Pick<StoredEvent, 'position' | 'type' | 'subject'> {
+export interface EventOutline extends Pick<StoredEvent, 'position' | 'type' | 'subject' | 'originTenantId'> {
   /** Of its data, in bytes. */
   readonly size: number;
 }
@@ -42,6 +43,11 @@ const READ_DELIVERIES = unprepared<{ position: number; uuid: string; isMissed: b
      FROM ledger.deliveries WHERE position = wanted AND feed_id = $1 AND route = ${routeOf('$1', '$2', 'type')} LIMIT 1
    ) found`,
 );
+
+/** The key of an event's document, or null if it has no subject. */
+export function documentOf({ subject, originTenantId }: EventOutline): string | null {
+  return subject === null ? null : documentKey({ subject, originTenantId });
+}
 
 export async function findMissed(
   session: Session,
@@ -80,7 +86,7 @@ export async function requeue(
     endpointId: endpoint.id,
     type: event.type,
     size: event.size,
-    line: endpoint.ordered ? event.subject : null,
+    line: endpoint.ordered ? documentOf(event) : null,
   });
   const failed = missed.flatMap(({ deliveryUuid }) => deliveryUuid ?? []);
   const unmade = missed.filter(({ deliveryUuid }) => !deliveryUuid).map(asDelivery);

@@ -2,6 +2,7 @@ import type { Wake } from '@aviso/contracts';
 import {
   addToTallies,
   demoteLateHeads,
+  documentKeySql,
   type Feed,
   lineOf,
   lockHistory,
@@ -21,7 +22,8 @@ const READ_RESENT = statement<{
 }>(
   'read-resent',
   `SELECT delivery.id AS uuid, feed_id::float8 AS "feedId", endpoint_id AS "endpointId", length(event.data) AS size,
-          CASE WHEN sequence IS NOT NULL THEN event.subject END AS line, floor(date_part('epoch', now()) * 1000) AS "nowMs"
+          CASE WHEN sequence IS NOT NULL THEN ${documentKeySql('event.subject', 'event.origin_tenant_id')} END AS line,
+          floor(date_part('epoch', now()) * 1000) AS "nowMs"
    FROM ledger.deliveries delivery JOIN ledger.events event USING (feed_id, position)
    WHERE feed_id = $1 AND delivery.id = ANY ($2::uuid[])`,
 );

@@ -1,11 +1,11 @@
 import { groupBy } from '@aviso/batching';
 import { LIMITS } from '@aviso/contracts';
 import type { EndpointForMatching } from '@aviso/directory';
-import { LONGEST_SORTED_LINE } from '@aviso/ledger-core';
+import { documentOfKey, LONGEST_SORTED_LINE } from '@aviso/ledger-core';
 import { PatternIndex } from '@aviso/patterns';
 import { type Session, unprepared } from '@aviso/postgres';
 import { passingFilter } from './passing-filter';
-import { type EventOutline, findMissed, type Missed, type Wanted } from './requeue';
+import { documentOf, type EventOutline, findMissed, type Missed, type Wanted } from './requeue';
 
 /** How many events of its subjects one step looks at. */
 const MOST_EVENTS = 3 * LONGEST_SORTED_LINE;
@@ -13,9 +13,10 @@ const MOST_EVENTS = 3 * LONGEST_SORTED_LINE;
 const MOST_BYTES = 4 * LIMITS.pageBytes;
 
 const READ_SUBJECTS = unprepared<EventOutline & { isPublished: boolean }>(
-  `SELECT found.* FROM unnest($2::text[]) WITH ORDINALITY AS given (wanted, place), LATERAL (
-     SELECT position::float8, type, subject, length(data) AS size, kind = 'published' AS "isPublished" FROM ledger.events
-     WHERE subject = wanted AND feed_id = $1 LIMIT ${LONGEST_SORTED_LINE + 1}
+  `SELECT found.* FROM unnest($2::text[], $3::text[]) WITH ORDINALITY AS given (wanted, origin, place), LATERAL (
+     SELECT position::float8, type, subject, origin_tenant_id AS "originTenantId", length(data) AS size,
+            kind = 'published' AS "isPublished" FROM ledger.events
+     WHERE subject = wanted AND feed_id = $1 AND origin_tenant_id IS NOT DISTINCT FROM origin LIMIT ${LONGEST_SORTED_LINE + 1}
    ) found ORDER BY place LIMIT ${MOST_EVENTS}`,
 );
 
@@ -42,18 +43,23 @@ export async function withWholeSubjects(
   endpoint: EndpointForMatching,
   taken: readonly Missed[],
 ): Promise<{ kept: Missed[]; ahead: Missed[] }> {
-  const subjects = [...new Set(taken.flatMap(({ event }) => event.subject ?? []))];
-  const rows = await session.run(READ_SUBJECTS, [rest.feedId, subjects]);
-  const eventsOf = groupBy(rows, ({ subject }) => subject);
-  if (rows.length === MOST_EVENTS) eventsOf.delete(rows.at(-1)?.subject ?? null);
+  const documents = [...new Set(taken.flatMap(({ event }) => documentOf(event) ?? []))];
+  const names = documents.map(documentOfKey);
+  const rows = await session.run(READ_SUBJECTS, [
+    rest.feedId,
+    names.map(({ subject }) => subject),
+    names.map(({ originTenantId }) => originTenantId),
+  ]);
+  const eventsOf = groupBy(rows, documentOf);
+  if (rows.length === MOST_EVENTS) eventsOf.delete(documentOf(rows.at(-1) as EventOutline));
   const patterns = new PatternIndex<true>();
   patterns.add(endpoint.patterns, true);
 
   const candidates: EventOutline[] = [];
   let bytes = 0;
   let firstLeftOut: string | undefined;
-  for (const subject of subjects) {
-    const all = eventsOf.get(subject) ?? [];
+  for (const document of documents) {
+    const all = eventsOf.get(document) ?? [];
     const wanted = all.filter(
       ({ position, type, isPublished }) =>
         isPublished &&
@@ -65,13 +71,13 @@ export async function withWholeSubjects(
     if (all.length > LONGEST_SORTED_LINE || ownBytes > MOST_BYTES) continue;
     bytes += ownBytes;
     if (all.length === 0 || bytes > MOST_BYTES) {
-      firstLeftOut = subject;
+      firstLeftOut = document;
       break;
     }
     candidates.push(...wanted);
   }
 
-  const cut = taken.findIndex(({ event }) => event.subject === firstLeftOut);
+  const cut = taken.findIndex(({ event }) => documentOf(event) === firstLeftOut);
   const kept = cut < 0 ? [...taken] : taken.slice(0, cut);
   const keptThrough = kept.at(-1)?.event.position ?? rest.position;
   const later = await findMissed(
