@@ -4,6 +4,8 @@
 export interface Queued {
   readonly tenantId: string;
   readonly weight: number;
+  /** Names the partner's feed that it also writes, and that it shares with the partner's other taxpayers. */
+  readonly partnerFeed?: string;
   /** Keeps it out of any transaction that holds other work. */
   goesAlone?: boolean;
 }
@@ -23,6 +25,10 @@ export class Rotation<Work extends Queued> {
   private readonly queues = new Map<string, Work[]>();
   private readonly busy = new Set<string>();
   private readonly blocked = new Set<string>();
+  /** A partner has hundreds of taxpayers, and each would otherwise stall the shared track to find its feed locked. */
+  private readonly blockedFeeds = new Set<string>();
+  /** The partner's feed that each busy tenant is writing. */
+  private readonly feedsOut = new Map<string, { readonly feed: string; readonly track: Track }>();
 
   constructor(private readonly transactionWeight: number) {}
 
@@ -34,10 +40,9 @@ export class Rotation<Work extends Queued> {
 
   /** Gives the work for one transaction. Its tenants get no more until they are `released`. */
   take(track: Track): Work[] {
-    let open = [...this.queues].filter(([tenantId, [first]]) => {
-      const isApart = this.blocked.has(tenantId) || this.weightOf(first as Work) > this.transactionWeight;
-      return !this.busy.has(tenantId) && isApart === (track === 'apart');
-    });
+    let open = [...this.queues].filter(
+      ([tenantId, [first]]) => !this.busy.has(tenantId) && this.trackOf(first as Work) === track,
+    );
     if (track === 'apart') open = open.slice(0, 1);
 
     const taken: Work[] = [];
@@ -52,7 +57,10 @@ export class Rotation<Work extends Queued> {
         return true;
       });
     }
-    for (const { tenantId } of taken) this.moveToBack(tenantId);
+    for (const { tenantId, partnerFeed } of taken) {
+      this.moveToBack(tenantId);
+      if (partnerFeed) this.feedsOut.set(tenantId, { feed: partnerFeed, track });
+    }
     return taken;
   }
 
@@ -64,12 +72,17 @@ export class Rotation<Work extends Queued> {
 
   /**
    * Lets a tenant have another transaction. If this one met a lock, the tenant stays on the `apart` track until one
-   * succeeds.
+   * succeeds. So do its partner's other taxpayers, until one of theirs does.
    */
   release(tenantId: string, { isBlocked }: { isBlocked: boolean }): void {
     this.busy.delete(tenantId);
     if (isBlocked && this.queues.has(tenantId)) this.blocked.add(tenantId);
     else this.blocked.delete(tenantId);
+
+    const out = this.feedsOut.get(tenantId);
+    this.feedsOut.delete(tenantId);
+    if (out && isBlocked) this.blockedFeeds.add(out.feed);
+    else if (out) this.blockedFeeds.delete(out.feed);
   }
 
   /** Removes and gives all that is waiting for one tenant. */
@@ -77,6 +90,28 @@ export class Rotation<Work extends Queued> {
     const queue = this.queues.get(tenantId) ?? [];
     this.queues.delete(tenantId);
     return queue;
+  }
+
+  /** Removes and gives the waiting work that meets a condition, of any tenant. */
+  dropWhere(isUnwanted: (work: Work) => boolean): Work[] {
+    return [...this.queues].flatMap(([tenantId, queue]) => {
+      const kept = queue.filter((work) => !isUnwanted(work));
+      if (kept.length > 0) this.queues.set(tenantId, kept);
+      else if (this.queues.delete(tenantId)) this.blocked.delete(tenantId);
+      return queue.filter(isUnwanted);
+    });
+  }
+
+  /** One partner's taxpayers go apart one at a time. More would only wait for the same lock, and fill the track. */
+  private trackOf(work: Work): Track | 'neither' {
+    const { tenantId, partnerFeed } = work;
+    const isBlocked =
+      this.blocked.has(tenantId) || (partnerFeed !== undefined && this.blockedFeeds.has(partnerFeed));
+    if (!isBlocked && this.weightOf(work) <= this.transactionWeight) return 'shared';
+    const isOut = [...this.feedsOut.values()].some(
+      ({ feed, track }) => feed === partnerFeed && track === 'apart',
+    );
+    return isOut ? 'neither' : 'apart';
   }
 
   private weightOf({ weight, goesAlone }: Work): number {

@@ -1,6 +1,6 @@
 import { groupBy } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
-import { Refusal } from '@aviso/contracts';
+import { realmKey, Refusal } from '@aviso/contracts';
 import { accept, OutdatedMatchError, type Verdict } from '@aviso/ledger-intake';
 import { Database, isLockTimeout, isOutage } from '@aviso/postgres';
 import { Injectable } from '@nestjs/common';
@@ -56,7 +56,8 @@ export class Transactions {
   /** Gives a verdict for each submission once the commit is done. */
   store(parcel: Parcel): Promise<Verdict[]> {
     return new Promise((resolve, reject) => {
-      this.rotation.add({ ...parcel, givesUpAtMs: this.clock.monotonicMs() + PATIENCE_MS, resolve, reject });
+      const givesUpAtMs = this.clock.monotonicMs() + PATIENCE_MS;
+      this.rotation.add({ ...parcel, partnerFeed: partnerFeedOf(parcel), givesUpAtMs, resolve, reject });
       this.startSoon();
     });
   }
@@ -120,13 +121,27 @@ export class Transactions {
       await this.run(groups.slice(0, half), waitMs);
       return this.run(groups.slice(half), waitMs);
     } else if (isLockTimeout(error)) {
-      this.putBack(parcels, ({ givesUpAtMs }) => this.clock.monotonicMs() > givesUpAtMs && feedIsLocked());
+      this.giveUpOverdue(parcels);
     } else {
       // The fault is in one of this tenant's parcels, so each of them tries again in a transaction of its own.
       for (const parcel of parcels) parcel.goesAlone = true;
       this.putBack(parcels, () => parcels.length === 1 && (error as Error));
     }
     this.release(groups, isLockTimeout(error));
+  }
+
+  /** A partner's other taxpayers wait behind these parcels, and their patience would be long past when their turn came. */
+  private giveUpOverdue(parcels: readonly Waiting[]): void {
+    const nowMs = this.clock.monotonicMs();
+    const feeds = new Set(parcels.map(({ partnerFeed }) => partnerFeed));
+    feeds.delete(undefined);
+    const behind = this.rotation.dropWhere(
+      ({ partnerFeed, givesUpAtMs }) => feeds.has(partnerFeed) && nowMs > givesUpAtMs,
+    );
+    this.putBack(
+      [...parcels, ...behind],
+      ({ givesUpAtMs, partnerFeed }) => nowMs > givesUpAtMs && feedIsLocked(partnerFeed),
+    );
   }
 
   /** Lets the parcels wait for another transaction, except those for which there is a reason to fail. */
@@ -147,7 +162,16 @@ export class Transactions {
 /** One tenant's parcels, in order. */
 type Group = [Waiting, ...Waiting[]];
 
-function feedIsLocked(): Refusal {
-  const detail = "Another session of the database keeps this tenant's events locked. Try again shortly.";
+/** A batch may name the taxpayers of several partners, and then goes by the first. */
+function partnerFeedOf({ submissions }: Parcel): string | undefined {
+  for (const submission of submissions)
+    for (const { copy } of submission) if (copy) return realmKey(copy.event);
+  return undefined;
+}
+
+function feedIsLocked(partnerFeed: string | undefined): Refusal {
+  const detail = partnerFeed
+    ? "Another session of the database keeps this tenant's or its partner's events locked. Try again shortly."
+    : "Another session of the database keeps this tenant's events locked. Try again shortly.";
   return new Refusal('unavailable', 'unavailable', detail);
 }
