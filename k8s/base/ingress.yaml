@@ -61,6 +61,9 @@ spec:
           - path: /v1/deliveries
             pathType: Prefix
             backend: &history { service: { name: aviso-history, port: { name: http } } }
+          - path: /v1/audit
+            pathType: Prefix
+            backend: *history
           - path: /v1/evidence
             pathType: Prefix
             backend: *history

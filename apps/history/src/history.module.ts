@@ -1,5 +1,7 @@
 import { Archive } from '@aviso/ledger-history';
 import { Module } from '@nestjs/common';
+import { AuditLog } from './audit-log/audit-log';
+import { AuditLogController } from './audit-log/audit-log.controller';
 import { Deliveries } from './deliveries/deliveries';
 import { DeliveriesController } from './deliveries/deliveries.controller';
 import { DeliveriesGrpc } from './deliveries/deliveries.grpc';
@@ -54,6 +56,7 @@ import { TimelineController } from './timeline/timeline.controller';
     StatsController,
     FailingEndpointsController,
     LogController,
+    AuditLogController,
   ],
   providers: [
     Deliveries,
@@ -69,6 +72,7 @@ import { TimelineController } from './timeline/timeline.controller';
     Search,
     Stats,
     BacklogMetrics,
+    AuditLog,
     Logs,
     LogSealer,
     Purger,

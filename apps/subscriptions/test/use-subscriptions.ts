@@ -26,6 +26,7 @@ const SETTINGS = {
   panel: {},
   destinationTypes: DESTINATION_TYPES,
 };
+export const ADMIN = { kind: 'admin', id: 'admin' };
 /** It takes every URL, so that nothing is looked up. */
 const GUARD = { vet: async (url) => ({ url }), allowsScheme: () => true };
 
@@ -117,7 +118,7 @@ export function newRealm(environment = 'live') {
     scopes: ['webhooks:write'],
     credential: { issuedAtMs: 0 },
   };
-  return { admin: { ...realm, caller: { kind: 'admin', id: 'admin' } }, tenant: { ...realm, caller } };
+  return { admin: { ...realm, caller: ADMIN }, tenant: { ...realm, caller } };
 }
 
 /** Matches a refusal whose first fault is in this field. */

@@ -1,6 +1,8 @@
 import type { ReplayStep } from '@aviso/fanout';
 import { describeRollback } from '@aviso/ledger-intake';
+import { auditCommand } from '../servers/audit-command';
 import { readServiceSettings } from '../servers/serve';
+import { withDatabase } from './with-database';
 
 /**
  * Takes the events topic and the sources' topics in again from `since`, an RFC 3339 time. Without it, starts where Aviso has noticed that
@@ -11,7 +13,10 @@ export async function replay(since: string | undefined): Promise<void> {
   const { FanoutModule, Replay } = await import('@aviso/fanout');
   const { borrowService } = await import('@aviso/host');
   return borrowService({ settings, service: FanoutModule, provider: Replay }, async (replayer) => {
-    if (since !== undefined) return report(replayer.since(Date.parse(since)));
+    if (since !== undefined) {
+      await recordStart(since);
+      return report(replayer.since(Date.parse(since)));
+    }
     const rollbacks = await replayer.rollbacks();
     if (rollbacks.length === 0) {
       return console.log(
@@ -19,9 +24,17 @@ export async function replay(since: string | undefined): Promise<void> {
       );
     }
     for (const rollback of rollbacks) console.log(describeRollback(rollback));
+    await recordStart(undefined);
     await report(replayer.after(rollbacks));
     console.log('What was published by REST or gRPC in that time is not in the topic. Publish it again.');
   });
+}
+
+/** A replay takes many transactions, so its entry in the audit log comes first. */
+function recordStart(since: string | undefined): Promise<void> {
+  return withDatabase([], (database) =>
+    auditCommand(database, { action: 'events.replayed', details: { since } }),
+  );
 }
 
 async function report(steps: AsyncIterable<ReplayStep>): Promise<void> {

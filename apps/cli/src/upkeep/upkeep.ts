@@ -1,4 +1,4 @@
-import { Database, type Schema } from '@aviso/postgres';
+import { Database } from '@aviso/postgres';
 import { Kafka } from '@aviso/kafka';
 import { readEncryptionKeys } from '@aviso/settings';
 import { NEW_KEY_DELAY_SECONDS, rotateDataKeys } from '@aviso/vault';
@@ -6,6 +6,8 @@ import { Logger } from '@nestjs/common';
 import type { Command } from 'commander';
 import { parseTime, TIME_HELP } from '../client/arguments';
 import { readAddresses } from '../servers/addresses';
+import { auditCommand } from '../servers/audit-command';
+import { withDatabase } from './with-database';
 
 export function addUpkeepCommands(program: Command): void {
   program
@@ -39,22 +41,23 @@ async function migrate(): Promise<void> {
 
 async function rebuild(): Promise<void> {
   const { rebuildProjections, SUBSCRIPTIONS_ENTITIES } = await import('@aviso/subscriptions');
-  const count = await withDatabase(SUBSCRIPTIONS_ENTITIES, rebuildProjections);
+  const count = await withDatabase(SUBSCRIPTIONS_ENTITIES, async (database) => {
+    // The work takes many transactions, so its entry comes first.
+    await auditCommand(database, { action: 'endpoints.rebuilt' });
+    return rebuildProjections(database);
+  });
   console.log(`Endpoints rebuilt: ${count}. The subscriptions service sends their records to Kafka.`);
 }
 
 async function rotateKey(): Promise<void> {
   const keys = readEncryptionKeys(process.env);
-  await withDatabase([], (database) => rotateDataKeys(database, keys));
+  await withDatabase([], (database) =>
+    database.transaction(async (transaction) => {
+      await rotateDataKeys(transaction, keys);
+      await auditCommand(transaction, { action: 'encryption_key.rotated' });
+    }),
+  );
   console.log(
     `Only AVISO_ENCRYPTION_KEY opens the secrets now, so AVISO_PREVIOUS_ENCRYPTION_KEYS can go.\nIn ${NEW_KEY_DELAY_SECONDS} seconds, new secrets will be encrypted with a new data key.`,
   );
-}
-
-async function withDatabase<Result>(
-  entities: Schema['entities'],
-  work: (database: Database) => Promise<Result>,
-): Promise<Result> {
-  const database = await Database.connect(readAddresses().databaseUrl, [{ migrations: [], entities }]);
-  return work(database).finally(() => database.close());
 }

@@ -1,3 +1,4 @@
+import type { AuditActor } from '@aviso/audit-log';
 import { Refusal } from '@aviso/contracts';
 import type { IncomingRecord } from '@aviso/kafka';
 import { isRedrivenAlready, type NewEvent, type Redrive } from '@aviso/ledger-intake';
@@ -28,7 +29,7 @@ export class Redriver {
   ) {}
 
   /** The same correction gets the same answer again. Any other is refused once the record is an event. */
-  async redrive(located: LocatedRecord, correction: Correction): Promise<Redrive> {
+  async redrive(actor: AuditActor, located: LocatedRecord, correction: Correction): Promise<Redrive> {
     const record = applyCorrection(located.record, correction);
     const trace = await this.marks.traceOf(located);
     const redriveOf = { fingerprint: trace.fingerprint, digest: contentDigestOf(record) };
@@ -38,7 +39,13 @@ export class Redriver {
     let mark = await findMark();
     if (!mark) {
       const event = await this.read({ ...located, record }, this.sourceOf(located.record));
-      const refusal = await this.store({ ...event, redriveOf }, record);
+      const auditEntry = {
+        actor,
+        action: 'rejected_record.redriven',
+        target: `${located.partition}-${located.record.offset}`,
+        details: { corrected: redriveOf.digest !== contentDigestOf(located.record) },
+      } as const;
+      const refusal = await this.store({ ...event, redriveOf, auditEntry }, record);
       // A refusal may only mean that another admin's event took the id first, so the mark is what counts.
       mark = await findMark();
       if (!mark) throw refusal ?? notRedrivable('Its tenant was deleted meanwhile.');

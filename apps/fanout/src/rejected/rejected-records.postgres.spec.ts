@@ -16,6 +16,7 @@ import { RedriveMarks } from './redrive-marks';
 import { Redriver } from './redriver';
 import { RejectedRecords } from './rejected-records';
 
+const ADMIN = { kind: 'admin', id: 'admin' };
 const NO_BODY = Buffer.alloc(0);
 const EVENT = {
   tenant_id: { header: 'tenant' },
@@ -104,7 +105,7 @@ describe('a record becomes one event', () => {
       [tenantId],
     );
     const [first, second] = [reject('{'), reject('{', { partition: 1 })];
-    const made = await records.redrive(first, Buffer.from(event()));
+    const made = await records.redrive(ADMIN, first, Buffer.from(event()));
     expect(made).toMatchObject({
       tenant_id: tenantId,
       type: 'invoice.issued',
@@ -114,11 +115,11 @@ describe('a record becomes one event', () => {
     expect((await records.page({})).data.map(({ event }) => event)).toEqual([made, made]);
 
     for (const id of [first, second]) {
-      expect(await records.correct(id, { value: event() })).toEqual(made);
-      await expect(records.redrive(id, Buffer.from(`${event()} `))).rejects.toMatchObject(
+      expect(await records.correct(ADMIN, id, { value: event() })).toEqual(made);
+      await expect(records.redrive(ADMIN, id, Buffer.from(`${event()} `))).rejects.toMatchObject(
         conflictNaming(made),
       );
-      await expect(records.redrive(id, NO_BODY)).rejects.toMatchObject(conflictNaming(made));
+      await expect(records.redrive(ADMIN, id, NO_BODY)).rejects.toMatchObject(conflictNaming(made));
     }
     expect(await stored()).toHaveLength(1);
   });
@@ -131,7 +132,9 @@ describe('a record becomes one event', () => {
     const id = reject('{');
     const fanOuts = [records, startFanOut()];
     const results = await Promise.allSettled(
-      [0, 1, 2, 3, 4, 5].map((index) => fanOuts[index % 2].correct(id, { value: event(fieldsOf(index)) })),
+      [0, 1, 2, 3, 4, 5].map((index) =>
+        fanOuts[index % 2].correct(ADMIN, id, { value: event(fieldsOf(index)) }),
+      ),
     );
     const events = await stored();
     expect(events).toHaveLength(1);
@@ -143,9 +146,9 @@ describe('a record becomes one event', () => {
   test('an event whose mark cannot be written is not stored', async () => {
     const id = reject('{');
     await query(`ALTER TABLE ledger.redrives ADD CONSTRAINT broken CHECK (type <> 'cut.off')`);
-    await expect(records.correct(id, { value: event({ type: 'cut.off' }) })).rejects.toThrow('broken');
+    await expect(records.correct(ADMIN, id, { value: event({ type: 'cut.off' }) })).rejects.toThrow('broken');
     expect(await stored()).toEqual([]);
-    expect(await records.correct(id, { value: event() })).toMatchObject({ deliveries: 0 });
+    expect(await records.correct(ADMIN, id, { value: event() })).toMatchObject({ deliveries: 0 });
   });
 
   test('a redrive by the last release is recognised, and an event that only shares the id is not', async () => {
@@ -153,25 +156,25 @@ describe('a record becomes one event', () => {
     const taken = [partitions[0][0], { ...partitions[0][1], value: Buffer.from(event({ id: 'evt_1' })) }];
     const [id] = await records.intake.submitEach(taken.map((copy) => readRecordEvent(copy, 0)));
 
-    await expect(records.correct(unchanged, { value: `${event()} ` })).rejects.toMatchObject(
+    await expect(records.correct(ADMIN, unchanged, { value: `${event()} ` })).rejects.toMatchObject(
       conflictNaming({ id }),
     );
-    expect(await records.redrive(unchanged, NO_BODY)).toMatchObject({ id, was_stored: true });
+    expect(await records.redrive(ADMIN, unchanged, NO_BODY)).toMatchObject({ id, was_stored: true });
     expect((await records.read(clashing)).event).toBeNull();
-    const repeat = await records.correct(clashing, { value: event({ id: 'evt_1' }) });
+    const repeat = await records.correct(ADMIN, clashing, { value: event({ id: 'evt_1' }) });
     expect(repeat).toMatchObject({ id: 'evt_1', was_stored: true });
     expect(await stored()).toHaveLength(2);
   });
 
   test('once the topics are made anew, a record with the same offsets and bytes is another', async () => {
     const { id, fingerprint } = await records.read(reject('{'));
-    await records.correct(id, { value: event(), fingerprint });
+    await records.correct(ADMIN, id, { value: event(), fingerprint });
     partitions = [[]];
     expect(await records.read(reject('{', { timestampMs: 2 }))).toMatchObject({ id, event: null });
-    await expect(records.correct(id, { value: event(), fingerprint })).rejects.toMatchObject({
+    await expect(records.correct(ADMIN, id, { value: event(), fingerprint })).rejects.toMatchObject({
       code: 'not_found',
     });
-    await records.correct(id, { value: event() });
+    await records.correct(ADMIN, id, { value: event() });
     expect(await stored()).toHaveLength(2);
   });
 });
@@ -191,14 +194,14 @@ describe('correcting', () => {
     );
     const id = reject('{"total": 1.10}', { headers: { ...headers, ce_time: 'never' } });
     expect(await records.read(id)).toMatchObject({ tenant_id: tenantId, environment: 'prod', type: 'a.b' });
-    await records.correct(id, { headers: { ce_environment: 'live', ce_time: null } });
+    await records.correct(ADMIN, id, { headers: { ce_environment: 'live', ce_time: null } });
     expect(await stored()).toMatchObject([{ data: '{"total": 1.10}' }]);
   });
 
   test("the key and a header of a source's record", async () => {
     const id = reject('{}', { place: 'sources/a/a/0/7' });
     expect(await records.read(id)).toMatchObject({ tenant_id: null, environment: 'live', type: 'a.b' });
-    await records.correct(id, { key: 'inv_57', headers: { tenant: tenantId } });
+    await records.correct(ADMIN, id, { key: 'inv_57', headers: { tenant: tenantId } });
     expect(await stored()).toMatchObject([{ subject: 'inv_57' }]);
   });
 
@@ -207,9 +210,9 @@ describe('correcting', () => {
     const shown = await records.read(reject(Buffer.from(meant, 'latin1')));
     expect(shown).toMatchObject({ tenant_id: tenantId, not_utf8: ['value'] });
     expect(Buffer.from(shown.value_base64, 'base64').toString('latin1')).toBe(meant);
-    await expect(records.correct(shown.id, { value: shown.value })).rejects.toThrow('U+FFFD');
-    await expect(records.redrive(shown.id, Buffer.from(shown.value))).rejects.toThrow('U+FFFD');
-    await records.correct(shown.id, { value: meant });
+    await expect(records.correct(ADMIN, shown.id, { value: shown.value })).rejects.toThrow('U+FFFD');
+    await expect(records.redrive(ADMIN, shown.id, Buffer.from(shown.value))).rejects.toThrow('U+FFFD');
+    await records.correct(ADMIN, shown.id, { value: meant });
     expect(await stored()).toMatchObject([{ data: '{"name":"Muñoz"}' }]);
   });
 
@@ -223,7 +226,7 @@ describe('correcting', () => {
     ['now skips the record', { place: 'sources/a/a/0/7' }, { value: '{"status":"draft"}' }],
     ['too large to be kept whole', { place: 'sources/a/a/0/7', added: { 'aviso-truncated': 'true' } }, {}],
   ])('is refused with "%s", and stores nothing', async (cause, options, correction) => {
-    await expect(records.correct(reject(event(), options), correction)).rejects.toThrow(cause);
+    await expect(records.correct(ADMIN, reject(event(), options), correction)).rejects.toThrow(cause);
     expect(await stored()).toEqual([]);
   });
 });
@@ -242,7 +245,9 @@ describe('searching', () => {
 
   test('finds a record by the event and the tenant that a correction gave it', async () => {
     const [corrected] = [reject('{'), reject('[')];
-    const made = await records.correct(corrected, { value: event({ tenant_id: `${tenantId}-meant` }) });
+    const made = await records.correct(ADMIN, corrected, {
+      value: event({ tenant_id: `${tenantId}-meant` }),
+    });
     for (const q of [made.id, made.tenant_id]) expect(idsOf(await records.page({ q }))).toEqual([corrected]);
   });
 

@@ -1,3 +1,4 @@
+import { auditActorOf, type Caller } from '@aviso/access';
 import { Clock } from '@aviso/clock';
 import { Refusal } from '@aviso/contracts';
 import { type IncomingRecord, Kafka, type TopicBrowser } from '@aviso/kafka';
@@ -70,17 +71,18 @@ export class RejectedRecords {
   }
 
   /** Takes the record in again, with `value` in the place of its own unless that is empty. */
-  async redrive(id: string, value: Buffer): Promise<RedrivenEvent> {
-    return presentEvent(await this.redriver.redrive(await this.find(id), value.length > 0 ? { value } : {}));
+  async redrive(caller: Caller, id: string, value: Buffer): Promise<RedrivenEvent> {
+    const correction = value.length > 0 ? { value } : {};
+    return presentEvent(await this.redriver.redrive(auditActorOf(caller), await this.find(id), correction));
   }
 
-  async correct(id: string, body: RecordCorrection): Promise<RedrivenEvent> {
+  async correct(caller: Caller, id: string, body: RecordCorrection): Promise<RedrivenEvent> {
     const correction = correctionFrom(body);
     const located = await this.find(id);
     // A topic that is made anew gives the id to another record, which this correction was not written for.
     if (body.fingerprint && body.fingerprint !== fingerprintOf(located.record))
       throw Refusal.notFound('rejected record');
-    return presentEvent(await this.redriver.redrive(located, correction));
+    return presentEvent(await this.redriver.redrive(auditActorOf(caller), located, correction));
   }
 
   private async searchFor(text: string): Promise<(copy: IncomingRecord) => boolean> {

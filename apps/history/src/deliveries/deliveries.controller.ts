@@ -1,10 +1,11 @@
-import { type Actor, CurrentActor, Requires } from '@aviso/access';
+import { type Actor, CurrentActor, GivesPayloads, Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
 import { Answers, Refuses } from '@aviso/rest';
 import { Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Deliveries } from './deliveries';
 import { DeliveriesQuery } from './deliveries.query';
+import { GivesDelivery } from './delivery-read';
 import { SentRequests } from './sent-requests';
 import { DeliveryDetail, DeliveryPage, ResendView, SentRequest } from './views';
 
@@ -25,6 +26,7 @@ export class DeliveriesController {
 
   @Get(':id')
   @Requires('webhooks:read')
+  @GivesDelivery()
   @Answers(200, 'Read a delivery and its attempts', DeliveryDetail)
   read(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<DeliveryDetail> {
     return this.deliveries.read(actor, id);
@@ -32,6 +34,11 @@ export class DeliveriesController {
 
   @Get(':id/attempts/:number/request')
   @Requires('events:read')
+  @GivesPayloads((_, { id, number }) => ({
+    action: 'delivery.read',
+    target: id,
+    details: { attempt: Number(number) },
+  }))
   @Answers(200, 'Read the headers and body that an attempt sent', SentRequest)
   @Refuses('body_mismatch')
   request(

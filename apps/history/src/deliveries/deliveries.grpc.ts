@@ -4,6 +4,7 @@ import { Keyed, type KeyedRequest } from '@aviso/idempotency';
 import { GrpcMethod } from '@nestjs/microservices';
 import { Deliveries } from './deliveries';
 import { DeliveriesQuery } from './deliveries.query';
+import { GivesDelivery } from './delivery-read';
 import type { DeliveryPage, ResendView } from './views';
 
 const SERVICE = DeliveryService.name;
@@ -23,6 +24,7 @@ export class DeliveriesGrpc {
 
   @GrpcMethod(SERVICE)
   @Requires('webhooks:read')
+  @GivesDelivery()
   async getDelivery(@CurrentActor() actor: Actor, @Id() id: string): Promise<object> {
     const { attempts, data, ...delivery } = await this.deliveries.read(actor, id);
     return { delivery, attempts, data };

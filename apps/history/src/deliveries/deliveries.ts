@@ -1,4 +1,4 @@
-import { type Actor, isBarredByRole, may } from '@aviso/access';
+import { type Actor, auditInRealm, isBarredByRole, may } from '@aviso/access';
 import { Refusal, type Wake } from '@aviso/contracts';
 import { readEndpointForSending } from '@aviso/directory';
 import { type AttemptFacts, entryOf } from '@aviso/evidence';
@@ -59,6 +59,11 @@ export class Deliveries {
       const feed = await findFeed(unit, actor);
       if (feed) wakes = await resend(unit, feed, [toDeliveryUuid(id) as string]);
       if (wakes.length === 0) throw Refusal.notFound('delivery');
+      await auditInRealm(unit, actor, {
+        action: 'delivery.resent',
+        target: id,
+        details: { event_id, endpoint_id },
+      });
       return { answer: { id, event_id, status: 'pending' as const }, resourceId: endpoint_id };
     });
     this.waker.wake(wakes);

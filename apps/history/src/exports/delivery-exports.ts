@@ -1,4 +1,4 @@
-import { type Actor, demandStanding, whenOver } from '@aviso/access';
+import { type Actor, auditInRealm, demandStanding, isStaffAtWork, whenOver } from '@aviso/access';
 import { Turns } from '@aviso/batching';
 import { LIMITS, Refusal } from '@aviso/contracts';
 import { findFeed } from '@aviso/ledger-core';
@@ -37,12 +37,24 @@ export class DeliveryExports {
     const format = formatOf(query);
     const signal = whenOver(reply);
     const close = await this.open.take(actor.tenantId).catch(() => Promise.reject(tooManyExports()));
+    await this.record(actor, query).catch((error: unknown) => {
+      close();
+      throw error;
+    });
     const file = {
       name: `deliveries-${actor.tenantId.replaceAll(':', '_')}-${actor.environment}.${format.extension}`,
       mediaType: format.mediaType,
       chunks: chunksOf(this.pages(actor, toFilter(actor, query), signal), format),
     };
     void sendFile(reply, file, signal).finally(close);
+  }
+
+  /** An export holds no payload, but it names every document of a tenant, so the audit log has those that staff take. */
+  private async record(actor: Actor, query: ExportQuery): Promise<void> {
+    if (!isStaffAtWork(actor.caller)) return;
+    const { endpoint_id, event_id, subject, type, status, since, until } = query;
+    const details = { endpoint_id, event_id, subject, type, status, since, until };
+    await auditInRealm(this.database, actor, { action: 'deliveries.exported', details });
   }
 
   private async *pages(

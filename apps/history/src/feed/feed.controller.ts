@@ -1,7 +1,8 @@
-import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
+import { type Actor, Costly, CurrentActor, GivesPayloads, Requires } from '@aviso/access';
 import { Answers, Refuses } from '@aviso/rest';
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
+import { GivesOne, pageRead } from '../payload-reads';
 import { FeedReader } from './feed';
 import { FeedEvent, FeedPage, FeedQuery } from './shapes';
 
@@ -12,6 +13,12 @@ export class FeedController {
 
   @Get()
   @Requires('events:read')
+  @GivesPayloads<FeedPage>(({ data }) =>
+    pageRead(
+      'feed.read',
+      data.map(({ id }) => id),
+    ),
+  )
   @Costly()
   @Answers(200, 'Read the feed, oldest first', FeedPage)
   @Refuses('cursor_expired')
@@ -21,6 +28,7 @@ export class FeedController {
 
   @Get(':event_id')
   @Requires('events:read')
+  @GivesOne('event.read', 'event_id')
   @Answers(200, 'Read an event', FeedEvent)
   read(@CurrentActor() actor: Actor, @Param('event_id') id: string): Promise<FeedEvent> {
     return this.feed.event(actor, id);

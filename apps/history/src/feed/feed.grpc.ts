@@ -1,6 +1,7 @@
-import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
+import { type Actor, Costly, CurrentActor, GivesPayloads, Requires } from '@aviso/access';
 import { FeedService, Fields, GrpcController, Id } from '@aviso/grpc';
 import { GrpcMethod } from '@nestjs/microservices';
+import { GivesOne, pageRead } from '../payload-reads';
 import { FeedReader } from './feed';
 import { type FeedPage, FeedQuery } from './shapes';
 
@@ -10,6 +11,12 @@ export class FeedGrpc {
 
   @GrpcMethod(FeedService.name)
   @Requires('events:read')
+  @GivesPayloads<FeedPage>(({ data }) =>
+    pageRead(
+      'feed.read',
+      data.map(({ id }) => id),
+    ),
+  )
   @Costly()
   listFeed(@CurrentActor() actor: Actor, @Fields(FeedQuery) query: FeedQuery): Promise<FeedPage> {
     return this.feed.page(actor, query);
@@ -17,6 +24,7 @@ export class FeedGrpc {
 
   @GrpcMethod(FeedService.name)
   @Requires('events:read')
+  @GivesOne('event.read', 'id')
   async getEvent(@CurrentActor() actor: Actor, @Id() id: string): Promise<object> {
     return { event: await this.feed.event(actor, id) };
   }

@@ -1,4 +1,5 @@
-import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
+import { type Actor, type Asked, Costly, CurrentActor, GivesPayloads, Requires } from '@aviso/access';
+import type { Deed } from '@aviso/audit-log';
 import { Answers, Refuses } from '@aviso/rest';
 import { Controller, Get, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
@@ -12,10 +13,20 @@ export class ReceiptsController {
 
   @Get()
   @Requires('events:read')
+  @GivesPayloads(receiptsRead)
   @Costly()
   @Answers(200, 'List the receipts of a document, delivery or period (also needs webhooks:read)', ReceiptPage)
   @Refuses('archive_unavailable')
   list(@CurrentActor() actor: Actor, @Query() query: ReceiptsQuery): Promise<ReceiptPage> {
     return this.receipts.page(actor, query);
   }
+}
+
+function receiptsRead(
+  { data }: ReceiptPage,
+  { subject, delivery_id, since, until }: Asked,
+): Deed | undefined {
+  const count = data.filter(({ body }) => body !== null).length;
+  if (count === 0) return undefined;
+  return { action: 'receipts.read', target: subject || delivery_id, details: { count, since, until } };
 }

@@ -1,4 +1,4 @@
-import type { Actor } from '@aviso/access';
+import { type Actor, auditInRealm } from '@aviso/access';
 import { Clock } from '@aviso/clock';
 import { LIMITS, parseTimeMs, Refusal } from '@aviso/contracts';
 import { readEndpointForSending } from '@aviso/directory';
@@ -47,7 +47,14 @@ export class Recoveries {
         const limit = `An endpoint may have ${LIMITS.recoveriesPerEndpoint} recoveries running at once.`;
         throw new Refusal('conflict', 'too_many_recoveries', limit);
       }
-      return { answer: await addRecovery(unit, feed, { ...request, sinceMs }), resourceId: endpoint.id };
+      const answer = await addRecovery(unit, feed, { ...request, sinceMs });
+      const details = {
+        endpoint_id: endpoint.id,
+        since: answer.since.toISOString(),
+        until: answer.until.toISOString(),
+      };
+      await auditInRealm(unit, actor, { action: 'recovery.started', target: answer.id, details });
+      return { answer, resourceId: endpoint.id };
     });
     this.recoverer.poke();
     return recovery;

@@ -1,4 +1,4 @@
-import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
+import { type Actor, Costly, CurrentActor, GivesPayloads, Requires } from '@aviso/access';
 import { LIMITS, type Rule, textRule } from '@aviso/contracts';
 import type { SubjectFilter } from '@aviso/ledger-history';
 import { RawJson } from '@aviso/raw-json';
@@ -51,6 +51,9 @@ export class DteDocumentsController {
 
   @Get()
   @Requires('events:read')
+  @GivesPayloads<RawJson[]>(({ length: count }) =>
+    count > 0 ? { action: 'subject.read', details: { count } } : undefined,
+  )
   @Costly()
   @Answers(200, "List documents' latest data, oldest first", {
     schema: {

@@ -3,6 +3,7 @@ import { RawJson } from '@aviso/raw-json';
 import { Answers, Refuses, Dialect } from '@aviso/rest';
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { OriginQuery } from '../origins';
+import { GivesOne } from '../payload-reads';
 import { Subjects } from './subjects';
 
 @Dialect('sudte')
@@ -12,6 +13,7 @@ export class SudteDocumentsController {
 
   @Get(':id')
   @Requires('events:read')
+  @GivesOne('subject.read', 'id')
   @Answers(200, "Read a document's latest data", {
     schema: { type: 'object', example: { id: 'doc_57', status: 'processed', total: '168.00' } },
   })

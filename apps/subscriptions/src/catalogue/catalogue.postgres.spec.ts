@@ -1,11 +1,11 @@
 import { writeJson } from '@aviso/raw-json';
-import { invalid, useSubscriptions } from '../../test/use-subscriptions';
+import { ADMIN, invalid, useSubscriptions } from '../../test/use-subscriptions';
 import { readChange } from './revise';
 
 const service = useSubscriptions();
 
 const putText = async (type, text) =>
-  writeJson(await service.catalogue.put(type, readChange(Buffer.from(text))));
+  writeJson(await service.catalogue.put(ADMIN, type, readChange(Buffer.from(text))));
 const put = async (type, body) => JSON.parse(await putText(type, JSON.stringify(body)));
 
 test('a type is changed field by field, under its name in any letter case', async () => {
@@ -23,8 +23,8 @@ test("the operator's types and shipped ones can be removed, and a shipped one co
   await put('order.lost', {});
 
   for (const type of ['order.lost', 'invoice.created']) {
-    await service.catalogue.delete(type);
-    await expect(service.catalogue.delete(type)).rejects.toMatchObject({ kind: 'not_found' });
+    await service.catalogue.delete(ADMIN, type);
+    await expect(service.catalogue.delete(ADMIN, type)).rejects.toMatchObject({ kind: 'not_found' });
   }
 
   const { data } = await service.catalogue.page({ limit: '250' });

@@ -1,3 +1,4 @@
+import { audit, type Caller } from '@aviso/access';
 import { CATALOGUE_NAMES, type EventType, shippedTypes } from '@aviso/catalogue';
 import { LIMITS, oneOfRule, OPERATIONS_TENANT, type Realm, Refusal } from '@aviso/contracts';
 import { Database, type Session, type UnitOfWork, unprepared } from '@aviso/postgres';
@@ -80,7 +81,7 @@ export class Catalogue {
   }
 
   /** A large schema takes longer to try than a transaction may idle. So it is tried first, and again if the type changed. */
-  async put(type: string, change: Change): Promise<WrittenEventType> {
+  async put(caller: Caller, type: string, change: Change): Promise<WrittenEventType> {
     const message = eventTypeFault(type);
     if (message) throw Refusal.invalid([{ field: 'type', message }]);
 
@@ -90,21 +91,27 @@ export class Catalogue {
     for (;;) {
       const before = await read();
       const revised = await revise(before ? readEntry(before) : { type, ...BLANK }, change, this.vetter);
-      const isSaved = await this.change(async ({ manager }) => {
+      const isSaved = await this.change(async (unit) => {
+        const { manager } = unit;
         if ((await read(manager)) !== before) return false;
         if (!before) await checkRoom(manager);
         await save(manager, revised);
+        const details = { binding: revised.entry.binding };
+        await audit(unit, caller, { action: 'event_type.saved', target: revised.entry.type, details });
         return true;
       });
       if (isSaved) return revised.entry;
     }
   }
 
-  delete(type: string): Promise<void> {
-    return this.change(async ({ manager }) => {
-      const id = idOf(await this.get(type, manager));
+  delete(caller: Caller, type: string): Promise<void> {
+    return this.change(async (unit) => {
+      const { manager } = unit;
+      const entry = await this.get(type, manager);
+      const id = idOf(entry);
       if (this.shipped.has(id)) await manager.save(EventTypeRow, { id, entry: null, binding_schema: null });
       else await manager.delete(EventTypeRow, { id });
+      await audit(unit, caller, { action: 'event_type.deleted', target: entry.type });
     });
   }
 

@@ -1,4 +1,4 @@
-import { Costly, Requires } from '@aviso/access';
+import { type Caller, Costly, CurrentCaller, Requires } from '@aviso/access';
 import { Answers, type Page, Refuses } from '@aviso/rest';
 import { Body, Controller, Delete, Get, Param, Put, Query } from '@nestjs/common';
 import { ApiBody, ApiTags } from '@nestjs/swagger';
@@ -32,14 +32,18 @@ export class EventTypesController {
   @ApiBody({ type: PutEventType })
   @Answers(200, 'Add or change an event type', EventTypeView)
   @Refuses('too_many_event_types')
-  put(@Param('type') type: string, @Body() body: Buffer): Promise<WrittenEventType> {
-    return this.catalogue.put(type, readChange(body));
+  put(
+    @CurrentCaller() caller: Caller,
+    @Param('type') type: string,
+    @Body() body: Buffer,
+  ): Promise<WrittenEventType> {
+    return this.catalogue.put(caller, type, readChange(body));
   }
 
   @Delete(':type')
   @Requires('admin')
   @Answers(204, 'Take an event type out of the catalogue')
-  delete(@Param('type') type: string): Promise<void> {
-    return this.catalogue.delete(type);
+  delete(@CurrentCaller() caller: Caller, @Param('type') type: string): Promise<void> {
+    return this.catalogue.delete(caller, type);
   }
 }

@@ -2,11 +2,9 @@ import { type DisableCommandRecord, ENDPOINT_ID, isObject } from '@aviso/contrac
 import { Database } from '@aviso/postgres';
 import { ConsumeBatches, type RecordBatch } from '@aviso/kafka';
 import { Controller, Logger } from '@nestjs/common';
-import { EndpointStream } from './stream/endpoint-stream';
+import { EndpointStream, SYSTEM } from './stream/endpoint-stream';
 import { EndpointRow } from './stream/endpoint.entity';
 import { Relay } from './stream/relay';
-
-const SYSTEM = { id: 'system' };
 
 /**
  * Disables endpoints when dispatchers ask for it on the commands topic, since they may not write endpoints themselves.

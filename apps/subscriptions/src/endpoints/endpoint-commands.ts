@@ -26,6 +26,7 @@ import { guardCredentials, guardScopes, setsOnlyStatus } from './edit-rights';
 import type { Safeguards } from './if-match';
 import type { CreateEndpoint, EditEndpoint } from './requests';
 import { type CreatedEndpoint, presentEndpoint, presentSecret, type SavedEndpoint } from './responses';
+import { secretOf } from './stream/deeds';
 import { EndpointStream } from './stream/endpoint-stream';
 import { EndpointRow, fromEndpointRow } from './stream/endpoint.entity';
 import { Relay } from './stream/relay';
@@ -86,7 +87,8 @@ export class EndpointCommands {
       const newSecret = needsRoll && { secret: presentSecret(this.vault, stream.endpoint) };
       const whole = presentEndpoint(this.vault, stream, this.clock.nowMs());
       const view = mayWrite ? whole : withOpenUrls(whole, stream.endpoint);
-      return { answer: { ...view, ...newSecret, warnings }, resourceId: id };
+      const reveals = needsRoll ? secretOf(id) : undefined;
+      return { answer: { ...view, ...newSecret, warnings }, resourceId: id, reveals };
     });
     return this.afterSaving(edited);
   }
@@ -115,7 +117,9 @@ export class EndpointCommands {
     request: CreateEndpoint,
   ): Promise<KeptResult<CreatedEndpoint>> {
     const tenant = await unit.manager.findOneBy(TenantRow, { id: actor.tenantId });
-    const profile = request.profile ?? defaultProfileOf(this.profiles, tenant?.default_profile, this.settings.defaultProfile);
+    const profile =
+      request.profile ??
+      defaultProfileOf(this.profiles, tenant?.default_profile, this.settings.defaultProfile);
     demandOffered(this.profiles, profile);
     const { settings, secret } = firstSettings(this.circumstances(profile), request);
 
@@ -136,6 +140,7 @@ export class EndpointCommands {
       },
       resourceId: id,
       needs: isMovingIn(request) ? ['admin'] : [],
+      reveals: secretOf(id),
     };
   }
 

@@ -1,4 +1,4 @@
-import type { Actor } from '@aviso/access';
+import { type Actor, auditInRealm, type Caller, holdStanding, isStaffAtWork } from '@aviso/access';
 import { Clock } from '@aviso/clock';
 import { Refusal } from '@aviso/contracts';
 import { demandFit, profileNamed } from '@aviso/endpoints';
@@ -9,6 +9,7 @@ import { Vault } from '@aviso/vault';
 import { Injectable } from '@nestjs/common';
 import type { RollSecret } from './requests';
 import { presentSecret, type SecretView } from './responses';
+import { secretOf } from './stream/deeds';
 import { EndpointStream } from './stream/endpoint-stream';
 import { Relay } from './stream/relay';
 
@@ -49,7 +50,11 @@ export class EndpointSecrets {
         type: 'roll_secret',
         roll: { sealed_secret: this.vault.seal(secret), overlap_seconds },
       });
-      return { answer: { secret: presentSecret(this.vault, stream.endpoint) }, resourceId: id };
+      return {
+        answer: { secret: presentSecret(this.vault, stream.endpoint) },
+        resourceId: id,
+        reveals: secretOf(id),
+      };
     });
     return this.relay.after(rolled);
   }
@@ -57,6 +62,7 @@ export class EndpointSecrets {
   /** The secret is returned only after the commit, so nobody can see it without the stream recording that. */
   reveal(actor: Actor, id: string): Promise<SecretView> {
     return this.database.unitOfWork(async (unit) => {
+      await holdStanding(unit, actor);
       const stream = await EndpointStream.open(unit, actor, id);
       const { profile } = stream.endpoint;
       if (!this.profiles.find(profile)?.revealsSecret) {
@@ -64,8 +70,17 @@ export class EndpointSecrets {
         throw new Refusal('forbidden', 'secret_not_revealable', detail);
       }
       const at = new Date(this.clock.nowMs());
-      await stream.execute({ type: 'reveal_secret', actor: actor.caller.id, at });
+      const isRecorded = await stream.execute({ type: 'reveal_secret', actor: actor.caller.id, at });
+      if (!isRecorded && isPerson(actor.caller)) await auditInRealm(unit, actor, secretOf(id));
       return { secret: presentSecret(this.vault, stream.endpoint) };
     });
   }
+}
+
+/**
+ * The stream records an actor's reveals once an hour, since a tenant's program may read its secret for every request. The
+ * audit log follows it for such programs, and has every reveal by staff or through the panel.
+ */
+function isPerson(caller: Caller): boolean {
+  return isStaffAtWork(caller) || ('link' in caller && caller.link !== undefined);
 }

@@ -1,6 +1,6 @@
 import { readEndpointForSending } from '@aviso/directory';
 import { OPTION_LIST } from '@aviso/endpoints';
-import { invalid, newRealm, useSubscriptions } from '../../test/use-subscriptions';
+import { ADMIN, invalid, newRealm, useSubscriptions } from '../../test/use-subscriptions';
 
 const service = useSubscriptions();
 const url = 'https://erp.test/hooks';
@@ -72,7 +72,7 @@ describe('a profile', () => {
 
   test("is its tenant's default for a new endpoint, until the tenant's settings leave that out", async () => {
     const { admin } = newRealm();
-    const put = (settings) => service.tenants.put(admin.tenantId, settings);
+    const put = (settings) => service.tenants.put(ADMIN, admin.tenantId, settings);
     const newProfile = async () => (await service.commands.create(admin, { url })).profile;
 
     await expect(put({ default_profile: 'dtee' })).rejects.toMatchObject(

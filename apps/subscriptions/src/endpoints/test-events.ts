@@ -1,4 +1,4 @@
-import type { Actor } from '@aviso/access';
+import { type Actor, auditInRealm } from '@aviso/access';
 import { newId, Refusal, type Wake } from '@aviso/contracts';
 import { statusOfEndpoint, TEST_EVENT_TYPE } from '@aviso/endpoints';
 import { Idempotency, type KeyedRequest } from '@aviso/idempotency';
@@ -33,6 +33,11 @@ export class TestEvents {
         { ...actor, endpointId },
         { id, type: TEST_EVENT_TYPE, data: TEST_EVENT_DATA },
       );
+      await auditInRealm(unit, actor, {
+        action: 'endpoint.tested',
+        target: endpointId,
+        details: { event_id: id },
+      });
       return { answer: { id }, resourceId: endpointId };
     });
     this.waker.wake(wakes);

@@ -1,4 +1,4 @@
-import { Requires } from '@aviso/access';
+import { type Caller, CurrentCaller, Requires } from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
 import { Answers, Refuses } from '@aviso/rest';
 import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
@@ -16,8 +16,12 @@ export class KeysController {
   @Requires('admin')
   @Answers(201, 'Create a key, or move one in', CreatedKey)
   @Refuses('key_taken')
-  create(@Body() body: CreateKey, @Keyed() keyed?: KeyedRequest): Promise<CreatedKey> {
-    return this.keys.create(body, keyed);
+  create(
+    @CurrentCaller() caller: Caller,
+    @Body() body: CreateKey,
+    @Keyed() keyed?: KeyedRequest,
+  ): Promise<CreatedKey> {
+    return this.keys.create(caller, body, keyed);
   }
 
   @Get()
@@ -37,7 +41,7 @@ export class KeysController {
   @Delete(':id')
   @Requires('admin')
   @Answers(204, 'Revoke a key')
-  revoke(@Param('id') id: string): Promise<void> {
-    return this.keys.revoke(id);
+  revoke(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
+    return this.keys.revoke(caller, id);
   }
 }

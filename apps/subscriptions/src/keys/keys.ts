@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { hashKey } from '@aviso/access';
+import { audit, type Caller, hashKey } from '@aviso/access';
 import { Clock } from '@aviso/clock';
 import { newId, parseTimeMs, Refusal } from '@aviso/contracts';
 import { Database, type UnitOfWork } from '@aviso/postgres';
@@ -9,6 +9,7 @@ import { mapPage, pageSize, readCursor, toPage } from '@aviso/rest';
 import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
 import { IsNull, MoreThan, Not } from 'typeorm';
+import { keyDeed } from './key-deed';
 import { KEY_ID, KeyRow } from './key.entity';
 import { combinationFaults, type CreateKey, type KeyQuery } from './requests';
 import { type CreatedKey, type KeyPage, type KeyView, presentKey } from './responses';
@@ -22,7 +23,7 @@ export class Keys {
     private readonly clock: Clock,
   ) {}
 
-  async create(request: CreateKey, keyed?: KeyedRequest): Promise<CreatedKey> {
+  async create(caller: Caller, request: CreateKey, keyed?: KeyedRequest): Promise<CreatedKey> {
     const faults = combinationFaults(request);
     if (faults.length > 0) throw Refusal.invalid(faults);
 
@@ -43,7 +44,9 @@ export class Keys {
         const field = key === null ? 'key_sha256' : 'key';
         throw Refusal.ofFields('conflict', 'key_taken', [{ field, message: 'is already in use' }]);
       }
-      return { answer: { ...presentKey(row), key }, resourceId: row.id };
+      await audit(unit, caller, keyDeed('key.created', row));
+      const reveals = key === null ? undefined : ({ action: 'key.revealed', target: row.id } as const);
+      return { answer: { ...presentKey(row), key }, resourceId: row.id, reveals };
     });
   }
 
@@ -75,12 +78,14 @@ export class Keys {
   }
 
   /** Also revokes the panel links that the key made. Those of a staff key go by their foreign key. */
-  revoke(id: string): Promise<void> {
+  revoke(caller: Caller, id: string): Promise<void> {
     return this.database.unitOfWork(async (unit) => {
       const row = await unit.manager.findOneBy(KeyRow, { id });
       if (!row) throw Refusal.notFound('key');
       if (row.tenant_id) await lockAccess(unit, row.tenant_id);
-      await unit.manager.delete(KeyRow, { id });
+      const { affected } = await unit.manager.delete(KeyRow, { id });
+      // Of two requests that revoke a key at once, only the one that removed it has an entry.
+      if (affected) await audit(unit, caller, keyDeed('key.revoked', row));
       if (row.tenant_id) await unit.manager.delete(KeyRow, { tenant_id: row.tenant_id, maker_id: id });
       await this.idempotency.forgetResource(
         unit,

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import {
   type Actor,
   adminProofOf,
+  auditInRealm,
   type Caller,
   demand,
   hashKey,
@@ -20,6 +21,7 @@ import { mapPage, type PageQuery, pageSize, readCursor, toPage } from '@aviso/re
 import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
 import { type EntityManager, IsNull, LessThan, MoreThan, Not } from 'typeorm';
+import { linkDeed } from '../keys/key-deed';
 import { KEY_ID, KeyRow } from '../keys/key.entity';
 import { scopesOf } from '../keys/responses';
 import {
@@ -55,16 +57,15 @@ export class PanelLinks {
     const created_at = new Date(this.clock.nowMs());
     const wantedMs = created_at.getTime() + (request.expires_in_seconds ?? DEFAULT_LINK_SECONDS) * 1000;
     // A link never outlives the credential that makes it. Otherwise a link could renew itself for ever.
-    const expires_at = new Date(
-      Math.min(wantedMs, expiryOf(caller) ?? Infinity),
-    );
+    const expires_at = new Date(Math.min(wantedMs, expiryOf(caller) ?? Infinity));
     const { id: maker_id, name, role, staffKeyId: staff_key_id } = makerOf(caller);
     const token = `pl_${randomBytes(24).toString('hex')}`;
 
-    return this.idempotency.once(keyed && ownedBy(caller, keyed), actor, async ({ manager }) => {
+    return this.idempotency.once(keyed && ownedBy(caller, keyed), actor, async (unit) => {
+      const { manager } = unit;
       const id = newId('key');
       await manager.delete(KeyRow, { expires_at: LessThan(created_at) });
-      await manager.insert(KeyRow, {
+      const link: KeyRow = {
         id,
         key_sha256: hashKey(token),
         tenant_id,
@@ -78,13 +79,16 @@ export class PanelLinks {
         staff_key_id,
         admin_proof: maker_id === 'admin' ? adminProofOf(this.settings.adminKey, token) : null,
         root_id: await rootOf(manager, caller),
-      });
+      };
+      await manager.insert(KeyRow, link);
+      await auditInRealm(unit, actor, linkDeed('panel_link.created', link));
       // Browsers do not send a URL's fragment, so the token reaches no server's log.
       const url = `${this.settings.panel.publicUrl ?? origin}/panel#token=${token}`;
       return {
         answer: { id, url, expires_at: expires_at.toISOString() },
         resourceId: maker_id,
         needs: scopes,
+        reveals: { action: 'panel_link.revealed', target: id },
       };
     });
   }
@@ -118,6 +122,7 @@ export class PanelLinks {
       const rootId = link.root_id ?? link.id;
       await unit.manager.delete(KeyRow, { ...realm, root_id: rootId });
       await unit.manager.delete(KeyRow, { ...realm, id: rootId });
+      await auditInRealm(unit, actor, linkDeed('panel_link.revoked', link));
       await this.idempotency.forgetResource(unit, actor, link.maker_id as string);
     });
   }

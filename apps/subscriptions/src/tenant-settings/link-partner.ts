@@ -21,19 +21,24 @@ const SET_PARTNER = unprepared(
 );
 
 /**
- * Gives a tenant a partner, or with null takes it away. Call it before taking any other lock on the tenant.
+ * Gives a tenant a partner, or with null takes it away, and tells which it had. Call it before taking any other lock on
+ * the tenant.
  *
  * Any two links that would form a chain have a tenant in common, so locking both ends of each makes the second see the
  * first. The new revisions make every fan-out read the link before it stores the tenant's next event.
  */
-export async function linkPartner(transaction: Session, id: string, partnerId: string | null): Promise<void> {
+export async function linkPartner(
+  transaction: Session,
+  id: string,
+  partnerId: string | null,
+): Promise<string | null> {
   if (partnerId === id) throw invalidPartner('must be another tenant');
   if (partnerId !== null && [id, partnerId].includes(OPERATIONS_TENANT))
     throw invalidPartner('must not link the operations tenant, whose events tell of all the others');
   for (const tenantId of [id, partnerId ?? []].flat().sort()) await lockAccess(transaction, tenantId);
 
   const { current, partnersPartner, taxpayer } = onlyRow(await transaction.run(READ_LINKS, [id, partnerId]));
-  if (current === partnerId) return;
+  if (current === partnerId) return current;
   if (partnerId !== null) {
     if (partnersPartner !== null)
       throw invalidPartner(
@@ -47,6 +52,7 @@ export async function linkPartner(transaction: Session, id: string, partnerId: s
   }
   await transaction.run(SET_PARTNER, [id, partnerId]);
   await lockAndBumpTenant(transaction, id);
+  return current;
 }
 
 function invalidPartner(message: string): Refusal {

@@ -1,13 +1,13 @@
 import { lockAccess, TENANTS } from '@aviso/directory';
 import { readInput } from '@aviso/rest';
 import { eventually } from '@aviso/testbed';
-import { invalid, newRealm, useSubscriptions } from '../../test/use-subscriptions';
+import { ADMIN, invalid, newRealm, useSubscriptions } from '../../test/use-subscriptions';
 import { PatchTenant, PutTenant } from './shapes';
 
 const service = useSubscriptions();
 const query = (sql, values = []) => service.database.orm.query(sql, values);
-const patch = async (id, body) => service.tenants.patch(id, readInput(PatchTenant, body));
-const put = async (id, body) => service.tenants.put(id, readInput(PutTenant, body));
+const patch = async (id, body) => service.tenants.patch(ADMIN, id, readInput(PatchTenant, body));
+const put = async (id, body) => service.tenants.put(ADMIN, id, readInput(PutTenant, body));
 const newId = () => newRealm().admin.tenantId;
 
 describe("a tenant's settings", () => {
@@ -59,14 +59,14 @@ describe('a legal hold', () => {
     const { admin, read } = await service.endpoint();
     await patch(admin.tenantId, { legal_hold: true });
 
-    await expect(service.eraser.erase(admin.tenantId)).rejects.toMatchObject({
+    await expect(service.eraser.erase(ADMIN, admin.tenantId)).rejects.toMatchObject({
       kind: 'conflict',
       code: 'legal_hold',
     });
     await read();
 
     await patch(admin.tenantId, { legal_hold: false });
-    await service.eraser.erase(admin.tenantId);
+    await service.eraser.erase(ADMIN, admin.tenantId);
     await expect(read()).rejects.toMatchObject({ kind: 'not_found' });
   });
 
@@ -95,7 +95,7 @@ describe('a legal hold', () => {
       await lockAccess(unit, admin.tenantId);
       hold = patch(admin.tenantId, { legal_hold: true });
       await waiting(1);
-      erasure = service.eraser.erase(admin.tenantId).catch((refusal) => refusal.code);
+      erasure = service.eraser.erase(ADMIN, admin.tenantId).catch((refusal) => refusal.code);
       await waiting(2);
     });
 

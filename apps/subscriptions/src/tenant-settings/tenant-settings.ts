@@ -1,3 +1,4 @@
+import { audit, type Caller } from '@aviso/access';
 import { TENANT_ID } from '@aviso/contracts';
 import { lockAccess } from '@aviso/directory';
 import { demandOffered } from '@aviso/endpoints';
@@ -9,6 +10,7 @@ import type { EntityManager } from 'typeorm';
 import { linkPartner } from './link-partner';
 import { listTenants } from './list-tenants';
 import type { PatchTenant, PutTenant, TenantPage, TenantsQuery, TenantView } from './shapes';
+import { tenantEdits } from './tenant-deed';
 import { demandTenantId } from './tenant-id';
 import { TenantRow } from './tenant.entity';
 
@@ -42,22 +44,32 @@ export class TenantSettings {
   }
 
   /** Programs that were written before there were archives and holds leave them out, and must not end either by that. */
-  put(id: string, request: PutTenant): Promise<TenantView> {
-    return this.patch(id, { name: null, default_profile: null, retention_days: null, ...givenIn(request) });
+  put(caller: Caller, id: string, request: PutTenant): Promise<TenantView> {
+    return this.patch(caller, id, {
+      name: null,
+      default_profile: null,
+      retention_days: null,
+      ...givenIn(request),
+    });
   }
 
   /** The lock orders this with an erasure, which could otherwise commit after a hold had been confirmed. */
-  async patch(id: string, request: PatchTenant): Promise<TenantView> {
+  async patch(caller: Caller, id: string, request: PatchTenant): Promise<TenantView> {
     demandTenantId(id);
     // Settings that were read can be written back as they are, even if their profile is no longer on offer.
     if (request.default_profile && request.default_profile !== (await this.get(id)).default_profile)
       demandOffered(this.profiles, request.default_profile, 'default_profile');
     return this.database.unitOfWork(async (unit) => {
-      if (request.partner_id !== undefined) await linkPartner(unit, id, request.partner_id);
+      const formerLink = request.partner_id !== undefined && {
+        partner_id: await linkPartner(unit, id, request.partner_id),
+      };
       await lockAccess(unit, id);
-      const tenant = { ...(await readTenant(unit.manager, id)), ...givenIn(request) };
+      const before = { ...(await readTenant(unit.manager, id)), ...formerLink };
+      const isNew = !(await unit.manager.existsBy(TenantRow, { id }));
+      const tenant = { ...before, ...givenIn(request) };
       // The partner that was read may be erased meanwhile, so it is not written back.
       await unit.manager.upsert(TenantRow, { ...tenant, partner_id: undefined }, ['id']);
+      await audit(unit, caller, ...tenantEdits(before, tenant, isNew));
       return tenant;
     });
   }

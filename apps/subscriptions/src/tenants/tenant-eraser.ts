@@ -1,3 +1,4 @@
+import { audit, type Caller } from '@aviso/access';
 import { Refusal } from '@aviso/contracts';
 import { lockAccess } from '@aviso/directory';
 import { Idempotency } from '@aviso/idempotency';
@@ -28,7 +29,7 @@ export class TenantEraser {
    * Removes a tenant's endpoints, keys, settings and kept answers. Its events and deliveries can no longer be reached
    * after this commit, and the history service removes their rows later.
    */
-  async erase(id: string): Promise<void> {
+  async erase(caller: Caller, id: string): Promise<void> {
     demandTenantId(id);
     const erased = this.database.unitOfWork(async (unit) => {
       await lockAccess(unit, id);
@@ -39,6 +40,7 @@ export class TenantEraser {
       await unit.manager.delete(TenantRow, { id });
       await this.idempotency.forgetTenant(unit, id);
       await ledgerPort.forgetTenant(unit, id);
+      await audit(unit, caller, { action: 'tenant.erased', tenantId: id, target: id });
     });
     await this.relay.after(erased);
   }

@@ -1,4 +1,4 @@
-import { Requires } from '@aviso/access';
+import { type Caller, CurrentCaller, Requires } from '@aviso/access';
 import { Answers, Refuses } from '@aviso/rest';
 import { Body, Controller, Delete, Get, Param, Patch, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
@@ -24,15 +24,23 @@ export class TenantsController {
   @Put(':id')
   @Requires('admin')
   @Answers(200, "Replace a tenant's settings", TenantView)
-  put(@Param('id') id: string, @Body() body: PutTenant): Promise<TenantView> {
-    return this.tenants.put(id, body);
+  put(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Body() body: PutTenant,
+  ): Promise<TenantView> {
+    return this.tenants.put(caller, id, body);
   }
 
   @Patch(':id')
   @Requires('admin')
   @Answers(200, "Change some of a tenant's settings", TenantView)
-  patch(@Param('id') id: string, @Body() body: PatchTenant): Promise<TenantView> {
-    return this.tenants.patch(id, body);
+  patch(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Body() body: PatchTenant,
+  ): Promise<TenantView> {
+    return this.tenants.patch(caller, id, body);
   }
 
   @Get(':id')
@@ -47,7 +55,7 @@ export class TenantsController {
   @Requires('admin')
   @Answers(202, 'Erase a tenant and all that is stored of it')
   @Refuses('invalid_input', 'legal_hold')
-  erase(@Param('id') id: string): Promise<void> {
-    return this.eraser.erase(id);
+  erase(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
+    return this.eraser.erase(caller, id);
   }
 }

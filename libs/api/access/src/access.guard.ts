@@ -13,6 +13,7 @@ import { ApiExtension } from '@nestjs/swagger';
 import { Authenticator } from './authenticator';
 import { callOf } from './call';
 import { type Actor, actorOf, type Caller } from './caller';
+import { RecordPayloadReads } from './payload-reads';
 import { type Permission, REQUIREMENTS, rolesWith } from './permissions';
 import { InTurn } from './request-turns';
 
@@ -23,7 +24,7 @@ const PERMISSION = Symbol('permission');
  * Publishing does not wait here, because fan-out rotates tenants itself, by the work that their events make.
  */
 export function Requires(permission: Permission): MethodDecorator {
-  const turns = permission === 'events:publish' ? [] : [UseInterceptors(InTurn)];
+  const turns = permission === 'events:publish' ? [] : [UseInterceptors(InTurn, RecordPayloadReads)];
   return applyDecorators(
     SetMetadata(PERMISSION, permission),
     ApiExtension('x-permission', REQUIREMENTS[permission].otherwise),

@@ -1,6 +1,6 @@
 import { addAuditEntries, type AuditActor, type Deed } from '@aviso/audit-log';
 import type { Session } from '@aviso/postgres';
-import { type Caller, PANEL_PREFIX } from './caller';
+import { type Actor, type Caller, roleOf } from './caller';
 
 /** Records in the audit log that the caller did this. Give it the transaction of the change, so that both commit or neither. */
 export function audit(session: Session, caller: Caller, ...deeds: readonly Deed[]): Promise<void> {
@@ -11,9 +11,28 @@ export function audit(session: Session, caller: Caller, ...deeds: readonly Deed[
   );
 }
 
+/** As `audit`, for what an actor did in its own realm. */
+export function auditInRealm(
+  session: Session,
+  { caller, tenantId, environment }: Actor,
+  deed: Pick<Deed, 'action' | 'target' | 'details'>,
+): Promise<void> {
+  return audit(session, caller, { ...deed, tenantId, environment });
+}
+
 export function auditActorOf(caller: Caller): AuditActor {
   const { id } = caller;
-  if (caller.kind === 'admin') return { kind: 'admin', id };
-  if (id.startsWith(PANEL_PREFIX)) return { kind: 'panel_link', id: id.slice(PANEL_PREFIX.length) };
-  return { kind: caller.kind === 'tenant' && 'issuedAtMs' in caller.credential ? 'token' : 'key', id };
+  const role = roleOf(caller);
+  if (caller.kind === 'admin') return { kind: 'admin', id, role };
+  const { name } = caller;
+  if (caller.kind === 'staff') return { kind: 'staff', id, name, role };
+  if (caller.kind === 'publisher') return { kind: 'key', id, name };
+  if (!caller.link) return { kind: 'keySha256' in caller.credential ? 'key' : 'token', id, name };
+  const { maker, user } = caller.link;
+  return { kind: 'panel_link', id: maker.id, name: maker.name, role, user };
+}
+
+/** Whether the caller is the admin key or staff, or came by a panel link that one of them made. */
+export function isStaffAtWork(caller: Caller): boolean {
+  return roleOf(caller) !== null;
 }

@@ -4,6 +4,7 @@ export * from './authenticator';
 export * from './caller';
 export * from './call';
 export * from './identity';
+export { type Asked, GivesPayloads } from './payload-reads';
 export * from './permissions';
 export { Costly, RequestTurns, whenOver } from './request-turns';
 export { demandStanding, holdStanding } from './standing';

@@ -24,6 +24,8 @@ export const REQUIREMENTS = {
   'webhooks:operate': { role: 'support', otherwise: 'webhooks:write' },
   /** Making, editing and deleting endpoints, and reading their secrets. */
   'webhooks:write': { role: 'admin', otherwise: 'webhooks:write' },
+  /** Reading the audit log, which says what colleagues did. A tenant reads only its own part. */
+  'audit:read': { role: 'admin', otherwise: 'webhooks:read' },
   'events:publish': { role: 'admin', otherwise: 'events:publish' },
   /** Reading across tenants what holds no payload. */
   staff: { role: 'viewer', otherwise: 'admin' },
@@ -50,8 +52,11 @@ export function may(caller: Caller, permission: Permission): boolean {
       return permission === 'events:publish';
     case 'tenant':
       if (otherwise === 'admin' || otherwise === 'events:publish') return false;
+      if (isBarredByRole(caller, permission)) return false;
       // A panel link that support made holds `webhooks:operate` itself, without the rest of `webhooks:write`.
-      return otherwise === 'tenant' || caller.scopes.includes(otherwise) || caller.scopes.includes(permission);
+      return (
+        otherwise === 'tenant' || caller.scopes.includes(otherwise) || caller.scopes.includes(permission)
+      );
   }
 }
 
@@ -71,6 +76,9 @@ export function isBarredByRole(caller: Caller, permission: Permission): boolean 
 
 function lackOf(caller: Caller, permission: Permission): string {
   const { role, otherwise } = REQUIREMENTS[permission];
-  if (isBarredByRole(caller, permission)) return role === 'admin' ? 'the role admin' : 'the role support or admin';
-  return { admin: 'the admin key', tenant: "a tenant's key" }[otherwise as string] ?? `the scope ${otherwise}`;
+  if (isBarredByRole(caller, permission))
+    return role === 'admin' ? 'the role admin' : 'the role support or admin';
+  return (
+    { admin: 'the admin key', tenant: "a tenant's key" }[otherwise as string] ?? `the scope ${otherwise}`
+  );
 }

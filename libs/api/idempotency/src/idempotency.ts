@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { type Actor, demand, holdStanding, type Permission } from '@aviso/access';
+import { type Actor, audit, demand, holdStanding, type Permission } from '@aviso/access';
+import type { Deed } from '@aviso/audit-log';
 import { Chore } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
 import { type Environment, Refusal } from '@aviso/contracts';
@@ -37,6 +38,8 @@ export interface KeptResult<Answer> {
   readonly resourceId: string;
   /** Permissions that the request needed besides its route's. A caller who repeats the key must have them too. */
   readonly needs?: readonly Permission[];
+  /** Set if the answer holds a secret. Each repeat shows that secret again, and adds this to the audit log. */
+  readonly reveals?: Pick<Deed, 'action' | 'target'>;
 }
 
 /** The fingerprint is sealed too: it is the hash of a body that may hold a guessable password. */
@@ -128,15 +131,27 @@ export class Idempotency implements OnApplicationBootstrap, BeforeApplicationShu
     const ids = [request.asSent, request.key, quoted(request.key)].map((key) => idOf(key, request, owner));
     const [row] = await session.run(READ_ANSWER, [ids, new Date(this.clock.nowMs())]);
     if (!row) return undefined;
-    const { answer, fingerprint, needs = [] } = JSON.parse(this.vault.open(row.sealed)) as Kept<Answer>;
+    const {
+      answer,
+      fingerprint,
+      needs = [],
+      reveals,
+    } = JSON.parse(this.vault.open(row.sealed)) as Kept<Answer>;
     for (const permission of needs) demand(request.caller, permission);
-    if (fingerprint === request.fingerprint) return answer;
-    throw new Refusal(
-      'conflict',
-      'idempotency_conflict',
-      'This Idempotency-Key was used with another body. Send the same body, or a new key.',
-    );
+    if (fingerprint !== request.fingerprint) throw otherBody();
+    const { tenantId, environment } = owner;
+    if (reveals)
+      await audit(session, request.caller, { ...reveals, tenantId, environment, details: { repeat: true } });
+    return answer;
   }
+}
+
+function otherBody(): Refusal {
+  return new Refusal(
+    'conflict',
+    'idempotency_conflict',
+    'This Idempotency-Key was used with another body. Send the same body, or a new key.',
+  );
 }
 
 function idOf(key: string, { route }: KeyedRequest, { tenantId, environment }: Owner): string {

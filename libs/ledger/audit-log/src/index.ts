@@ -1,4 +1,6 @@
 export * from './actions';
 export { addAuditEntries, auditEntriesJson, insertAuditEntries } from './add-entries';
+export * from './complete-until';
 export * from './entry';
+export * from './read-entries';
 export * from './schema';

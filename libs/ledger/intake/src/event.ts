@@ -1,3 +1,4 @@
+import type { NewAuditEntry } from '@aviso/audit-log';
 import type { FieldFault, Realm } from '@aviso/contracts';
 import { copyIdOf, type EventKind } from '@aviso/ledger-core';
 
@@ -19,6 +20,8 @@ export interface NewEvent extends Realm {
   readonly traceparent?: string;
   /** The rejected record that it is made from, which is marked in the same transaction. */
   readonly redriveOf?: RedriveOf;
+  /** Of a redrive: what the same transaction adds to the audit log, with the event's realm and id. */
+  readonly auditEntry?: NewAuditEntry;
 }
 
 export interface RedriveOf {

@@ -1,3 +1,4 @@
+import { insertAuditEntries } from '@aviso/audit-log';
 import { partnerOf, revisionOf } from '@aviso/directory';
 import { lengthenLines, lockFeeds, type MadeDeliveries, queueDeliveries } from '@aviso/ledger-core';
 import { routine, type Schema } from '@aviso/postgres';
@@ -105,6 +106,7 @@ export const STORE_EVENTS = routine<StoreAnswer>(
     has_lines: 'boolean',
     has_copies: 'boolean',
     new_redrives: 'json',
+    audit_entries: 'json',
     lock_wait_ms: 'text',
   },
   `DECLARE
@@ -137,6 +139,7 @@ export const STORE_EVENTS = routine<StoreAnswer>(
      IF has_lines THEN ${lengthenLines(DELIVERIES)}; END IF;
      ${queueDeliveries(DELIVERIES, 'now_ms')} INTO answer;
      IF new_redrives IS NOT NULL THEN ${ADD_REDRIVES}; END IF;
+     IF audit_entries IS NOT NULL THEN ${insertAuditEntries('audit_entries')}; END IF;
      RETURN json_build_object('nowMs', now_ms, 'made', answer);
    END`,
 );

@@ -1,3 +1,4 @@
+import { auditEntriesJson } from '@aviso/audit-log';
 import { realmKey } from '@aviso/contracts';
 import { documentKey } from '@aviso/ledger-core';
 import type { Session } from '@aviso/postgres';
@@ -94,6 +95,12 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
     id,
   }));
 
+  const entries = request.redrives.flatMap(({ event: { auditEntry, tenantId, environment }, id }) =>
+    auditEntry
+      ? { ...auditEntry, tenantId, environment, details: { ...auditEntry.details, event_id: id } }
+      : [],
+  );
+
   return session.call(STORE_EVENTS, [
     JSON.stringify([...realms.values()]),
     JSON.stringify(request.premises),
@@ -104,6 +111,7 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
     deliveries.some(({ line }) => line !== undefined),
     request.fresh.some(({ original }) => original),
     redrives.length > 0 ? JSON.stringify(redrives) : null,
+    entries.length > 0 ? auditEntriesJson(entries) : null,
     request.lockWaitMs,
   ]);
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { type Database, type Session, unprepared } from '@aviso/postgres';
+import { type Session, type Transaction, unprepared } from '@aviso/postgres';
 import { decrypt, encrypt } from './cipher';
 
 /** How often each process looks for a new data key. */
@@ -41,13 +41,11 @@ export async function readDataKeys(session: Session, operatorKeys: OperatorKeys)
  * Wraps every data key with the operator's present key, so that the previous ones are no longer needed. It also adds a
  * data key for new secrets, because whoever had a previous key may have unwrapped the existing ones.
  */
-export function rotateDataKeys(database: Database, operatorKeys: OperatorKeys): Promise<void> {
-  return database.transaction(async (session) => {
-    await session.run(LOCK);
-    const { byId } = await readDataKeys(session, operatorKeys);
-    const added = [Math.max(0, ...byId.keys()) + 1, randomBytes(32)] as const;
-    for (const [id, key] of [...byId, added]) await session.run(WRITE, [id, encrypt(operatorKeys[0], key)]);
-  });
+export async function rotateDataKeys(transaction: Transaction, operatorKeys: OperatorKeys): Promise<void> {
+  await transaction.run(LOCK);
+  const { byId } = await readDataKeys(transaction, operatorKeys);
+  const added = [Math.max(0, ...byId.keys()) + 1, randomBytes(32)] as const;
+  for (const [id, key] of [...byId, added]) await transaction.run(WRITE, [id, encrypt(operatorKeys[0], key)]);
 }
 
 function unwrap(wrapped: Buffer, [operatorKey, ...others]: readonly Buffer[]): Buffer {

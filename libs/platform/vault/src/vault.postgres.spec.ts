@@ -41,7 +41,7 @@ test('a new operator key needs the old one beside it until the data keys are rot
   await expect(unlock(NEW_KEY)).rejects.toThrow('AVISO_PREVIOUS_ENCRYPTION_KEYS');
   expect((await unlock(NEW_KEY, OLD_KEY)).open(sealed)).toBe(SECRET);
 
-  await rotateDataKeys(ledger.database, [NEW_KEY, OLD_KEY]);
+  await ledger.database.transaction((transaction) => rotateDataKeys(transaction, [NEW_KEY, OLD_KEY]));
 
   expect((await unlock(NEW_KEY)).open(sealed)).toBe(SECRET);
   await expect(unlock(OLD_KEY)).rejects.toThrow('is not the key');
@@ -49,7 +49,7 @@ test('a new operator key needs the old one beside it until the data keys are rot
 
 test('a new data key seals nothing until every process has had time to read it', async () => {
   await unlock(OLD_KEY);
-  await rotateDataKeys(ledger.database, [OLD_KEY]);
+  await ledger.database.transaction((transaction) => rotateDataKeys(transaction, [OLD_KEY]));
 
   await ledger.advance(NEW_KEY_DELAY_SECONDS * 1000 - 1);
   const early = await unlock(OLD_KEY);

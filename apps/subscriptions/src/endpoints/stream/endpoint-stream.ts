@@ -1,17 +1,23 @@
+import { auditActorOf, type Caller } from '@aviso/access';
+import { addAuditEntries, type AuditActor } from '@aviso/audit-log';
 import { type Realm, Refusal } from '@aviso/contracts';
 import { decide, type Endpoint, type EndpointCommand, type EndpointEvent, idTaken } from '@aviso/endpoints';
 import { type Recorded, VersionConflict } from '@aviso/event-store';
 import { ledgerPort } from '@aviso/ledger-port';
 import type { UnitOfWork } from '@aviso/postgres';
 import { bumpRevision, lockRealm } from '../../revisions/revisions';
+import { deedOf } from './deeds';
 import { ENDPOINT_EVENTS } from './endpoint-events';
 import { project } from './projection';
 import { type EndpointSnapshot, readSnapshot, snapshotAfter } from './snapshot';
 
 /** Who gives a command, and in which realm. */
 export interface Author extends Realm {
-  readonly caller: { readonly id: string };
+  readonly caller: Caller | typeof SYSTEM;
 }
+
+/** Aviso itself, which disables an endpoint that is gone or keeps failing. */
+export const SYSTEM = { kind: 'system', id: 'system' } as const satisfies AuditActor;
 
 /** One endpoint's stream, as one author sees it for the length of a transaction. */
 export class EndpointStream {
@@ -56,17 +62,32 @@ export class EndpointStream {
     );
   }
 
-  /** Stores the events that a command causes, and updates the read table and the outbox in the same transaction. */
-  async execute(command: EndpointCommand): Promise<void> {
+  /**
+   * Stores the events that a command causes, and updates the read table, the outbox and the audit log in the same
+   * transaction. Tells whether it caused any.
+   */
+  async execute(command: EndpointCommand): Promise<boolean> {
     if (command.type !== 'create' && !this.exists) throw Refusal.notFound('endpoint');
     const events = decide(command, this.snapshot.state);
-    if (events.length === 0) return;
+    if (events.length === 0) return false;
     this.snapshot = snapshotAfter(this.snapshot, await this.append(events));
+    await this.audit(events);
     // A reveal changes nothing that the other services read.
-    if (command.type === 'reveal_secret') return;
+    if (command.type === 'reveal_secret') return true;
     await project(this.unit, this.snapshot);
     await bumpRevision(this.unit, this.author);
     await this.reportDisabling(events);
+    return true;
+  }
+
+  private audit(events: readonly EndpointEvent[]): Promise<void> {
+    const { caller, tenantId, environment } = this.author;
+    const actor = caller.kind === 'system' ? caller : auditActorOf(caller);
+    const about = { actor, tenantId, environment, target: this.snapshot.id };
+    return addAuditEntries(
+      this.unit,
+      events.map((event) => ({ ...about, ...deedOf(event) })),
+    );
   }
 
   private async reportDisabling(events: readonly EndpointEvent[]): Promise<void> {

@@ -289,7 +289,9 @@ describe('the keys', () => {
     const { signer } = await keys.read(ledger.database);
     const newKey = Buffer.alloc(32, 9);
 
-    await rotateDataKeys(ledger.database, [newKey, TEST_ENCRYPTION_KEY]);
+    await ledger.database.transaction((transaction) =>
+      rotateDataKeys(transaction, [newKey, TEST_ENCRYPTION_KEY]),
+    );
 
     const reopened = new LogKeys(await Vault.unlock(ledger.database, [newKey]));
     expect((await reopened.read(ledger.database)).signer.verifierKey).toBe(signer.verifierKey);
