@@ -4,7 +4,7 @@ import { sha256 } from '@aviso/evidence';
 import { findFeed } from '@aviso/ledger-core';
 import { claim, type Attempt, type ClaimedDelivery, type Fate, settle } from '@aviso/ledger-dispatch';
 import { listDeliveries } from '@aviso/ledger-history';
-import { accept } from '@aviso/ledger-intake';
+import { accept, copyFor } from '@aviso/ledger-intake';
 import { BUILT_IN_PROFILES, Profile } from '@aviso/profiles';
 import { sealAll } from './seal-all';
 
@@ -92,6 +92,15 @@ export class TestRealm {
     }));
     const { verdicts } = await accept(this.ledger.database, [submission]);
     return verdicts[0].ids;
+  }
+
+  /** Accepts an event of a taxpayer, whose copy in this realm goes to the endpoints in `to`. Gives the original's id. */
+  async publishFrom(tenantId: string, { to = [], data = {}, ...fields } = {}): Promise<string> {
+    const own = { tenantId, environment: this.environment, kind: 'published', type: 'invoice.issued' };
+    const event = { ...own, data: Buffer.from(JSON.stringify(data)), ...fields };
+    const copy = { event: copyFor(this.tenantId, event), endpoints: to };
+    const { verdicts } = await accept(this.ledger.database, [[{ event, endpoints: [], faults: [], copy }]]);
+    return verdicts[0].ids[0];
   }
 
   /** Gives up to `slots` of an endpoint's due deliveries one attempt each, with this fate. Gives those deliveries. */
