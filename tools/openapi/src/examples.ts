@@ -84,6 +84,9 @@ const KEY = {
 const TENANT = {
   name: 'Demo, S.A. de C.V.',
   default_profile: 'standard',
+  contacts: ['sistemas@demo.example'],
+  locale: 'es-SV',
+  time_zone: 'America/El_Salvador',
   retention_days: 30,
   archive_years: 10,
   legal_hold: false,

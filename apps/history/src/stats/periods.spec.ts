@@ -1,4 +1,5 @@
-import { intervalBounds, zoneNamed } from './periods';
+import { zoneNamed } from '@aviso/contracts';
+import { intervalBounds } from './periods';
 
 const HOUR_MS = 3_600_000;
 const days = (zone, until, since?) =>

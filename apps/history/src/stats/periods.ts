@@ -17,17 +17,6 @@ export interface Period {
   readonly zone?: string;
 }
 
-/** The usual spelling of an IANA time zone, if there is one of this name. A `+` that was not escaped arrives as a space. */
-export function zoneNamed(name: unknown): string | undefined {
-  if (typeof name !== 'string' || !/^[A-Za-z]/.test(name)) return undefined;
-  try {
-    const timeZone = name.trim().replace(/ (?=\d)/, '+');
-    return new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The start of each interval of a period, and then the end of the last. */
 export function intervalBounds(period: Period): number[] {
   return period.interval === 'day' && period.zone ? calendarDays(period, period.zone) : evenSpans(period);

@@ -1,4 +1,4 @@
-import { oneOfRule, textRule } from '@aviso/contracts';
+import { oneOfRule, textRule, timeZoneRule } from '@aviso/contracts';
 import {
   DELIVERY_STATUSES,
   type DeliveryStatus,
@@ -7,7 +7,7 @@ import {
 } from '@aviso/ledger-history';
 import { OptionalField, queryTimeRule } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
-import { type Interval, INTERVALS_MS, zoneNamed } from './periods';
+import { type Interval, INTERVALS_MS } from './periods';
 
 const INTERVALS = Object.keys(INTERVALS_MS);
 const nullable = true;
@@ -31,14 +31,11 @@ export class StatsQuery {
   @OptionalField(oneOfRule(INTERVALS), { type: String, enum: INTERVALS, default: 'hour' })
   interval?: Interval;
 
-  @OptionalField(
-    (name) => (zoneNamed(name) ? undefined : 'must be an IANA time zone, such as America/El_Salvador'),
-    {
-      example: 'America/El_Salvador',
-      description:
-        'An IANA time zone. Days are then its calendar days, and `since` and `until` are rounded outwards to them.',
-    },
-  )
+  @OptionalField(timeZoneRule, {
+    example: 'America/El_Salvador',
+    description:
+      'An IANA time zone. Days are then its calendar days, and `since` and `until` are rounded outwards to them.',
+  })
   time_zone?: string;
 }
 

@@ -1,14 +1,14 @@
 import { setImmediate as nextLoop } from 'node:timers/promises';
 import { groupBy } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
-import type { Realm } from '@aviso/contracts';
+import { type Realm, zoneNamed } from '@aviso/contracts';
 import { findFeed } from '@aviso/ledger-core';
 import { readStandings, readTallies, type Standing, type Tally } from '@aviso/ledger-history';
 import { Database } from '@aviso/postgres';
 import { RawJson } from '@aviso/raw-json';
 import { queryTimeMs } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
-import { intervalBounds, zoneNamed } from './periods';
+import { intervalBounds } from './periods';
 import type { Figures, StatsQuery, StatsView } from './shapes';
 
 /** A `StatsView` in which each endpoint's figures have already been written as JSON. */

@@ -17,7 +17,8 @@ const matching = (table: string, id: string): string =>
 
 /** The tenants in `$4`, and those after id `$1` that have an endpoint, a key or settings and whose id holds `$2`. */
 const LIST = unprepared<TenantView>(
-  `SELECT id, name, default_profile, retention_days, archive_years, partner_id, legal_hold IS TRUE AS legal_hold FROM (
+  `SELECT id, name, default_profile, coalesce(contacts, '{}') AS contacts, locale, time_zone,
+          retention_days, archive_years, partner_id, legal_hold IS TRUE AS legal_hold FROM (
      ${matching('endpoints', 'tenant_id')} UNION ${matching('keys', 'tenant_id')} UNION ${matching('tenants', 'id')}
      UNION SELECT unnest($4::text[])
    ) known LEFT JOIN subscriptions.tenants USING (id)

@@ -1,4 +1,13 @@
-import { booleanRule, integerRule, tenantIdRule, textRule } from '@aviso/contracts';
+import {
+  booleanRule,
+  contactsRule,
+  integerRule,
+  localeRule,
+  MOST_CONTACTS,
+  tenantIdRule,
+  textRule,
+  timeZoneRule,
+} from '@aviso/contracts';
 import { profileNameRule } from '@aviso/endpoints';
 import { Field, OptionalField, PageOf, PageQuery } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
@@ -20,6 +29,27 @@ export class PatchTenant {
     description: 'For new endpoints that name none.',
   })
   default_profile?: string | null;
+
+  @OptionalField(contactsRule, {
+    type: [String],
+    maxItems: MOST_CONTACTS,
+    description: "The mail addresses that are told of trouble at the tenant's endpoints.",
+  })
+  contacts?: string[] | null;
+
+  @OptionalField(localeRule, {
+    type: String,
+    example: 'es-SV',
+    description: 'The language of that mail: `en` or `es`, with an optional region.',
+  })
+  locale?: string | null;
+
+  @OptionalField(timeZoneRule, {
+    type: String,
+    example: 'America/El_Salvador',
+    description: 'The IANA time zone of the times in that mail.',
+  })
+  time_zone?: string | null;
 
   @OptionalField(integerRule(1, LONGEST_RETENTION_DAYS), {
     type: 'integer',
@@ -52,7 +82,7 @@ export class PatchTenant {
   partner_id?: string | null;
 }
 
-/** A field that is left out goes back to its default, except for `archive_years` and `legal_hold`, which stay. */
+/** If `name`, `default_profile` or `retention_days` is left out, it goes back to its default. The other fields stay. */
 export class PutTenant extends PatchTenant {}
 
 /** Null means the installation's default. */
@@ -60,6 +90,9 @@ export class TenantView {
   @ApiProperty() id!: string;
   @ApiProperty({ type: String, nullable }) name!: string | null;
   @ApiProperty({ type: String, nullable }) default_profile!: string | null;
+  @ApiProperty({ type: [String] }) contacts!: string[];
+  @ApiProperty({ type: String, nullable }) locale!: string | null;
+  @ApiProperty({ type: String, nullable }) time_zone!: string | null;
   @ApiProperty({ type: 'integer', nullable }) retention_days!: number | null;
   @ApiProperty({ type: 'integer', nullable }) archive_years!: number | null;
   @ApiProperty() legal_hold!: boolean;

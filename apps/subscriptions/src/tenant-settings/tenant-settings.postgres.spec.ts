@@ -20,6 +20,9 @@ describe("a tenant's settings", () => {
       ...expected,
       name: 'Acme',
       default_profile: null,
+      contacts: [],
+      locale: null,
+      time_zone: null,
     });
     expect(await query(`SELECT * FROM ${TENANTS} WHERE id = $1`, [id])).toEqual([expected]);
   });
@@ -43,7 +46,29 @@ describe("a tenant's settings", () => {
     expect(await put(id, { ...read, archive_years: null })).toEqual({ id, ...read, archive_years: null });
   });
 
+  test('keep contacts, locale and time zone tidied, also through a put that leaves them out', async () => {
+    const id = newId();
+    await patch(id, {
+      contacts: [' Ana <ana@ACME.test>'],
+      locale: 'ES_sv',
+      time_zone: 'america/el_salvador ',
+    });
+
+    const kept = { contacts: ['ana@acme.test'], locale: 'es-SV', time_zone: 'America/El_Salvador' };
+    expect(await put(id, { name: 'Acme' })).toMatchObject(kept);
+    expect((await service.tenants.page({ search: id })).data).toMatchObject([kept]);
+    expect(await patch(id, { contacts: null, locale: null, time_zone: 'Asia/Kolkata' })).toMatchObject({
+      contacts: [],
+      locale: null,
+      time_zone: 'Asia/Kolkata',
+    });
+  });
+
   test.each([
+    ['contacts', ['ana']],
+    ['locale', 'pt-BR'],
+    ['locale', ''],
+    ['time_zone', '-06:00'],
     ['legal_hold', null],
     ['legal_hold', 'false'],
     ['archive_years', 0],

@@ -1,5 +1,5 @@
 import { audit, type Caller } from '@aviso/access';
-import { TENANT_ID } from '@aviso/contracts';
+import { localeNamed, TENANT_ID, tidyContacts, tidyTimeZone } from '@aviso/contracts';
 import { lockAccess } from '@aviso/directory';
 import { demandOffered } from '@aviso/endpoints';
 import { Database } from '@aviso/postgres';
@@ -17,6 +17,9 @@ import { TenantRow } from './tenant.entity';
 const DEFAULTS: Omit<TenantView, 'id'> = {
   name: null,
   default_profile: null,
+  contacts: [],
+  locale: null,
+  time_zone: null,
   retention_days: null,
   archive_years: null,
   legal_hold: false,
@@ -79,6 +82,13 @@ async function readTenant(manager: EntityManager, id: string): Promise<TenantVie
   return (await manager.findOneBy(TenantRow, { id })) ?? { id, ...DEFAULTS };
 }
 
-function givenIn(request: PatchTenant): PatchTenant {
-  return Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined));
+/** The fields that a request gives, as they are stored. */
+function givenIn({ contacts, locale, time_zone, ...others }: PatchTenant): Partial<TenantView> {
+  const tidied = {
+    ...others,
+    contacts: contacts === undefined ? undefined : tidyContacts(contacts ?? []),
+    locale: locale && localeNamed(locale),
+    time_zone: time_zone && tidyTimeZone(time_zone),
+  };
+  return Object.fromEntries(Object.entries(tidied).filter(([, value]) => value !== undefined));
 }

@@ -11,6 +11,7 @@ import { AddPartners1798960000000 } from './1798960000000-add-partners';
 import { AddHolds1798840000000 } from './1798840000000-add-holds';
 import { PublishTargetUrls1798810000000 } from './1798810000000-publish-target-urls';
 import { AddRoles1798910000000 } from './1798910000000-add-roles';
+import { AddContacts1798950000000 } from './1798950000000-add-contacts';
 
 const TABLES = `
   -- The truth about endpoints. A stream's id is its endpoint's, and its owner is the tenant.
@@ -155,5 +156,6 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     AddPartners1798960000000,
     PublishTargetUrls1798810000000,
     AddRoles1798910000000,
+    AddContacts1798950000000,
   ],
 };

@@ -3,3 +3,6 @@
  * them to their own rows.
  */
 export const TENANTS = 'subscriptions.published_tenants';
+
+/** The tenants that have somebody to mail: `id`, `name`, `contacts`, `locale` and `time_zone`. */
+export const TENANTS_WITH_CONTACTS = 'subscriptions.published_contacts';

@@ -32,6 +32,12 @@ export const REQUESTS = {
     'se requiere un valor si no se indica una entrega ni un período',
   'is required without event_id': 'se requiere un valor si no se indica un evento',
   'must be after since': 'debe ser posterior a «Desde»',
+  'must be en or es, alone or with a region as in es-SV':
+    'debe ser en o es, solo o con una región, como es-SV',
+  'must be a list of mail addresses': 'debe ser una lista de direcciones de correo',
+  'must hold at most <max> addresses': 'se admiten como máximo <max> direcciones',
+  'must hold addresses such as ana@example.com, with no accents before the @, and number <place> is not one':
+    'se esperan direcciones como ana@example.com, sin tildes ni ñ antes de la @, y la número <place> no lo es',
   'must be an IANA time zone, such as America/El_Salvador':
     'debe ser una zona horaria de la IANA, como America/El_Salvador',
   'must be before until': 'debe ser anterior a «Hasta»',
