@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { audit, type Caller, hashKey } from '@aviso/access';
+import { audit, type Caller, hashKey, holdStaffStanding } from '@aviso/access';
 import { Clock } from '@aviso/clock';
 import { newId, parseTimeMs, Refusal } from '@aviso/contracts';
 import { Database, type UnitOfWork } from '@aviso/postgres';
@@ -37,6 +37,8 @@ export class Keys {
     const row = { id: newId('key'), key_sha256, name, ...rights, created_at, valid_until };
 
     return this.idempotency.once(keyed, { tenantId: tenant_id, environment }, async (unit) => {
+      // An admin whose key is being revoked must not leave a new key behind.
+      await holdStaffStanding(unit, caller);
       if (valid_until && valid_until <= created_at)
         throw Refusal.invalid([{ field: 'expires_at', message: 'must be in the future' }]);
       const isAdminKey = key_sha256 === hashKey(this.settings.adminKey);

@@ -1,16 +1,15 @@
-import { type Caller, identityOf, may, PERMISSIONS, SCOPES } from '@aviso/access';
+import { type Caller, may, PERMISSIONS, roleOf, SCOPES } from '@aviso/access';
 import { scopesOf } from '../keys/responses';
 import type { CallerView } from './shapes';
 
 export function presentCaller(caller: Caller, tenantName: string | null): CallerView {
-  const { id, name, role } = identityOf(caller);
   const tenant = caller.kind === 'tenant' ? caller : undefined;
   const expiresAtMs = 'expiresAtMs' in caller ? caller.expiresAtMs : undefined;
   return {
     kind: caller.kind as CallerView['kind'],
-    id,
-    name,
-    role: tenant ? null : role,
+    id: caller.id,
+    name: tenant?.link ? tenant.link.user : (('name' in caller && caller.name) || null),
+    role: tenant ? null : roleOf(caller),
     tenant_id: tenant?.realm.tenantId ?? null,
     tenant_name: tenantName,
     environment: tenant?.realm.environment ?? null,

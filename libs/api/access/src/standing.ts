@@ -1,7 +1,7 @@
 import { Refusal } from '@aviso/contracts';
 import type { Session } from '@aviso/postgres';
 import { type Erasure, holdKey, readErasures, readKeys, shareAccess } from '@aviso/directory';
-import { type Actor, type Credential, staffKeyOf } from './caller';
+import { type Actor, type Caller, type Credential, staffKeyOf } from './caller';
 
 export function unknownKey(): Refusal {
   return new Refusal('unauthenticated', 'unauthenticated', 'The key is unknown, revoked or expired.');
@@ -25,10 +25,19 @@ export function demandIssuedAfter(erasure: Erasure | undefined, credential: Cred
  */
 export async function holdStanding(transaction: Session, actor: Actor): Promise<void> {
   await shareAccess(transaction, actor.tenantId);
-  // A staff key belongs to no tenant, so its revocation does not wait for the tenant's lock.
-  const staffKeyId = staffKeyOf(actor.caller);
-  if (staffKeyId) await holdKey(transaction, staffKeyId);
-  await demandStanding(transaction, actor);
+  if (staffKeyOf(actor.caller)) await holdStaffStanding(transaction, actor.caller);
+  else await demandStanding(transaction, actor);
+}
+
+/**
+ * The same for a caller whose rights come from a staff key or a session, also outside any tenant. Such a key belongs to no
+ * tenant, so its own row is held. It does nothing for other callers.
+ */
+export async function holdStaffStanding(transaction: Session, caller: Caller): Promise<void> {
+  const staffKeyId = staffKeyOf(caller);
+  if (!staffKeyId || !('credential' in caller) || !('keySha256' in caller.credential)) return;
+  await holdKey(transaction, staffKeyId);
+  await demandKey(transaction, caller.credential.keySha256);
 }
 
 /** Refuses a credential that has been revoked, or whose tenant has been erased, since its request was let in. */
@@ -39,6 +48,10 @@ export async function demandStanding(session: Session, { tenantId, caller }: Act
     const [erasure] = await readErasures(session, [tenantId]);
     return demandIssuedAfter(erasure, credential);
   }
-  const [key] = await readKeys(session, [credential.keySha256]);
+  await demandKey(session, credential.keySha256);
+}
+
+async function demandKey(session: Session, keySha256: string): Promise<void> {
+  const [key] = await readKeys(session, [keySha256]);
   if (!key) throw unknownKey();
 }
