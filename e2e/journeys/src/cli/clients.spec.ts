@@ -89,6 +89,13 @@ it('makes, lists and revokes a key', async () => {
   expect(await as(key, ['endpoints'])).toMatchObject({ code: 1, output: expect.stringContaining('401') });
 });
 
+it('makes a staff key that expires, and acts with it for a tenant', async () => {
+  const flags = ['--role', 'viewer', '--name', 'Ana Muñoz', '--expires', '90d', '--json'];
+  const [{ key, expires_at, name }] = (await as(aviso.adminKey, ['keys', 'create', ...flags])).json;
+  expect([name, Math.round((Date.parse(expires_at) - Date.now()) / 86_400_000)]).toEqual(['Ana Muñoz', 90]);
+  expect((await as(key, ['endpoints', '--tenant', 'keyed', '--json'])).json).toEqual([[]]);
+});
+
 it('finds why an endpoint fails, and gets back what it missed', async () => {
   const [tenant, receiver] = await Promise.all([
     aviso.tenant(),

@@ -1,5 +1,6 @@
 import { bodyOf, Grpc, GRPC_METHODS, SERVICES, useInstallation } from '@aviso/harness';
 import { DOCUMENT, expectDescribed, OPERATIONS } from '../../../../tools/openapi/test/description';
+import { RIGHTS, ROLES, STATUS_RIGHTS } from './rights';
 
 const aviso = useInstallation({ layout: [SERVICES] });
 const TENANT_SCOPES = ['webhooks:read', 'webhooks:write', 'events:read'];
@@ -7,10 +8,22 @@ const TENANT_SCOPES = ['webhooks:read', 'webhooks:write', 'events:read'];
 /** The routes that need a second scope. A key that lacks either is refused. */
 const ALSO_NEEDS = { '/v1/evidence/receipts': ['webhooks:read'] };
 
+/** These stand in each scene's URL query and header, and in its payload, which its receiver quotes. */
+const [CREDENTIAL, AMOUNT] = ['hush-hush', 'USD 168.00'];
+
+const staffKeys: Record<string, string> = {};
+beforeAll(async () => {
+  for (const role of ROLES) staffKeys[role] = bodyOf(await aviso.admin.post('/v1/keys', { role }), 201).key;
+});
+
 /** A tenant with one of everything, and the keys that must not reach it. */
 async function scene(permission, alsoNeeded = []) {
-  const { tenant, endpoint, receiver } = await aviso.customer();
-  const eventId = await tenant.publish({ subject: `doc_${tenant.id}`, data: { owner: tenant.id } });
+  const [tenant, receiver] = await Promise.all([aviso.tenant(), aviso.receiver({ status: 200, body: AMOUNT })]);
+  const endpoint = await tenant.createEndpoint({
+    url: `${receiver.url}?token=${CREDENTIAL}`,
+    headers: { 'X-Key': CREDENTIAL },
+  });
+  const eventId = await tenant.publish({ subject: `doc_${tenant.id}`, data: { owner: tenant.id, AMOUNT } });
   const delivery = await tenant.delivery(eventId);
   const recovery = bodyOf(
     await tenant.api.post('/v1/recoveries', { endpoint_id: endpoint.id, since: '2026-01-01T00:00:00Z' }),
@@ -53,6 +66,47 @@ function expectNothingOf({ ids }, text) {
   for (const id of Object.values(ids)) expect(text).not.toContain(id);
 }
 
+function expectOnlyWhatRoleSees(role, text) {
+  if (role !== 'admin') expect(text).not.toMatch(new RegExp(`${CREDENTIAL}|whsec_`));
+  if (role === 'viewer') expect(text).not.toContain(AMOUNT);
+}
+
+/** Each role's key and, below the admin, the token of a panel link that it made for the tenant. */
+async function staffAt(tenant) {
+  const links = ['viewer', 'support'].map(async (role) => {
+    const { url } = bodyOf(await tenant.admin.withKey(staffKeys[role]).post('/v1/panel-links', {}), 201);
+    return { role, key: url.split('#token=')[1], isLink: true };
+  });
+  return [...(await Promise.all(links)), ...ROLES.map((role) => ({ role, key: staffKeys[role], isLink: false }))];
+}
+
+/** The bodies that a route is tried with, and who may send each. Editing has one rule for the status and one for the rest. */
+function triesOf(name, body) {
+  if (!STATUS_RIGHTS[name]) return [{ body, roles: RIGHTS[name] }];
+  return [
+    { body: { status: 'enabled' }, roles: STATUS_RIGHTS[name] },
+    { body: { status: 'enabled', description: 'ERP' }, roles: RIGHTS[name] },
+  ];
+}
+
+/** A panel link works within its tenant, whatever else its maker may do. */
+const isForTenants = (permission) => !['admin', 'events:publish'].includes(permission);
+
+test('the table of rights has every route and method, and nothing else', () => {
+  const names = [...OPERATIONS.map(({ method, path }) => `${method} ${path}`), ...GRPC_METHODS];
+  expect(Object.keys(RIGHTS).sort()).toEqual(names.sort());
+});
+
+test('the scene does show its credential to an admin, and its payload to support', async () => {
+  const { tenant, ids } = await scene('tenant');
+  const read = async (role, path) => bodyOf(await tenant.admin.withKey(staffKeys[role]).get(path));
+  expect((await read('admin', `/v1/endpoints/${ids.endpoint}`)).url).toContain(CREDENTIAL);
+  expect(await read('support', `/v1/deliveries/${ids.delivery}`)).toMatchObject({
+    data: { AMOUNT },
+    attempts: [{ response_excerpt: AMOUNT }],
+  });
+});
+
 test('every process serves the whole description', async () => {
   expect(bodyOf(await aviso.anonymous.get('/openapi.json'))).toEqual(DOCUMENT);
   expect(await aviso.anonymous.get('/docs')).toMatchObject({ status: 200 });
@@ -68,7 +122,8 @@ test('only the keys that verify checkpoints are given with no credential', async
   expectDescribed(open[0], answer);
 });
 
-test.each(OPERATIONS.filter((operation) => !isPublic(operation)))('$method $path', async (operation) => {
+/** Sets a scene for a route, and gives the means to call it there with any key. */
+async function doorOf(operation) {
   const permission = operation['x-permission'];
   const own = await scene(permission, ALSO_NEEDS[operation.path]);
   const { tenant, ids, url } = own;
@@ -106,17 +161,24 @@ test.each(OPERATIONS.filter((operation) => !isPublic(operation)))('$method $path
   const example = operation.requestBody?.content['application/json'].example;
   const ours = { url, endpoint_id: ids.endpoint, tenant_id: tenant.id, environment: 'live' };
   const body = example && JSON.stringify(example, (field, value) => ours[field] ?? value);
-  const call = async (key?) => {
+  const call = async (key?, given = body) => {
     // Only the admin may say whom it acts for.
     const acting = aviso.anonymous.with({ 'aviso-tenant': tenant.id, 'aviso-environment': 'live' });
     const answer = await (key ? acting.withKey(key) : acting).request(
       operation.method,
       path + (query ?? ''),
-      body,
+      given,
     );
     expectDescribed(operation, answer);
     return answer;
   };
+  return { own, path, body, call };
+}
+
+test.each(OPERATIONS.filter((operation) => !isPublic(operation)))('$method $path', async (operation) => {
+  const permission = operation['x-permission'];
+  const { own, path, body, call } = await doorOf(operation);
+  const { tenant, ids } = own;
 
   expect((await call()).status).toBe(401);
   expect((await call('sk_live_unknown')).status).toBe(401);
@@ -128,6 +190,18 @@ test.each(OPERATIONS.filter((operation) => !isPublic(operation)))('$method $path
     else if (namesOurs) expect(status).toBe(404);
     else expect(status).toBeLessThan(300);
     expectNothingOf(own, text);
+  }
+
+  const name = `${operation.method} ${operation.path}`;
+  // What a route deletes or redrives is gone for the next caller.
+  const usesUp = /^DELETE |^POST .*rejected/.test(name);
+  for (const { role, key, isLink } of await staffAt(tenant)) {
+    for (const { body: given, roles } of triesOf(name, body)) {
+      const may = roles.includes(role) && (!isLink || isForTenants(permission));
+      const { status, text } = await (may && usesUp ? (await doorOf(operation)).call(key) : call(key, given));
+      expect({ role, isLink, got: status < 300 ? 'in' : status }).toEqual({ role, isLink, got: may ? 'in' : 403 });
+      expectOnlyWhatRoleSees(role, text);
+    }
   }
   expect((await call(own.right)).status).toBeLessThan(300);
 });
@@ -157,8 +231,8 @@ test.each(GRPC_METHODS)('%s', async (method) => {
   const request = isPublish
     ? own.tenant.event({ data: Buffer.from('{}') })
     : { id: own.ids[resource], url: own.url };
-  const call = (key) =>
-    Grpc.as(aviso, key, { 'aviso-tenant': own.tenant.id, 'aviso-environment': 'live' }).call(method, request);
+  const call = (key, given = request, { tenant } = own) =>
+    Grpc.as(aviso, key, { 'aviso-tenant': tenant.id, 'aviso-environment': 'live' }).call(method, given);
 
   expect(await new Grpc(aviso).call(method, request)).toMatchObject({ status: 'UNAUTHENTICATED' });
   for (const key of own.forbidden) {
@@ -169,6 +243,17 @@ test.each(GRPC_METHODS)('%s', async (method) => {
     const answer = await call(key);
     expect(answer.status).toBe(isPublish ? 'PERMISSION_DENIED' : resource && 'NOT_FOUND');
     expectNothingOf(own, JSON.stringify(answer));
+  }
+  for (const { role, key, isLink } of await staffAt(own.tenant)) {
+    for (const { body, roles } of triesOf(method, request)) {
+      const may = roles.includes(role) && (!isLink || isForTenants(permission));
+      const at = may && method.includes('Delete') ? await scene(permission) : own;
+      const answer = await call(key, { ...body, id: at.ids[resource] }, at);
+      const got = 'details' in answer ? answer.status : 'in';
+      expect({ role, isLink, got }).toEqual({ role, isLink, got: may ? 'in' : 'PERMISSION_DENIED' });
+      const asText = (_, value) => (value?.type === 'Buffer' ? Buffer.from(value.data).toString() : value);
+      expectOnlyWhatRoleSees(role, JSON.stringify(answer, asText));
+    }
   }
   expect(await call(own.right)).not.toHaveProperty('details');
 });

@@ -7,6 +7,7 @@ import { rejectedCases } from './cases/rejected';
 import { editingCases } from './cases/editing';
 import { exportCases } from './cases/exports';
 import { recoveryCases } from './cases/recoveries';
+import { roleCases } from './cases/roles';
 import type { Stage } from './cases/stage';
 
 const stage: Stage = {
@@ -23,6 +24,7 @@ const stage: Stage = {
 describe('documents', () => documentCases(stage));
 
 describe('sessions', () => sessionCases(stage));
+describe('roles', () => roleCases(stage));
 describe('health', () => healthCases(stage));
 describe('rejected records', () => rejectedCases(stage));
 describe('editing', () => editingCases(stage));

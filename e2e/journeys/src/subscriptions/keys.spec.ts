@@ -35,3 +35,32 @@ it('moves a key in, as itself or as its hash, once', async () => {
   expectProblem(await post({ ...reader, key_sha256: sha256('old-key') }), 409);
   expectProblem(await post({ ...reader, key: aviso.adminKey }), 409);
 });
+
+it('makes a named staff key, which says who it is and what it may do', async () => {
+  const fields = { name: ' Ana Muñoz ', role: 'support', expires_at: '2099-01-01 10:00 -06:00' };
+  const { key, ...listed } = bodyOf(await post(fields), 201);
+  const same = { name: 'Ana Muñoz', role: 'support', expires_at: '2099-01-01T16:00:00.000Z', tenant_id: null };
+  expect(key).toMatch(/^sk_staff_/);
+  expect(listed).toMatchObject(same);
+  expect(bodyOf(await aviso.admin.get('/v1/keys?staff=true')).data).toEqual([listed]);
+  expect(bodyOf(await aviso.anonymous.withKey(key).get('/v1/me'))).toMatchObject({
+    ...same,
+    kind: 'staff',
+    id: listed.id,
+    scopes: ['webhooks:read', 'events:read'],
+    permissions: expect.arrayContaining(['webhooks:operate', 'staff', 'staff:operate']),
+  });
+  expectProblem(await listWith(key), 400);
+});
+
+it.each([
+  [{ role: 'owner' }, 'role'],
+  [{ role: 'viewer', scopes: ['webhooks:read'] }, 'scopes'],
+  [{ role: 'viewer', tenant_id: 'acme' }, 'tenant_id'],
+  [{ role: 'viewer', environment: 'test' }, 'environment'],
+  [{ name: 'Ana' }, 'scopes'],
+  [{ role: 'viewer', expires_at: '2099-01-01' }, 'expires_at'],
+  [{ role: 'viewer', expires_at: '2020-01-01T00:00:00Z' }, 'expires_at'],
+])('refuses the key %j', async (fields, field) => {
+  expectInvalid(await post(fields), field);
+});

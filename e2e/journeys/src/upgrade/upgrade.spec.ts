@@ -164,6 +164,34 @@ describe.each(RELEASES)('format version $version', ({ commit }) => {
       await history.stop();
     });
 
+    test('the release takes no staff key for a publisher, and neither serves nor drops an expired key', async () => {
+      const [release] = aviso.processes;
+      const subscriptions = await aviso.spawn(['subscriptions']);
+      await subscriptions.ready();
+      const tenant = await aviso.tenant();
+      const admin = tenant.admin.at(subscriptions);
+      const viewer = bodyOf(await admin.post('/v1/keys', { role: 'viewer' }), 201);
+      const { url } = bodyOf(await admin.withKey(viewer.key).post('/v1/panel-links', {}), 201);
+      const link = url.split('#token=')[1];
+      const older = tenant.admin.at(release);
+      bodyOf(await older.withKey(viewer.key).post('/v1/events', tenant.event()), 401);
+      bodyOf(await older.withKey(link).get('/v1/endpoints'), 401);
+
+      bodyOf(await admin.withKey(link).get('/v1/endpoints'));
+      bodyOf(await older.delete(`/v1/keys/${viewer.id}`), 204);
+      bodyOf(await admin.withKey(link).get('/v1/endpoints'), 401);
+
+      const fields = { tenant_id: tenant.id, environment: 'live', scopes: ['webhooks:read'] };
+      const { id, key } = bodyOf(await admin.post('/v1/keys', { ...fields, expires_at: '2099-01-01T00:00Z' }), 201);
+      bodyOf(await older.withKey(key).get('/v1/endpoints'));
+      await aviso.database.query(`UPDATE subscriptions.keys SET valid_until = '2020-01-01Z' WHERE id = $1`, [id]);
+      bodyOf(await older.withKey(key).get('/v1/endpoints'), 401);
+      // Making a link is when the release deletes what has expired.
+      bodyOf(await older.post('/v1/panel-links', {}), 201);
+      bodyOf(await admin.get(`/v1/keys/${id}`));
+      await subscriptions.stop();
+    });
+
     test('the release can neither lift a legal hold nor delete a tenant that is under one', async () => {
       const [release] = aviso.processes;
       const subscriptions = await aviso.spawn(['subscriptions']);
