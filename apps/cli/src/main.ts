@@ -19,6 +19,7 @@ const COMMANDS: [names: string[], load: LoadCommands][] = [
   [['endpoints'], async () => (await import('./operations/endpoints.js')).addEndpointsCommand],
   [['deliveries'], async () => (await import('./operations/deliveries.js')).addDeliveriesCommand],
   [['recover'], async () => (await import('./operations/recover.js')).addRecoverCommand],
+  [['audit'], async () => (await import('./operations/audit-log.js')).addAuditCommand],
   [['evidence'], async () => (await import('./evidence/evidence.js')).addEvidenceCommand],
 ];
 

@@ -6,6 +6,7 @@ import { SourcesPage } from './admin/sources-page';
 import { StaffKeysPage } from './admin/staff-keys/staff-keys-page';
 import { TenantsPage } from './admin/tenants-page';
 import { withParams } from './api/client';
+import { AuditPage } from './audit/audit-page';
 import { CataloguePage } from './catalogue/catalogue-page';
 import { DeliveriesPage } from './deliveries/deliveries-page';
 import { DeliveryPage } from './deliveries/delivery-page';
@@ -56,6 +57,7 @@ function Pages(): ReactNode {
             </Route>
           </>
         )}
+        {may('audit:read') && <Route path="audit" element={<AuditPage />} />}
         <Route path="catalogue" element={<CataloguePage />} />
         {may('staff') && !realm && (
           <>

@@ -23,10 +23,11 @@ export class TestDatabase {
     return query(this.url, sql, values);
   }
 
-  /** Every row of every table as text, in which binary columns are hex. It is sorted, so that two can be compared. */
-  async dump(): Promise<string> {
+  /** Every row of every table but `without` as text, in which binary columns are hex. It is sorted, so that two can be compared. */
+  async dump({ without = '' } = {}): Promise<string> {
     const tables = await this.query<{ name: string }>(
-      'SELECT relid::regclass::text AS name FROM pg_stat_user_tables',
+      'SELECT relid::regclass::text AS name FROM pg_stat_user_tables WHERE relid::regclass::text <> $1',
+      [without],
     );
     const rows = await this.query<{ line: string }>(
       tables.map(({ name }) => `SELECT whole::text AS line FROM ${name} AS whole`).join(' UNION ALL '),

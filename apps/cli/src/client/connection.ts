@@ -98,7 +98,7 @@ function asksForRealm({ tenant, environment }: ClientOptions, role: Role): boole
  * Refuses a tenant's credential if the flags name another realm than its own. Aviso would ignore the flags, and the
  * command would silently act on the wrong realm.
  */
-async function checkRealm(client: AvisoClient, { tenant, environment }: ClientOptions): Promise<void> {
+export async function checkRealm(client: AvisoClient, { tenant, environment }: ClientOptions): Promise<void> {
   const own = await client.request('GET /v1/me');
   if (own.kind !== 'tenant') return;
   if ((tenant ?? own.tenant_id) !== own.tenant_id || (environment ?? own.environment) !== own.environment)

@@ -1,8 +1,8 @@
-import { type Actor, Costly, CurrentActor, GivesPayloads, Requires } from '@aviso/access';
+import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
 import { Answers, Refuses } from '@aviso/rest';
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { GivesOne, pageRead } from '../payload-reads';
+import { GivesOne, GivesPage } from '../payload-reads';
 import { FeedReader } from './feed';
 import { FeedEvent, FeedPage, FeedQuery } from './shapes';
 
@@ -13,12 +13,7 @@ export class FeedController {
 
   @Get()
   @Requires('events:read')
-  @GivesPayloads<FeedPage>(({ data }) =>
-    pageRead(
-      'feed.read',
-      data.map(({ id }) => id),
-    ),
-  )
+  @GivesPage<FeedEvent>('feed.read', ({ id }) => id)
   @Costly()
   @Answers(200, 'Read the feed, oldest first', FeedPage)
   @Refuses('cursor_expired')

@@ -1,9 +1,9 @@
-import { type Actor, Costly, CurrentActor, GivesPayloads, Requires } from '@aviso/access';
+import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
 import { FeedService, Fields, GrpcController, Id } from '@aviso/grpc';
 import { GrpcMethod } from '@nestjs/microservices';
-import { GivesOne, pageRead } from '../payload-reads';
+import { GivesOne, GivesPage } from '../payload-reads';
 import { FeedReader } from './feed';
-import { type FeedPage, FeedQuery } from './shapes';
+import { type FeedEvent, type FeedPage, FeedQuery } from './shapes';
 
 @GrpcController(FeedService)
 export class FeedGrpc {
@@ -11,12 +11,7 @@ export class FeedGrpc {
 
   @GrpcMethod(FeedService.name)
   @Requires('events:read')
-  @GivesPayloads<FeedPage>(({ data }) =>
-    pageRead(
-      'feed.read',
-      data.map(({ id }) => id),
-    ),
-  )
+  @GivesPage<FeedEvent>('feed.read', ({ id }) => id)
   @Costly()
   listFeed(@CurrentActor() actor: Actor, @Fields(FeedQuery) query: FeedQuery): Promise<FeedPage> {
     return this.feed.page(actor, query);

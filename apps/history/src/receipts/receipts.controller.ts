@@ -24,9 +24,13 @@ export class ReceiptsController {
 
 function receiptsRead(
   { data }: ReceiptPage,
-  { subject, delivery_id, since, until }: Asked,
+  { subject, delivery_id, since, until, cursor, origin_tenant_id }: Asked,
 ): Deed | undefined {
   const count = data.filter(({ body }) => body !== null).length;
   if (count === 0) return undefined;
-  return { action: 'receipts.read', target: subject || delivery_id, details: { count, since, until } };
+  return {
+    action: 'receipts.read',
+    target: subject || delivery_id,
+    details: { count, since, until, cursor, origin_tenant_id },
+  };
 }

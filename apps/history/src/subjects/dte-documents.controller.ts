@@ -51,8 +51,8 @@ export class DteDocumentsController {
 
   @Get()
   @Requires('events:read')
-  @GivesPayloads<RawJson[]>(({ length: count }) =>
-    count > 0 ? { action: 'subject.read', details: { count } } : undefined,
+  @GivesPayloads<RawJson[]>(({ length: count }, { estado, desde, cursor }) =>
+    count > 0 ? { action: 'subject.read', details: { count, estado, desde, cursor } } : undefined,
   )
   @Costly()
   @Answers(200, "List documents' latest data, oldest first", {

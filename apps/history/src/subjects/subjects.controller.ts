@@ -1,4 +1,4 @@
-import { type Actor, Costly, CurrentActor, GivesPayloads, Requires } from '@aviso/access';
+import { type Actor, Costly, CurrentActor, Requires } from '@aviso/access';
 import { LIMITS, textRule } from '@aviso/contracts';
 import type { SubjectState } from '@aviso/ledger-history';
 import { RawJson } from '@aviso/raw-json';
@@ -15,7 +15,7 @@ import {
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiProperty, ApiTags } from '@nestjs/swagger';
 import { OriginField, originFilter, OriginProperty, OriginQuery } from '../origins';
-import { GivesOne, pageRead } from '../payload-reads';
+import { GivesOne, GivesPage } from '../payload-reads';
 import { Subjects } from './subjects';
 
 const CURSOR = /^[^\0]+$/;
@@ -48,12 +48,7 @@ export class SubjectsController {
 
   @Get()
   @Requires('events:read')
-  @GivesPayloads<SubjectsPage>(({ data }) =>
-    pageRead(
-      'subject.read',
-      data.map(({ subject }) => subject),
-    ),
-  )
+  @GivesPage<SubjectView>('subject.read', ({ subject }) => subject)
   @Costly()
   @Answers(200, "List each document's latest event", SubjectsPage)
   async list(@CurrentActor() actor: Actor, @Query() query: SubjectsQuery): Promise<SubjectsPage> {

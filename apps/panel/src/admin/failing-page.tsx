@@ -5,7 +5,8 @@ import { useList } from '../api/queries';
 import { explainAttempt } from '../deliveries/explanations';
 import { count } from '../language/format';
 import { say } from '../language/language';
-import { Field, SearchForm } from '../parts/form';
+import { ChoiceFilter, useFilter } from '../parts/filters';
+import { SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
 import { RealmLink } from '../parts/realm-link';
 import { type Column, ListTable } from '../parts/table';
@@ -19,25 +20,8 @@ export function FailingPage(): ReactNode {
   const [params, setParams] = useSearchParams();
   const filters = Object.fromEntries(FILTERS.map((name) => [name, params.get(name) ?? '']));
   const list = useList<Failing>('/v1/failing-endpoints', { ...filters, limit: 100 });
+  const [search, setSearch] = useFilter('search');
 
-  function filterBy(name: string, value: string): void {
-    const given = Object.entries({ ...filters, [name]: value }).filter(([, each]) => each);
-    setParams(given, { replace: true });
-  }
-  const choice = (name: string, label: string, options: Record<string, string>): ReactNode => (
-    <Field label={label}>
-      {(props) => (
-        <select {...props} value={filters[name]} onChange={({ target }) => filterBy(name, target.value)}>
-          <option value="">{say('All', 'Todos')}</option>
-          {Object.entries(options).map(([value, text]) => (
-            <option key={value} value={value}>
-              {text}
-            </option>
-          ))}
-        </select>
-      )}
-    </Field>
-  );
   const empty = Object.values(filters).some(Boolean) ? (
     <>
       <p>{say('No failing endpoint matches.', 'No coincide ningún endpoint con fallos.')}</p>
@@ -57,21 +41,33 @@ export function FailingPage(): ReactNode {
     >
       <SearchForm
         label={say('Tenant, endpoint or URL', 'Cliente, endpoint o URL')}
-        value={filters.search ?? ''}
-        onSearch={(text) => filterBy('search', text)}
+        value={search}
+        onSearch={setSearch}
       />
       <div className="filters">
-        {choice('environment', say('Environment', 'Entorno'), environments())}
-        {choice('status', say('Status', 'Estado'), {
-          enabled: say('Enabled', 'Activo'),
-          disabled: say('Disabled', 'Desactivado'),
-        })}
-        {choice('cause', say('Cause', 'Causa'), {
-          no_answer: say('No HTTP answer', 'Sin respuesta HTTP'),
-          '5xx': say('Server error (5xx)', 'Error del servidor (5xx)'),
-          '4xx': say('Refused (4xx)', 'Rechazo (4xx)'),
-          '3xx': say('Redirect (3xx)', 'Redirección (3xx)'),
-        })}
+        <ChoiceFilter
+          name="environment"
+          label={say('Environment', 'Entorno')}
+          options={Object.entries(environments())}
+        />
+        <ChoiceFilter
+          name="status"
+          label={say('Status', 'Estado')}
+          options={Object.entries({
+            enabled: say('Enabled', 'Activo'),
+            disabled: say('Disabled', 'Desactivado'),
+          })}
+        />
+        <ChoiceFilter
+          name="cause"
+          label={say('Cause', 'Causa')}
+          options={Object.entries({
+            no_answer: say('No HTTP answer', 'Sin respuesta HTTP'),
+            '5xx': say('Server error (5xx)', 'Error del servidor (5xx)'),
+            '4xx': say('Refused (4xx)', 'Rechazo (4xx)'),
+            '3xx': say('Redirect (3xx)', 'Redirección (3xx)'),
+          })}
+        />
       </div>
       <div className="card stack">
         <ListTable list={list} columns={columns()} keyOf={({ endpoint_id }) => endpoint_id} empty={empty} />

@@ -6,11 +6,12 @@ import { useEndpoints, useEventTypes, useList } from '../api/queries';
 import { say } from '../language/language';
 import { MissedNotice } from '../recoveries/missed-notice';
 import { nameOf } from '../parts/endpoint-name';
-import { Field, SearchForm } from '../parts/form';
+import { ChoiceFilter, MomentFilter } from '../parts/filters';
+import { SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
+import { toInstant } from '../parts/period';
 import { useSession } from '../session/session';
 import { ExportButton } from './export-button';
-import { toInputValue, toInstant } from './period';
 import { RecoverDialog } from '../recoveries/recover-dialog';
 import { Deliveries, SearchResults } from './search-results';
 
@@ -35,43 +36,13 @@ export function DeliveriesPage(): ReactNode {
   const names = new Map(params.getAll('endpoint_id').map((id) => [id, id]));
   for (const endpoint of endpoints) names.set(endpoint.id, nameOf(endpoint));
 
-  function filterBy(name: string, value: string): void {
+  function searchFor(text: string): void {
     const next = new URLSearchParams(params);
-    if (value) next.set(name, value);
-    else next.delete(name);
-    if (name === 'search') next.delete('as');
+    if (text) next.set('search', text);
+    else next.delete('search');
+    next.delete('as');
     setParams(next, { replace: true });
   }
-  const moment = (name: string, label: string): ReactNode => (
-    <Field label={label}>
-      {(props) => (
-        <input
-          {...props}
-          type="datetime-local"
-          value={toInputValue(params.get(name))}
-          onChange={({ target }) => filterBy(name, toInstant(target.value) ?? '')}
-        />
-      )}
-    </Field>
-  );
-  const choice = (name: string, label: string, options: string[][]): ReactNode => (
-    <Field label={label}>
-      {(props) => (
-        <select
-          {...props}
-          value={params.get(name) ?? ''}
-          onChange={({ target }) => filterBy(name, target.value)}
-        >
-          <option value="">{say('All', 'Todos')}</option>
-          {options.map(([value, text = value]) => (
-            <option key={value} value={value}>
-              {text}
-            </option>
-          ))}
-        </select>
-      )}
-    </Field>
-  );
 
   const recover = may('webhooks:operate') && endpoints.length > 0 && (
     <button onClick={() => setRecovering(true)}>
@@ -108,22 +79,26 @@ export function DeliveriesPage(): ReactNode {
       <SearchForm
         label={say('Id of an event, document or delivery', 'Id de evento, documento o entrega')}
         value={search}
-        onSearch={(text) => filterBy('search', text)}
+        onSearch={searchFor}
       />
       <div className="filters">
-        {choice('status', say('Status', 'Estado'), [
-          ['failed', say('Failed', 'Fallidas')],
-          ['pending', say('Pending', 'Pendientes')],
-          ['delivered', say('Delivered', 'Entregadas')],
-        ])}
-        {choice('endpoint_id', 'Endpoint', [...names])}
-        {choice(
-          'type',
-          say('Type', 'Tipo'),
-          [...types].sort().map((type) => [type]),
-        )}
-        {moment('since', say('From', 'Desde'))}
-        {moment('until', say('Until', 'Hasta'))}
+        <ChoiceFilter
+          name="status"
+          label={say('Status', 'Estado')}
+          options={[
+            ['failed', say('Failed', 'Fallidas')],
+            ['pending', say('Pending', 'Pendientes')],
+            ['delivered', say('Delivered', 'Entregadas')],
+          ]}
+        />
+        <ChoiceFilter name="endpoint_id" label="Endpoint" options={[...names]} />
+        <ChoiceFilter
+          name="type"
+          label={say('Type', 'Tipo')}
+          options={[...types].sort().map((type) => [type])}
+        />
+        <MomentFilter name="since" label={say('From', 'Desde')} />
+        <MomentFilter name="until" label={say('Until', 'Hasta')} />
       </div>
       {search ? (
         <SearchResults text={search} filters={filters} empty={empty} />

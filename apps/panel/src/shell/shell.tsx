@@ -7,6 +7,7 @@ import {
   Import,
   KeyRound,
   type LucideIcon,
+  ScrollText,
   Send,
   TriangleAlert,
   Webhook,
@@ -41,6 +42,7 @@ export function Shell(): ReactNode {
     ['/deliveries', Send, say('Deliveries', 'Entregas'), reads],
     ['/documents', FileText, say('Documents', 'Documentos'), realm && may('events:read')],
     ['/catalogue', BookOpen, say('Event types', 'Tipos de evento'), true],
+    ['/audit', ScrollText, say('Audit log', 'Registro de auditoría'), realm && may('audit:read')],
   ];
   const adminPlaces: Place[] = [
     ['/tenants', Building2, say('Tenants', 'Clientes'), may('staff')],
@@ -48,6 +50,7 @@ export function Shell(): ReactNode {
     ['/sources', Import, say('Sources', 'Fuentes'), may('staff')],
     ['/rejected', FileX, say('Rejected records', 'Registros rechazados'), may('staff:operate')],
     ['/staff-keys', KeyRound, say('Staff keys', 'Claves del personal'), may('admin')],
+    ['/audit', ScrollText, say('Whole audit log', 'Auditoría general'), may('admin')],
   ];
 
   return (

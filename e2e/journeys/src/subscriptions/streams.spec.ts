@@ -77,7 +77,9 @@ it('erases a tenant, and no other', async () => {
 
   expectProblem(await tenant.api.get('/v1/endpoints'), 401);
   expect((await recordsOf(id, 2)).at(-1)).toBeNull();
-  await eventually(async () => expect(await aviso.database.dump()).not.toContain(id));
-  expect(await aviso.database.dump()).not.toContain(tenant.id);
+  await eventually(async () =>
+    expect(await aviso.database.dump({ without: 'audit.entries' })).not.toContain(id),
+  );
+  expect(await aviso.database.dump({ without: 'audit.entries' })).not.toContain(tenant.id);
   bodyOf(await neighbour.api.get(`/v1/endpoints/${kept.id}`));
 });

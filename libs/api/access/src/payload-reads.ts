@@ -1,4 +1,5 @@
-import type { Deed } from '@aviso/audit-log';
+import { type Deed, isRecordedSince } from '@aviso/audit-log';
+import { Clock } from '@aviso/clock';
 import { Refusal } from '@aviso/contracts';
 import { readErasures, shareAccess } from '@aviso/directory';
 import { Database, type Session } from '@aviso/postgres';
@@ -11,17 +12,23 @@ import {
 } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { from, lastValueFrom, type Observable } from 'rxjs';
-import { audit, auditInRealm, isStaffAtWork } from './audit';
+import { audit, auditActorOf, isStaffAtWork } from './audit';
 import { callOf } from './call';
 import { type Actor, actorOf } from './caller';
 
 const PAYLOAD_READ = Symbol('payload read');
 
+/**
+ * An actor who reads the same thing again within this time is not recorded again. The panel reads an open delivery every
+ * few seconds, and one forgotten tab would otherwise bury all other entries.
+ */
+const SAME_READ_MS = 15 * 60_000;
+
 /** The parameters of a request's path and query, or the fields of a gRPC message. */
 export type Asked = Readonly<Record<string, string | undefined>>;
 
 /** Says what an answer gave, or undefined if it holds no payload, as an empty page does not. */
-export type DescribeRead<Answer> = (answer: Answer, asked: Asked) => Deed | undefined;
+type DescribeRead<Answer> = (answer: Answer, asked: Asked) => Deed | undefined;
 
 interface PayloadRead {
   readonly describe: DescribeRead<unknown>;
@@ -42,7 +49,10 @@ export function GivesPayloads<Answer>(
 /** Does what `@GivesPayloads` promises. */
 @Injectable()
 export class RecordPayloadReads implements NestInterceptor {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {}
 
   intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
     const read = Reflect.getMetadata(PAYLOAD_READ, context.getHandler()) as PayloadRead | undefined;
@@ -57,27 +67,35 @@ export class RecordPayloadReads implements NestInterceptor {
   ): Promise<unknown> {
     const { caller, headers } = callOf(context);
     const actor = isInRealm ? actorOf(caller, headers) : undefined;
-    const erasedAtMs = actor && (await lastErasureMs(this.database, actor));
+    const erasedAtMs = actor ? await lastErasureMs(this.database, actor) : 0;
     const answer = await work();
-    const deed = describe(answer, askedIn(context));
-    if (deed && actor) await this.recordInRealm(actor, deed, erasedAtMs);
-    else if (deed) await audit(this.database, caller, deed);
-    return answer;
-  }
+    const described = describe(answer, askedIn(context));
+    if (!described) return answer;
 
-  /** An entry that followed the tenant's erasure would show the former tenant's ids to a new one with the same id. */
-  private recordInRealm(actor: Actor, deed: Deed, erasedAtMs: number | undefined): Promise<void> {
-    return this.database.transaction(async (transaction) => {
-      await shareAccess(transaction, actor.tenantId);
-      if ((await lastErasureMs(transaction, actor)) !== erasedAtMs) throw Refusal.notFound('tenant');
-      await auditInRealm(transaction, actor, deed);
+    const deed = actor
+      ? { ...described, tenantId: actor.tenantId, environment: actor.environment }
+      : described;
+    const sinceMs = Math.max(this.clock.nowMs() - SAME_READ_MS, erasedAtMs + 1);
+    if (await isRecordedSince(this.database.planned, { ...deed, actor: auditActorOf(caller) }, sinceMs))
+      return answer;
+    await this.database.transaction(async (transaction) => {
+      if (actor) await holdTenant(transaction, actor, erasedAtMs);
+      await audit(transaction, caller, deed);
     });
+    return answer;
   }
 }
 
-async function lastErasureMs(session: Session, { tenantId }: Actor): Promise<number | undefined> {
+/** Refuses if the tenant was erased during the read. The entry would show its ids to a new tenant with the same id. */
+async function holdTenant(transaction: Session, actor: Actor, erasedAtMs: number): Promise<void> {
+  await shareAccess(transaction, actor.tenantId);
+  if ((await lastErasureMs(transaction, actor)) !== erasedAtMs) throw Refusal.notFound('tenant');
+}
+
+/** It is 0 for a tenant that was never erased. */
+async function lastErasureMs(session: Session, { tenantId }: Actor): Promise<number> {
   const [erasure] = await readErasures(session, [tenantId]);
-  return erasure?.erasedAt.getTime();
+  return erasure?.erasedAt.getTime() ?? 0;
 }
 
 function askedIn(context: ExecutionContext): Asked {
