@@ -1,7 +1,7 @@
 export const ENVIRONMENTS = ['test', 'live'] as const;
 export type Environment = (typeof ENVIRONMENTS)[number];
 
-/** One tenant in one environment. Nothing is ever shared between two realms. */
+/** One tenant in one environment. Two realms share nothing, though a partner's gets copies of its taxpayers' events. */
 export interface Realm {
   readonly tenantId: string;
   readonly environment: Environment;
