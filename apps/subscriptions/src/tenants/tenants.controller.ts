@@ -53,7 +53,7 @@ export class TenantsController {
 
   @Delete(':id')
   @Requires('admin')
-  @Answers(202, 'Erase a tenant and all that is stored of it')
+  @Answers(202, 'Erase a tenant and all that is stored of it but its audit log')
   @Refuses('invalid_input', 'legal_hold')
   erase(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
     return this.eraser.erase(caller, id);

@@ -139,6 +139,16 @@ it('finds why an endpoint fails, and gets back what it missed', async () => {
   });
 });
 
+it("lists the audit log: a tenant's own part, or any tenant's for the admin", async () => {
+  const { tenant, endpoint } = await aviso.customer();
+  bodyOf(await tenant.admin.patch(`/v1/endpoints/${endpoint.id}`, { description: 'ERP' }));
+
+  const own = await as(tenant.key, ['audit', '--actor', 'admin', '--since', '1h', '--limit', '1']);
+  expect(own.output).toMatch(new RegExp(`Z  admin +endpoint.edited .* ${endpoint.id}  fields=description\n`));
+  const { json } = await as(aviso.adminKey, ['audit', '--tenant', tenant.id, '--json']);
+  expect(json[0].map(({ action }) => action)).toEqual(['endpoint.edited', 'endpoint.created', 'key.created']);
+});
+
 it('recovers what is waiting for a retry', async () => {
   const { tenant, receiver, endpoint } = await aviso.customer({ retry_schedule: ['1h'] }, 500);
   const id = await tenant.publish();

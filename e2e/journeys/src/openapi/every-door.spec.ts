@@ -1,5 +1,6 @@
 import { bodyOf, Grpc, GRPC_METHODS, SERVICES, useInstallation } from '@aviso/harness';
 import { DOCUMENT, expectDescribed, OPERATIONS } from '../../../../tools/openapi/test/description';
+import { useAuditCheck } from './audited-doors';
 import { RIGHTS, ROLES, STATUS_RIGHTS } from './rights';
 
 const aviso = useInstallation({ layout: [SERVICES] });
@@ -11,6 +12,12 @@ const ALSO_NEEDS = { '/v1/evidence/receipts': ['webhooks:read'] };
 /** These stand in each scene's URL query and header, and in its payload, which its receiver quotes. */
 const [CREDENTIAL, AMOUNT] = ['hush-hush', 'USD 168.00'];
 
+const expectAudited = useAuditCheck(
+  aviso,
+  /owner\\*":/,
+  new RegExp(`${CREDENTIAL}|${AMOUNT}|whsec_|sk_|pl_`),
+);
+
 const staffKeys: Record<string, string> = {};
 beforeAll(async () => {
   for (const role of ROLES) staffKeys[role] = bodyOf(await aviso.admin.post('/v1/keys', { role }), 201).key;
@@ -18,7 +25,10 @@ beforeAll(async () => {
 
 /** A tenant with one of everything, and the keys that must not reach it. */
 async function scene(permission, alsoNeeded = []) {
-  const [tenant, receiver] = await Promise.all([aviso.tenant(), aviso.receiver({ status: 200, body: AMOUNT })]);
+  const [tenant, receiver] = await Promise.all([
+    aviso.tenant(),
+    aviso.receiver({ status: 200, body: AMOUNT }),
+  ]);
   const endpoint = await tenant.createEndpoint({
     url: `${receiver.url}?token=${CREDENTIAL}`,
     headers: { 'X-Key': CREDENTIAL },
@@ -77,7 +87,10 @@ async function staffAt(tenant) {
     const { url } = bodyOf(await tenant.admin.withKey(staffKeys[role]).post('/v1/panel-links', {}), 201);
     return { role, key: url.split('#token=')[1], isLink: true };
   });
-  return [...(await Promise.all(links)), ...ROLES.map((role) => ({ role, key: staffKeys[role], isLink: false }))];
+  return [
+    ...(await Promise.all(links)),
+    ...ROLES.map((role) => ({ role, key: staffKeys[role], isLink: false })),
+  ];
 }
 
 /** The bodies that a route is tried with, and who may send each. Editing has one rule for the status and one for the rest. */
@@ -195,16 +208,28 @@ test.each(OPERATIONS.filter((operation) => !isPublic(operation)))('$method $path
   const name = `${operation.method} ${operation.path}`;
   // What a route deletes or redrives is gone for the next caller.
   const usesUp = /^DELETE |^POST .*rejected/.test(name);
+  const door = usesUp ? await doorOf(operation) : { own, call };
+  await expectAudited({
+    name,
+    tenantId: door.own.tenant.id,
+    call: (key) => door.call(key).then(({ status, text }) => ({ isLetIn: status < 300, text })),
+  });
   for (const { role, key, isLink } of await staffAt(tenant)) {
     for (const { body: given, roles } of triesOf(name, body)) {
       const may = roles.includes(role) && (!isLink || isForTenants(permission));
       const { status, text } = await (may && usesUp ? (await doorOf(operation)).call(key) : call(key, given));
-      expect({ role, isLink, got: status < 300 ? 'in' : status }).toEqual({ role, isLink, got: may ? 'in' : 403 });
+      expect({ role, isLink, got: status < 300 ? 'in' : status }).toEqual({
+        role,
+        isLink,
+        got: may ? 'in' : 403,
+      });
       expectOnlyWhatRoleSees(role, text);
     }
   }
   expect((await call(own.right)).status).toBeLessThan(300);
 });
+
+const asText = (_, value) => (value?.type === 'Buffer' ? Buffer.from(value.data).toString() : value);
 
 const GRPC_DOORS = {
   'EventService/Publish': ['events:publish'],
@@ -244,6 +269,15 @@ test.each(GRPC_METHODS)('%s', async (method) => {
     expect(answer.status).toBe(isPublish ? 'PERMISSION_DENIED' : resource && 'NOT_FOUND');
     expectNothingOf(own, JSON.stringify(answer));
   }
+  const audited = method.includes('Delete') ? await scene(permission) : own;
+  await expectAudited({
+    name: method,
+    tenantId: audited.tenant.id,
+    async call(key) {
+      const answer = await call(key, { ...request, id: audited.ids[resource] }, audited);
+      return { isLetIn: !('details' in answer), text: JSON.stringify(answer, asText) };
+    },
+  });
   for (const { role, key, isLink } of await staffAt(own.tenant)) {
     for (const { body, roles } of triesOf(method, request)) {
       const may = roles.includes(role) && (!isLink || isForTenants(permission));
@@ -251,7 +285,6 @@ test.each(GRPC_METHODS)('%s', async (method) => {
       const answer = await call(key, { ...body, id: at.ids[resource] }, at);
       const got = 'details' in answer ? answer.status : 'in';
       expect({ role, isLink, got }).toEqual({ role, isLink, got: may ? 'in' : 'PERMISSION_DENIED' });
-      const asText = (_, value) => (value?.type === 'Buffer' ? Buffer.from(value.data).toString() : value);
       expectOnlyWhatRoleSees(role, JSON.stringify(answer, asText));
     }
   }

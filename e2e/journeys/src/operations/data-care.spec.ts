@@ -99,6 +99,10 @@ describe('the encryption key', () => {
     );
     const { data } = bodyOf(await aviso.anonymous.get('/v1/evidence/keys'));
     expect(data).toEqual([{ verifier_key: signingKey }, { verifier_key: expect.any(String) }]);
+    expect(bodyOf(await aviso.admin.get('/v1/audit?actor=command')).data).toMatchObject([
+      { action: 'log_key.rotated', target: signingKey, actor: expect.stringMatching(/^uid \d+ on ./) },
+      { action: 'encryption_key.rotated' },
+    ]);
     await eventually(async () => {
       const { text } = await tenant.api.get('/v1/evidence/checkpoint');
       expect(isSignedBy(parseNote(text), parseVerifierKey(signingKey))).toBe(true);
@@ -139,6 +143,12 @@ describe('a backup', () => {
       const tooNew = await cursorOf('limit=250');
       await after.add(SERVICES);
       await run(['rebuild'], after.env);
+      const { data: entries } = bodyOf(await after.admin.get('/v1/audit'));
+      expect(entries.map(({ action }) => action)).toEqual([
+        'endpoints.rebuilt',
+        'endpoint.created',
+        'key.created',
+      ]);
 
       const restored = new Tenant(after.admin, tenant);
       await allDelivered(restored, 40);

@@ -1,5 +1,6 @@
 import { SERVICES, useInstallation } from '@aviso/harness';
 import { useBrowser } from './browser';
+import { auditCases } from './cases/audit';
 import { documentCases } from './cases/documents';
 import { sessionCases } from './cases/sessions';
 import { healthCases } from './cases/health';
@@ -30,3 +31,4 @@ describe('rejected records', () => rejectedCases(stage));
 describe('editing', () => editingCases(stage));
 describe('exports', () => exportCases(stage));
 describe('recoveries', () => recoveryCases(stage));
+describe('audit log', () => auditCases(stage));

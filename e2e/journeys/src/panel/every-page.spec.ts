@@ -143,6 +143,7 @@ browserTest.each([
   await page.locator('nav').waitFor();
   await inspect('tenants', '/tenants');
   await inspect('failing', '/failing');
+  await inspect('audit', '/audit?action=panel_link.created');
   await measure('sources', '/sources');
   await inspect('rejected', '/rejected');
   await inspect('rejected-record', undefined, 'td button');

@@ -95,6 +95,9 @@ test("a provider's records become webhooks, wait for the registry, and are redri
     expect.stringContaining('Records read again: 5.'),
   ]);
   expect((await stored()).slice(4)).toEqual([{ n: 4 }]);
+  expect(
+    await aviso.database.query(`SELECT FROM audit.entries WHERE action = 'events.replayed'`),
+  ).toHaveLength(1);
   expect(await provider.names()).toEqual(['invoices']);
 
   // In a topic that is made again, a good record comes to lie where the rejected one did.
