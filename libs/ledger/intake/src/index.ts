@@ -1,5 +1,5 @@
 export * from './accept';
-export type * from './event';
+export * from './event';
 export type { Verdict } from './verdicts';
 export * from './redrives';
 export * from './rollbacks';
