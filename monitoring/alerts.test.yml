@@ -51,6 +51,7 @@ tests:
       - { series: aviso_sealing_lag_seconds, values: 0+60x40 }
       - { series: 'aviso_chore_stalled_seconds{chore="kept_answers"}', values: 0+60x40 }
       - { series: 'aviso_setback_seconds{work="purge"}', values: 0+60x40 }
+      - { series: aviso_mail_overdue_seconds, values: 0+60x40 }
       - { series: aviso_archive_read_failures_total, values: 0x25 1x15 }
       - { series: 'aviso_partition_stalled_seconds{group="fanout"}', values: 0+60x40 }
       - { series: 'aviso_clock_skew_seconds{instance="a"}', values: -600x40 }
@@ -71,6 +72,7 @@ tests:
           - { labels: '{alertname="AvisoSealingBehind"}', value: 1 }
           - { labels: '{alertname="AvisoChoreStalled"}', value: 1 }
           - { labels: '{alertname="AvisoTenantWorkFailing"}', value: 1 }
+          - { labels: '{alertname="AvisoMailStalled"}', value: 1 }
           - { labels: '{alertname="AvisoArchiveUnreadable"}', value: 1 }
           - { labels: '{alertname="AvisoPartitionStalled"}', value: 1 }
           - { labels: '{alertname="AvisoClockSkewed"}', value: 1 }

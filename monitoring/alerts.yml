@@ -90,6 +90,13 @@ groups:
         annotations:
           summary: Attempts have waited over a minute to be sealed, and have no receipts yet.
 
+      - alert: AvisoMailStalled
+        expr: max(aviso_mail_overdue_seconds) > 600 or max(aviso_mail_deferred_seconds) > 4 * 3600
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Mail to tenants' contacts is not going out, so they may not know of failing endpoints.
+
       - alert: AvisoArchiveUnreadable
         expr: sum(increase(aviso_archive_read_failures_total[15m])) > 0
         labels: { severity: warning }

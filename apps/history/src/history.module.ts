@@ -14,6 +14,7 @@ import { FeedGrpc } from './feed/feed.grpc';
 import { LogController } from './log/log.controller';
 import { Logs } from './log/logs';
 import { LogSealer } from './log/log-sealer';
+import { ServedMail } from './mail/served-mail';
 import { MissedEvents } from './missed/missed-events';
 import { MissedController } from './missed/missed.controller';
 import { Receipts } from './receipts/receipts';
@@ -76,6 +77,7 @@ import { TimelineController } from './timeline/timeline.controller';
     Logs,
     LogSealer,
     Purger,
+    ServedMail,
     { provide: Archive, useClass: ServedArchive },
   ],
 })

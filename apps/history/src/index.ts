@@ -1,1 +1,2 @@
 export { HistoryModule } from './history.module';
+export { sendTrialMail } from './mail/trial';

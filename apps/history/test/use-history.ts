@@ -15,6 +15,7 @@ import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { Registry } from 'prom-client';
 import { HistoryModule } from '../src/history.module';
+import { ServedMail } from '../src/mail/served-mail';
 import { Recoverer } from '../src/recoveries/recoverer';
 import { Purger } from '../src/retention/purger';
 import { LogSealer } from '../src/log/log-sealer';
@@ -49,7 +50,7 @@ export function useHistory() {
       [Waker, { wake: () => undefined }],
     ];
     const own = Reflect.getMetadata('providers', HistoryModule).filter(
-      (each) => ![Recoverer, LogSealer, Purger].includes(each),
+      (each) => ![Recoverer, LogSealer, Purger, ServedMail].includes(each),
     );
     const module = {
       module: TestModule,

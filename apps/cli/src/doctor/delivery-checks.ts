@@ -9,6 +9,7 @@ import {
 import { describeRollback, findRollbacks, ROLLBACK_REMEDY } from '@aviso/ledger-intake';
 import type { Database } from '@aviso/postgres';
 import type { Examination, Ailment } from './check';
+import { examineMail } from './mail-checks';
 
 const MOST_SETBACKS_SHOWN = 10;
 /** The sealer rests between rounds, so a shorter wait is no fault, whatever the grace. */
@@ -39,6 +40,7 @@ export async function examineDeliveries(database: Database, graceMs: number): Pr
       ...strandings.map(describeStranding),
       ...(await examineSealing(database, graceMs)),
       ...(await examineSetbacks(database, graceMs)),
+      ...(await examineMail(database, graceMs)),
     ],
   };
 }

@@ -1,6 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Clock } from '@aviso/clock';
-import { BACKGROUND_WORK, type Backlog, ENDPOINT_STATES, measureBacklog } from '@aviso/ledger-history';
+import {
+  BACKGROUND_WORK,
+  type Backlog,
+  ENDPOINT_STATES,
+  type MailBacklog,
+  measureBacklog,
+} from '@aviso/ledger-history';
 import { Database } from '@aviso/postgres';
 import { Injectable } from '@nestjs/common';
 import { Gauge, Registry } from 'prom-client';
@@ -24,6 +30,20 @@ const FIGURES: [name: string, figure: Exclude<keyof Backlog, 'state'>, help: str
     'How long the oldest delivery that could be sent has been due.',
   ],
   ['aviso_endpoints_with_work', 'endpoints', 'Endpoints that have pending deliveries.'],
+];
+
+const MAIL_FIGURES: [name: string, figure: Exclude<keyof MailBacklog, 'error'>, help: string][] = [
+  ['aviso_mail_waiting', 'waiting', "Messages to tenants' contacts that are not sent yet."],
+  [
+    'aviso_mail_overdue_seconds',
+    'overdueSeconds',
+    'How long the oldest mail that could be sent has been due.',
+  ],
+  [
+    'aviso_mail_deferred_seconds',
+    'deferredSeconds',
+    'The age of the oldest message that the mail server puts off.',
+  ],
 ];
 
 /** The whole installation's backlog. Every replica gives the same figures, and none while the ledger is away. */
@@ -52,6 +72,16 @@ export class BacklogMetrics {
             const backlog = reading.backlogs.find((each) => each.state === state);
             this.set({ endpoint_state: state }, backlog?.[figure] ?? 0);
           }
+        },
+      });
+    }
+    for (const [name, figure, help] of MAIL_FIGURES) {
+      new Gauge({
+        name,
+        help,
+        registers,
+        async collect() {
+          this.set((await read())?.mail[figure] ?? NaN);
         },
       });
     }

@@ -10,6 +10,7 @@ const CACHED_IN = {
   'rabbitmq-server': 'rabbitmq-4.2.5',
   minio: 'minio-2025.01.20-duckdb-1.5.1',
   duckdb: 'minio-2025.01.20-duckdb-1.5.1',
+  mailpit: 'mailpit-1.30.1',
   moto_server: 'moto-5.2.5',
   'apicurio-registry': 'apicurio-2.3.1.Final',
   'confluent-python': 'confluent-kafka-2.16.2',

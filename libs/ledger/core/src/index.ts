@@ -6,6 +6,7 @@ export * from './delivery-id';
 export * from './feeds';
 export * from './leaves';
 export * from './lines';
+export * from './mail-news';
 export * from './operational-events';
 export * from './routes';
 export * from './schema/same-key';

@@ -3,6 +3,7 @@ import { groupBy } from '@aviso/batching';
 import { OPERATIONS_TENANT, type Realm } from '@aviso/contracts';
 import { type Session, unprepared } from '@aviso/postgres';
 import type { OutboxRecord } from '@aviso/outbox';
+import { addMailNews, type News, type NewsKind } from './mail-news';
 import { LEDGER_OUTBOX } from './schema/schema';
 
 /** Something that the platform should know about a tenant's endpoint. */
@@ -32,7 +33,8 @@ const keyOf = ({ endpointId, type }: { endpointId: string; type: string }): stri
 
 /**
  * Publishes these as events of the operations tenant. They go through the outbox, and so commit with their cause. Events
- * about that tenant's own endpoints are dropped, or each failure to deliver one would cause another.
+ * about that tenant's own endpoints are dropped, or each failure to deliver one would cause another. The
+ * tenants' contacts get the same news by mail, where it is counted and so needs no cap.
  */
 export async function addOperationalEvents(
   session: Session,
@@ -43,6 +45,7 @@ export async function addOperationalEvents(
     keyOf,
   );
   if (groups.size === 0) return;
+  await addMailNews(session, events.map(toNews));
   const added = [...groups.values()].map((group) => ({ ...group[0], count: group.length }));
   const totals = await session.run(ADD_TO_COUNTS, [JSON.stringify(added)]);
   const records = totals.flatMap((total) => {
@@ -51,6 +54,17 @@ export async function addOperationalEvents(
     return group.slice(0, room).map((event) => toEventRecord(event, total.now));
   });
   await LEDGER_OUTBOX.add(session, records);
+}
+
+function toNews({ type, details, ...endpoint }: OperationalEvent): News {
+  const kinds: Record<typeof type, NewsKind> = {
+    'aviso.endpoint.failing': 'failing',
+    'aviso.endpoint.recovered': 'recovered',
+    'aviso.endpoint.disabled': 'disabled',
+    'aviso.endpoint.certificate_expiring': (details as { option: NewsKind }).option,
+    'aviso.delivery.exhausted': 'given_up',
+  };
+  return { ...endpoint, kind: kinds[type] };
 }
 
 function toEventRecord(

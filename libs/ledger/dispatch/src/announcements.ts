@@ -1,6 +1,12 @@
 import { groupBy } from '@aviso/batching';
 import type { DeadLetterRecord, DisableCommandRecord, FailureReason } from '@aviso/contracts';
-import { addOperationalEvents, LEDGER_OUTBOX, type OperationalEvent, toDeliveryId } from '@aviso/ledger-core';
+import {
+  addMailNews,
+  addOperationalEvents,
+  LEDGER_OUTBOX,
+  type OperationalEvent,
+  toDeliveryId,
+} from '@aviso/ledger-core';
 import type { OutboxRecord } from '@aviso/outbox';
 import type { Transaction } from '@aviso/postgres';
 import type { Undelivered } from './settle.sql';
@@ -25,6 +31,12 @@ export async function announceFailures(transaction: Transaction, failed: readonl
   await addOperationalEvents(
     transaction,
     failed.filter(({ reason }) => reason === 'exhausted').map(exhaustedEvent),
+  );
+  // These raise no operational event, but to the tenant they are given up like any other.
+  const unreachable = failed.filter(({ reason }) => reason === 'unreachable');
+  await addMailNews(
+    transaction,
+    unreachable.map((delivery) => ({ ...delivery, kind: 'given_up' })),
   );
 }
 

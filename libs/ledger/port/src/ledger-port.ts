@@ -1,5 +1,5 @@
 import type { Realm, Wake } from '@aviso/contracts';
-import { detachFeeds, addOperationalEvents } from '@aviso/ledger-core';
+import { detachFeeds, addOperationalEvents, forgetMail } from '@aviso/ledger-core';
 import { accept, type NewEvent } from '@aviso/ledger-intake';
 import type { Transaction } from '@aviso/postgres';
 import { putFirst } from './put-first';
@@ -46,7 +46,8 @@ export const ledgerPort = {
   },
 
   /** Puts a tenant's events and deliveries out of reach at once. The history service erases them afterwards. */
-  forgetTenant(transaction: Transaction, tenantId: string): Promise<void> {
-    return detachFeeds(transaction, tenantId);
+  async forgetTenant(transaction: Transaction, tenantId: string): Promise<void> {
+    await forgetMail(transaction, tenantId);
+    await detachFeeds(transaction, tenantId);
   },
 };

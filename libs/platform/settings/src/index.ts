@@ -2,6 +2,7 @@ export { type EnvironmentVariables, SettingsError } from './variables';
 export { type BucketLocation, readArchiveLocation, type StoreLocation } from './archive-settings';
 export * from './local-settings';
 export * from './settings';
+export { type MailSettings, readMailAndBrand, type SmtpServer } from './mail-settings';
 export type { OAuthSettings } from './oauth-settings';
 export { DEFAULT_REPLICAS, type KafkaSettings } from './kafka-settings';
 export type { OutboundSettings } from './outbound-settings';

@@ -5,6 +5,7 @@ import { type EncryptionKeys, encryptionKeysOf } from './encryption-keys';
 import { readDatabaseUrl } from './database-url';
 import * as format from './formats';
 import { type KafkaSettings, readKafkaSettings } from './kafka-settings';
+import { type MailSettings, readMailSettings } from './mail-settings';
 import { type OAuthSettings, readOAuthSettings } from './oauth-settings';
 import { type OutboundSettings, readOutboundSettings } from './outbound-settings';
 import { type PanelSettings, readPanelSettings } from './panel-settings';
@@ -38,6 +39,7 @@ export abstract class Settings {
   abstract readonly catalogues: readonly OptionalCatalogue[];
   abstract readonly oauth: OAuthSettings | undefined;
   abstract readonly panel: PanelSettings;
+  abstract readonly mail: MailSettings | undefined;
   abstract readonly tracesAreOn: boolean;
   abstract readonly logLevel: LogLevel;
   abstract readonly kafka: KafkaSettings;
@@ -81,6 +83,7 @@ export function readSettings(
     strictScopes: variables.optional('AVISO_STRICT_SCOPES', format.oneOf(true, false)) ?? false,
     oauth: readOAuthSettings(variables),
     panel: readPanelSettings(variables),
+    mail: readMailSettings(variables),
     tracesAreOn: ['OTEL_EXPORTER_OTLP_ENDPOINT', 'OTEL_EXPORTER_OTLP_TRACES_ENDPOINT']
       .map((name) => variables.optional(name, format.httpUrl))
       .some(Boolean),

@@ -17,6 +17,7 @@ import { CreateRedrives1798760000000 } from './1798760000000-create-redrives';
 import { RecordFacts1798810001000 } from './1798810001000-record-facts';
 import { CreateLogs1798820000000 } from './1798820000000-create-logs';
 import { CreateArchive1798850000000 } from './1798850000000-create-archive';
+import { CreateMailboxes1798950001000 } from './1798950001000-create-mailboxes';
 
 export const LEDGER_SCHEMA: Schema = {
   migrations: [
@@ -37,6 +38,7 @@ export const LEDGER_SCHEMA: Schema = {
     CreateLogs1798820000000,
     CreateArchive1798850000000,
     AddOrigins1798960001000,
+    CreateMailboxes1798950001000,
   ],
 };
 

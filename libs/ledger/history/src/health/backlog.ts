@@ -1,6 +1,7 @@
 import { type Session, unprepared } from '@aviso/postgres';
 import { ENDPOINTS_FOR_SENDING } from '@aviso/directory';
 import { HEADLESS_LINES } from '@aviso/ledger-core';
+import { type MailBacklog, measureMail } from '../mail/due';
 import { measureSealingLag, type SealingLag } from '../sealing/lag';
 import { findSetbacks, type Setback } from '../setbacks';
 
@@ -40,12 +41,19 @@ const COUNT_UNRELAYED = unprepared<{ count: number }>('SELECT count(*)::float8 F
 /** Measures the installation's backlog. It scans the whole queue, so give it `Database.planned`, which allows scans. */
 export async function measureBacklog(
   session: Session,
-): Promise<{ backlogs: Backlog[]; unrelayed: number; setbacks: Setback[]; sealing: SealingLag }> {
+): Promise<{
+  backlogs: Backlog[];
+  unrelayed: number;
+  setbacks: Setback[];
+  sealing: SealingLag;
+  mail: MailBacklog;
+}> {
   const [outbox] = await session.run(COUNT_UNRELAYED);
   return {
     backlogs: await session.run(MEASURE),
     unrelayed: outbox?.count ?? 0,
     setbacks: await findSetbacks(session),
     sealing: await measureSealingLag(session),
+    mail: await measureMail(session),
   };
 }
