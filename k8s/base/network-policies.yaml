@@ -104,3 +104,16 @@ spec:
               [10.0.0.0/8, 100.64.0.0/10, 168.63.129.16/32, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
         - ipBlock: { cidr: '2000::/3' }
       ports: [{ port: 443 }]
+---
+# History may hand mail to a server's submission ports, at any address.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: aviso-mail
+spec:
+  podSelector:
+    matchLabels: { app.kubernetes.io/name: aviso }
+    matchExpressions: [{ key: app.kubernetes.io/component, operator: In, values: [history] }]
+  policyTypes: [Egress]
+  egress:
+    - ports: [{ port: 465 }, { port: 587 }]

@@ -8,6 +8,7 @@ import { addDeliveriesCommand } from './operations/deliveries';
 import { addEndpointsCommand } from './operations/endpoints';
 import { addKeysCommand } from './operations/keys';
 import { addRecoverCommand } from './operations/recover';
+import { addTenantsCommand } from './operations/tenants';
 import { addPublishCommand } from './publish/publish';
 
 const COMMANDS = [
@@ -17,6 +18,7 @@ const COMMANDS = [
   addListenCommand,
   addPublishCommand,
   addRecoverCommand,
+  addTenantsCommand,
 ];
 const folder = mkdtempSync(join(tmpdir(), 'aviso-test-'));
 const json = (status, body) => ({
@@ -44,6 +46,10 @@ const run = (args, env = {}) =>
 it.each([
   [['listen'], '--forward-to'],
   [['recover', 'ep_1', '--since', '2026-10-12T10:00'], 'with its offset'],
+  [['tenants', 'set', 'acme', '--key', 'a-key'], 'Give a setting'],
+  [['tenants', 'set', 'acme', '--contacts', '', '--key', 'a-key'], 'It is empty'],
+  [['tenants', 'set', 'acme', '--reset', 'contact', '--key', 'a-key'], '--reset takes name, contacts'],
+  [['tenants', '--tenant', 'acme', '--key', 'a-key'], 'aviso tenants get acme'],
   [['endpoints'], 'has left no tenant key'],
   [['endpoints', 'show', '', '--key', 'a-key'], 'id is empty'],
   [['deliveries', '--endpoint', '', '--key', 'a-key'], 'It is empty'],
@@ -52,6 +58,17 @@ it.each([
 ])('exits with 2 for %j', async (args, message) => {
   expect(await run(args, { AVISO_KEY: '' })).toEqual({ code: 2, output: expect.stringContaining(message) });
   expect(server.requests).toEqual([]);
+});
+
+it('sends only the settings of a tenant that are given or reset', async () => {
+  server.behaviour = json(200, { id: 'acme' });
+  const flags =
+    '--contacts a@acme.test --contacts b@acme.test --retention-days 30 --legal-hold true --reset partner-id';
+
+  expect(await run(['tenants', 'set', 'acme', ...flags.split(' ')])).toMatchObject({ code: 0 });
+  expect(server.requests.map(({ text }) => JSON.parse(text))).toEqual([
+    { contacts: ['a@acme.test', 'b@acme.test'], retention_days: 30, legal_hold: true, partner_id: null },
+  ]);
 });
 
 it('tries again when Aviso asks it to, under the same idempotency key', async () => {

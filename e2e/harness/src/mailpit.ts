@@ -1,10 +1,10 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { eventually, freePort, type KeyPair } from '@aviso/testbed';
+import { eventually, freePort, issueCertificate, type KeyPair } from '@aviso/testbed';
 import { folderWith, runServer } from './queues/programs';
 
-export { describeWith, folderWith } from './queues/programs';
+export { describeWith } from './queues/programs';
 
 /** Addresses at this domain do not exist, as far as the server is concerned. */
 export const UNKNOWN_DOMAIN = 'nobody.invalid';
@@ -54,6 +54,7 @@ export async function startMailpit({ tls, login }: Options = {}) {
 
   return {
     port,
+    caFile: join(folder, 'cert'),
     /** The messages for an address, oldest first, as Mailpit has parsed them: `Subject`, `Text`, `HTML` and more. */
     async inbox(address: string) {
       const { messages } = await ask(`search?query=${encodeURIComponent(`to:"${address}"`)}`);
@@ -70,4 +71,26 @@ export async function startMailpit({ tls, login }: Options = {}) {
       await rm(folder, { recursive: true, force: true });
     },
   };
+}
+
+/**
+ * A server that demands STARTTLS and a password, for the enclosing file, if Mailpit is installed. It puts the variables that
+ * lead to it in `env`, with a notice so short that mail comes within seconds.
+ */
+export function useMailServer(env: Record<string, string>) {
+  const mailpit = {} as Awaited<ReturnType<typeof startMailpit>>;
+  if (!folderWith('mailpit')) return mailpit;
+  beforeAll(async () => {
+    const tls = issueCertificate('mail', { extensions: ['subjectAltName=IP:127.0.0.1'] });
+    Object.assign(mailpit, await startMailpit({ tls, login: 'aviso:pass/word' }));
+    Object.assign(env, {
+      AVISO_SMTP_URL: `smtp://aviso:pass%2Fword@127.0.0.1:${mailpit.port}`,
+      AVISO_SMTP_CA_FILE: mailpit.caFile,
+      AVISO_MAIL_FROM: 'avisos@dte.test',
+      AVISO_MAIL_INTERVAL: '2s',
+      AVISO_FAILING_NOTICE: '1s',
+    });
+  });
+  afterAll(() => mailpit.stop());
+  return mailpit;
 }

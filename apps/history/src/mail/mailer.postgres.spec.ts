@@ -184,12 +184,14 @@ describeWith('mailpit')('mail through a plain relay', () => {
     );
 
     test('a certificate is told of unless it has been replaced meanwhile', async () => {
-      const expiring = (days) => ({
-        endpoint: { expiries: { client_certificate: new Date(clock.nowMs() + days * 24 * HOUR_MS) } },
-      });
-      const all = [await customer(expiring(7)), await customer(expiring(0)), await customer(expiring(365))];
-      for (const { raise } of all)
-        await raise('aviso.endpoint.certificate_expiring', { option: 'client_certificate' });
+      const all = [];
+      for (const days of [7, 0, 365]) {
+        const each = await customer();
+        const expiries = { client_certificate: new Date(clock.nowMs() + days * 24 * HOUR_MS) };
+        await each.change(`more_options = '${JSON.stringify({ expiries })}'`);
+        await each.raise('aviso.endpoint.certificate_expiring', { option: 'client_certificate' });
+        all.push(each);
+      }
       await pass();
 
       expect(await Promise.all(all.map(({ subjects }) => subjects()))).toEqual([

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import type { Schemas } from '../api/client';
 import { useList } from '../api/queries';
@@ -7,6 +7,8 @@ import { SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
 import { RealmLink } from '../parts/realm-link';
 import { type Column, ListTable } from '../parts/table';
+import { useSession } from '../session/session';
+import { TenantDialog } from './tenant-dialog';
 
 type Tenant = Schemas['TenantView'];
 
@@ -14,6 +16,8 @@ export function TenantsPage(): ReactNode {
   const [params, setParams] = useSearchParams();
   const search = params.get('search') ?? '';
   const list = useList<Tenant>('/v1/tenants', { search }, false);
+  const { may } = useSession();
+  const [edited, edit] = useState<Tenant>();
 
   const doors = (tenantId: string): ReactNode => (
     <div className="doors">
@@ -30,6 +34,16 @@ export function TenantsPage(): ReactNode {
     ['Id', ({ id }) => <code>{id}</code>],
     [say('Open', 'Abrir'), ({ id }) => doors(id), 'number'],
   ];
+  const editButton = (tenant: Tenant): ReactNode => (
+    <button
+      className="small"
+      aria-label={`${say('Edit', 'Editar')}: ${tenant.name || tenant.id}`}
+      onClick={() => edit(tenant)}
+    >
+      {say('Edit', 'Editar')}
+    </button>
+  );
+  if (may('admin')) columns.push([say('Settings', 'Ajustes'), editButton, 'number']);
   const empty = (
     <>
       <p>
@@ -59,6 +73,7 @@ export function TenantsPage(): ReactNode {
       <div className="card stack">
         <ListTable list={list} columns={columns} keyOf={({ id }) => id} empty={empty} />
       </div>
+      {edited && <TenantDialog tenant={edited} onClose={() => edit(undefined)} />}
     </Page>
   );
 }

@@ -1,13 +1,46 @@
-import { bodyOf, SERVICES, useInstallation } from '@aviso/harness';
+import { bodyOf, eventually, run, SERVICES, useInstallation } from '@aviso/harness';
+import { describeWith, useMailServer } from '@aviso/harness/mailpit';
 
 // One installation, set up as a provider with staff and customers sets it up. Whatever a feature needs before the
 // services start goes in a `beforeAll` above `useInstallation`, which puts its variables here.
 const env: Record<string, string> = {};
+
+const mailpit = useMailServer(env);
 
 const aviso = useInstallation({ layout: [SERVICES], env });
 
 describe('staff sign-in', () => {
   test('the admin key works beside it', async () => {
     expect(bodyOf(await aviso.admin.get('/v1/me'))).toMatchObject({ kind: 'admin' });
+  });
+});
+
+describeWith('mailpit')("mail to a customer's contacts", () => {
+  test('tells of an outage, of its end and of a disabling, over TLS and with a password', async () => {
+    const { tenant, receiver } = await aviso.customer({ retry_schedule: Array(60).fill('1s') }, 503);
+    const asAdmin = { AVISO_URL: aviso.processes[0].url, AVISO_KEY: aviso.adminKey };
+    const settings = ['--contacts', 'Ana <ana@ACME.test>', '--locale', 'es', '--json'];
+    const { json } = await run(['tenants', 'set', tenant.id, ...settings], asAdmin);
+    expect(json).toMatchObject([{ contacts: ['ana@acme.test'], locale: 'es' }]);
+    const lastSays = (words: string) =>
+      eventually(async () => expect((await mailpit.inbox('ana@acme.test')).at(-1)?.Text).toContain(words));
+
+    await Promise.all([tenant.publish(), tenant.publish()]);
+    await lastSays('La última respuesta fue HTTP 503');
+    receiver.behaviour = 200;
+    await lastSays('1 endpoint se recuperó');
+    receiver.behaviour = 410;
+    await tenant.publish();
+    await lastSays('respondió que ya no existe');
+
+    bodyOf(await aviso.admin.delete(`/v1/tenants/${tenant.id}`), 202);
+    expect(await aviso.database.query('SELECT FROM ledger.mailboxes')).toEqual([]);
+  });
+
+  test('can be tried by an operator', async () => {
+    expect(await run(['mail', 'trial', 'operator@dte.test'], env)).toMatchObject({ code: 0 });
+    expect(await mailpit.inbox('operator@dte.test')).toMatchObject([
+      { Subject: expect.stringMatching(/^\[Test\] .* is failing \(Made-up company\)$/) },
+    ]);
   });
 });

@@ -9,6 +9,7 @@ import { editingCases } from './cases/editing';
 import { exportCases } from './cases/exports';
 import { recoveryCases } from './cases/recoveries';
 import { roleCases } from './cases/roles';
+import { tenantCases } from './cases/tenants';
 import type { Stage } from './cases/stage';
 
 const stage: Stage = {
@@ -26,6 +27,7 @@ describe('documents', () => documentCases(stage));
 
 describe('sessions', () => sessionCases(stage));
 describe('roles', () => roleCases(stage));
+describe('tenants', () => tenantCases(stage));
 describe('health', () => healthCases(stage));
 describe('rejected records', () => rejectedCases(stage));
 describe('editing', () => editingCases(stage));

@@ -6,7 +6,7 @@ test.each([
   [['mailto:ana+dte@acme.test'], ['ana+dte@acme.test']],
   [['Ana Pérez <ana@acme.test>; "Muñoz, Luis" <luis@acme.test>;'], ['ana@acme.test', 'luis@acme.test']],
   [["o'neil@acme.test, O'NEIL@acme.test"], ["o'neil@acme.test"]],
-  [['ana@muñoz.test'.normalize('NFD')], ['ana@xn--muoz-gqa.test']],
+  [['ana@muñoz.test'.normalize('NFD')], ['ana@xn--muoz-hqa.test']],
   [[], []],
 ])('%j is kept as %j', (typed, kept) => {
   expect([contactsRule(typed), tidyContacts(typed)]).toEqual([undefined, kept]);

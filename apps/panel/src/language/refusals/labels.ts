@@ -48,6 +48,13 @@ export const LABELS: Readonly<Record<EndpointField, string> & Record<string, str
   role: 'Rol',
   expires_at: 'Vence',
 
+  contacts: 'Contactos',
+  locale: 'Idioma',
+  time_zone: 'Zona horaria',
+  partner_id: 'Id del socio',
+  retention_days: 'Días de historial',
+  archive_years: 'Años en el archivo',
+
   key: 'Clave',
   value: 'Valor',
   body: 'Contenido',

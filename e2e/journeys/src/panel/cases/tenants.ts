@@ -1,0 +1,33 @@
+import { bodyOf, uniqueName } from '@aviso/harness';
+import { barriersOf, browserTest, press, sees } from '../browser';
+import type { Stage } from './stage';
+
+export function tenantCases({ aviso, signIn }: Stage): void {
+  browserTest("an admin edits a tenant's settings, and undoes nobody else's change", async () => {
+    const id = uniqueName('tenant');
+    const path = `/v1/tenants/${id}`;
+    bodyOf(await aviso.admin.patch(path, { name: 'Óptica Ibáñez', retention_days: 365 }));
+    const phone = { locale: 'es-SV', viewport: { width: 360, height: 740 } };
+    const page = await signIn(aviso.adminKey, `/tenants?search=${id}`, phone);
+
+    await press(page, 'Editar: Óptica Ibáñez');
+    await page.getByLabel('Contactos').fill('Ana <ana@acme.test>\n\nluis.acme.test\n');
+    await page.getByLabel('Idioma de su correo').selectOption('Español');
+    await page.getByLabel('Días de historial').fill('30');
+    await sees(page, 'se elimine para siempre');
+    await press(page, 'Guardar');
+    await sees(page, 'la número 2 no lo es');
+    expect(await barriersOf(page)).toEqual([]);
+
+    bodyOf(await aviso.admin.patch(path, { legal_hold: true }));
+    await page.getByLabel('Contactos').fill('Ana <ana@acme.test>\n\nluis@acme.test\n');
+    await press(page, 'Guardar');
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    expect(bodyOf(await aviso.admin.get(path))).toMatchObject({
+      contacts: ['ana@acme.test', 'luis@acme.test'],
+      locale: 'es',
+      retention_days: 30,
+      legal_hold: true,
+    });
+  });
+}
