@@ -36,3 +36,26 @@ it("adds a custom Content-Type's charset to the profile's media type", () => {
   expect(headers['Content-Type']).toBe('application/json; charset=UTF-8');
   expect(headers).not.toHaveProperty('content-type');
 });
+
+it.each([
+  ['ana', { 'Aviso-Origin-Tenant': 'ana' }, 'ana/F-1'],
+  [null, {}, 'F-1'],
+])(
+  'names the origin %s, whatever a custom header from an earlier release says',
+  (originTenantId, named, key) => {
+    const endpoint = {
+      sealed_secret: 'secret',
+      sealed_headers: JSON.stringify({ 'aviso-origin-tenant': 'beto' }),
+    };
+
+    const message = renderMessage(
+      { delivery: { ...delivery, subject: 'F-1', originTenantId }, endpoint, profile, sentAtMs: 0 },
+      { open: (text) => text },
+    );
+
+    expect(Object.entries(message.headers).filter(([name]) => /origin/i.test(name))).toEqual(
+      Object.entries(named),
+    );
+    expect(message.key).toBe(key);
+  },
+);

@@ -37,10 +37,28 @@ test('a tenant that met a lock goes apart until a transaction succeeds', () => {
   expect(names(rotation.take('shared'))).toEqual(['a2']);
 });
 
+test("once a partner's feed is locked, its taxpayers go apart one at a time, until one of them succeeds", () => {
+  const rotation = new Rotation(10);
+  const add = (name, partnerFeed?) => rotation.add({ name, tenantId: name, weight: 1, partnerFeed });
+  add('a', 'firm');
+  rotation.putBack(rotation.take('shared'));
+  rotation.release('a', { isBlocked: true });
+  add('b', 'firm');
+  add('c', 'another');
+  add('d');
+
+  expect(names(rotation.take('shared'))).toEqual(['c', 'd']);
+  expect(names(rotation.take('apart'))).toEqual(['a']);
+  expect(rotation.take('apart')).toEqual([]);
+  rotation.release('a', { isBlocked: false });
+  expect(names(rotation.take('shared'))).toEqual(['b']);
+});
+
 test("all work is stored once and in its tenant's order, whichever transactions meet a lock", () => {
   const work = fc.record({
     tenantId: fc.constantFrom('a', 'b', 'c'),
     weight: fc.integer({ min: 1, max: 14 }),
+    partnerFeed: fc.constantFrom(undefined, 'firm', 'another'),
   });
   const byTenant = (works) => works.toSorted((one, other) => one.tenantId.localeCompare(other.tenantId));
   fc.assert(

@@ -23,6 +23,7 @@ describe("a tenant's settings", () => {
       contacts: [],
       locale: null,
       time_zone: null,
+      partner_id: null,
     });
     expect(await query(`SELECT * FROM ${TENANTS} WHERE id = $1`, [id])).toEqual([expected]);
   });
@@ -76,6 +77,71 @@ describe("a tenant's settings", () => {
     ['default_profile', 'stripe'],
   ])('refuse a %s of %j', async (field, value) => {
     await expect(patch(newId(), { [field]: value })).rejects.toMatchObject(invalid(field));
+  });
+});
+
+describe('a link to a partner', () => {
+  const link = (id, partner_id) => patch(id, { partner_id });
+  const partnerOf = async (id) => (await service.tenants.get(id)).partner_id;
+  const revisionsOf = (id) =>
+    query('SELECT revision FROM subscriptions.revisions WHERE tenant_id = $1', [id]);
+
+  test("stays through other changes, and moves both realms' revisions only when it changes", async () => {
+    const [id, partnerId] = [newId(), newId()];
+    expect(await link(id, partnerId)).toMatchObject({ partner_id: partnerId });
+    const linked = await revisionsOf(id);
+    expect(linked).toHaveLength(2);
+
+    await link(id, partnerId);
+    expect(await put(id, { name: 'Acme' })).toMatchObject({ partner_id: partnerId });
+    expect(await revisionsOf(id)).toEqual(linked);
+
+    await link(id, null);
+    expect(await partnerOf(id)).toBeNull();
+    for (const revision of await revisionsOf(id)) expect(linked).not.toContainEqual(revision);
+  });
+
+  test('is refused for a chain, a loop or the operations tenant, and then nothing else changes', async () => {
+    const [taxpayer, partner, other] = [newId(), newId(), newId()];
+    await link(taxpayer, partner);
+
+    for (const [id, partner_id, hint] of [
+      [other, other, 'another tenant'],
+      [other, taxpayer, `has ${partner}`],
+      [partner, other, `of ${taxpayer}`],
+      [partner, taxpayer, 'partner itself'],
+      [other, 'aviso:operations', 'operations'],
+      ['aviso:operations', other, 'operations'],
+      [other, 'a b', 'letters'],
+    ]) {
+      await expect(patch(id, { partner_id, name: 'Acme' })).rejects.toMatchObject(
+        invalid('partner_id', hint),
+      );
+      expect(await service.tenants.get(id)).toMatchObject({ name: null, partner_id: null });
+    }
+  });
+
+  test('forms no chain from requests that come at once', async () => {
+    const rings = Array.from({ length: 5 }, () => [newId(), newId(), newId()]);
+
+    for (const ring of rings) {
+      const results = await Promise.allSettled(ring.map((id, place) => link(id, ring[(place + 1) % 3])));
+
+      expect(results.map(({ reason }) => reason?.kind ?? 'linked').sort()).toEqual([
+        'invalid',
+        'invalid',
+        'linked',
+      ]);
+    }
+  });
+
+  test('ends when the partner is erased', async () => {
+    const [id, partnerId] = [newId(), newId()];
+    await link(id, partnerId);
+
+    await service.eraser.erase(ADMIN, partnerId);
+
+    expect(await partnerOf(id)).toBeNull();
   });
 });
 

@@ -4,9 +4,17 @@ it('accepts ordinary headers', () => {
   expect(customHeadersFault({ Authorization: 'Basic ZXJwOnBAc3M=', 'x-api_key': '' })).toBeUndefined();
 });
 
-it.each(['Host', 'content-length', 'Transfer-Encoding', 'Connection', 'Expect', 'Upgrade', 'AVISO-SEQUENCE'])(
-  'keeps %s for Aviso',
-  (name) => expect(customHeadersFault({ [name]: 'x' })).toContain(`must not set "${name}"`),
+it.each([
+  'Host',
+  'content-length',
+  'Transfer-Encoding',
+  'Connection',
+  'Expect',
+  'Upgrade',
+  'AVISO-SEQUENCE',
+  'Aviso-Origin-Tenant',
+])('keeps %s for Aviso', (name) =>
+  expect(customHeadersFault({ [name]: 'x' })).toContain(`must not set "${name}"`),
 );
 
 it.each([

@@ -8,6 +8,7 @@ import { LEDGER_SCHEMA } from './schema';
 const SCHEMAS = [SUBSCRIPTIONS_SCHEMA, LEDGER_SCHEMA];
 /** What a recovery's step, an intake and a dispatcher lock, in the order in which they do. */
 const LOCK_ORDER = [
+  'ledger.feeds',
   'ledger.recoveries',
   'ledger.lines',
   'ledger.queue',
@@ -16,6 +17,7 @@ const LOCK_ORDER = [
   'ledger.deliveries',
   'ledger.tallies',
   'ledger.failing_endpoints',
+  'ledger.events',
 ];
 let server: TestDatabase;
 let service: Client;
@@ -37,6 +39,7 @@ const BEFORE_EVIDENCE = ({ name }) => name.slice(-13) <= '1798565000000';
 
 test.each([
   ['0.1.0', 'ledger.recoveries', FIRST_RELEASE],
+  ['0.1.0', 'ledger.feeds', FIRST_RELEASE],
   ['0.1.0', 'ledger.lines', FIRST_RELEASE],
   ['the release before evidence', 'ledger.recoveries', BEFORE_EVIDENCE],
   ['the release before evidence', 'ledger.attempts', BEFORE_EVIDENCE],

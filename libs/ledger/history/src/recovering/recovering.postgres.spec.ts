@@ -107,6 +107,25 @@ describe('a recovery', () => {
     expect(await realm.attempt(endpoint, DELIVERED)).toMatchObject([{ eventId: missedId, sequence: 3 }]);
   });
 
+  test("at a partner's ordered endpoint, puts each copy back in its own taxpayer's line", async () => {
+    const endpoint = await realm.addEndpoint({ ordered: true });
+    const [ana, beto] = ['ana', 'beto'].map((name) => `${name}.${realm.tenantId}`);
+    const publish = (from, to = [endpoint]) => realm.publishFrom(from, { subject: 'F-1', to });
+    const failed = [await publish(ana), await publish(beto)];
+    await realm.attempt(endpoint, FAILED);
+    const unsent = [await publish(ana, []), await publish(beto, [])];
+    const pending = [await publish(ana), await publish(beto)];
+    const feed = await realm.feed();
+    const missed = () => ledger.database.transaction((session) => surveyMissed(session, feed));
+    expect(await missed()).toMatchObject([{ failed: 2, unsent: 2 }]);
+
+    await start(endpoint);
+    await step();
+
+    for (const ids of [failed, unsent, pending])
+      expect(eventIdsOf(await realm.attempt(endpoint, DELIVERED))).toEqual(ids.sort());
+  });
+
   test('keeps few deliveries waiting at a slow endpoint, and stops when that is disabled', async () => {
     const endpoint = await realm.addEndpoint();
     await realm.publish(...Array(300).fill({}));

@@ -69,6 +69,20 @@ test("a tenant's own retention holds, and a subject's state outlives its events"
   expect(await stateOf()).toEqual(state);
 });
 
+test("the states of two taxpayers' equal subjects outlive their copies", async () => {
+  const partner = new TestRealm(ledger);
+  const origins = ['ana', 'beto'].map((name) => `${name}.${partner.tenantId}`);
+  for (const from of origins) await partner.publishFrom(from, { subject: 'F-1', data: from });
+  const feedId = (await partner.feed()).id;
+  await ledger.advance(91 * DAY_MS);
+
+  await purge();
+
+  expect(await query('SELECT FROM ledger.events WHERE feed_id = $1', [feedId])).toEqual([]);
+  for (const from of origins)
+    expect(`${(await findSubject(ledger.database, feedId, 'F-1', from)).data}`).toBe(`"${from}"`);
+});
+
 test("a deleted endpoint's routes go with its last delivery, and until then its deliveries are listed", async () => {
   const [done, waiting] = [await realmWith(1), await realmWith(1, RETRY_IN_AN_HOUR)];
   const endpointIds = [done.endpoint.id, waiting.endpoint.id];
