@@ -219,6 +219,11 @@ describe('an altered file', () => {
       (lines) => lines.with(0, lines[0].replace('1001', '1002')),
       ['out_of_scope 2', 'out_of_scope 3', 'out_of_scope 4'],
     ],
+    [
+      "a taxpayer's name on the tenant's own events",
+      (lines) => lines.with(0, lines[0].replace('"scope":{', '"scope":{"origin_tenant_id":"bakery",')),
+      ['out_of_scope 2', 'out_of_scope 3', 'out_of_scope 4'],
+    ],
   ])('fails with %s', async (_, alter, faults) => {
     const lines = (await exported()).trimEnd().split('\n');
     expect(await faultsOf(save('file', alter(lines).join('\n')))).toEqual(faults);

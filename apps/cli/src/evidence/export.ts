@@ -22,7 +22,8 @@ import { note, say, sayJson, showProgress } from '../process/terminal';
 import { fetchCheckpoint, type LatestCheckpoint } from './checkpoint';
 import { keptCheckpointsOption, readKeptCheckpoints } from './files/kept-checkpoints';
 
-interface EvidenceExportFlags extends ClientOptions, Omit<EvidenceScope, 'delivery_id'> {
+interface EvidenceExportFlags extends ClientOptions, Omit<EvidenceScope, 'delivery_id' | 'origin_tenant_id'> {
+  readonly origin?: string;
   readonly delivery?: string;
   readonly checkpoint?: string[];
   readonly bodies: boolean;
@@ -48,6 +49,7 @@ export function addEvidenceExportCommand(evidence: Command): void {
     .description('write the receipts of a document, a delivery or a period to one file')
     .requiredOption('-o, --out <file>', 'the file to write, such as A-1001.evidence.jsonl', parseFilled)
     .option('--subject <subject>', 'of this document', parseFilled)
+    .option('--origin <tenant>', "for a partner: only of this taxpayer's events", parseFilled)
     .option('--delivery <id>', 'of this delivery', readId)
     .option('--since <time>', `of the events accepted since ${TIME_HELP}`, parseTime)
     .option('--until <time>', 'of those accepted before this time', parseTime)
@@ -57,9 +59,9 @@ export function addEvidenceExportCommand(evidence: Command): void {
 }
 
 async function exportEvidence(flags: EvidenceExportFlags): Promise<void> {
-  const { subject, delivery, since, until, out } = flags;
-  const scope = { subject, delivery_id: delivery, since, until };
-  const wantsReceipts = Object.values(scope).some(Boolean);
+  const { subject, origin, delivery, since, until, out } = flags;
+  const scope = { subject, origin_tenant_id: origin, delivery_id: delivery, since, until };
+  const wantsReceipts = [subject, delivery, since, until].some(Boolean);
   if (!wantsReceipts && !flags.checkpoint)
     throw new UsageError(
       'Give --subject, --delivery, --since or --until. For a proof with no receipts, give --checkpoint.',

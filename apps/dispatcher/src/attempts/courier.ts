@@ -113,6 +113,7 @@ export class Courier implements OnApplicationShutdown {
       eventId: delivery.eventId,
       type: delivery.type,
       subject: delivery.subject,
+      originTenantId: delivery.originTenantId,
       context: contextOf(sending),
       bodySha256: sha256(message.body),
       remoteAddress: answer.remoteAddress ?? null,

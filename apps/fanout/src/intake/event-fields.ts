@@ -2,6 +2,7 @@ import {
   booleanRule,
   type Environment,
   environmentRule,
+  estadoOf,
   EVENT_ID,
   type FieldFault,
   isObject,
@@ -33,9 +34,6 @@ const RULES: Record<string, Rule> = {
 };
 const FIELDS = Object.keys(RULES);
 const REQUIRED = new Set(['tenant_id', 'environment', 'type', 'data']);
-
-/** A `data.estado` that breaks this rule does not refuse the event. The subject is then listed under no estado. */
-const estadoRule = textRule(LIMITS.estadoLength);
 
 interface CheckedFields {
   readonly tenant_id: string;
@@ -91,7 +89,7 @@ export function toEvent({ fields, data }: EventDraft, nameOf: Naming = String): 
     occurredAtMs: checked.occurred_at ? parseTimeMs(checked.occurred_at) : undefined,
     idempotencyKey: checked.idempotency_key ?? undefined,
     data: data.bytes,
-    estado: estadoRule(checked.data.estado) ? undefined : (checked.data.estado as string),
+    estado: estadoOf(checked.data),
   };
 }
 

@@ -36,6 +36,7 @@ test("a row has the URL and answer of its delivery's last attempt", async () => 
       ...{ created_at, delivery_id: id, event_id: first, subject: 'Muñoz', type: 'invoice.issued' },
       ...{ endpoint_id: endpoint.id, url: 'https://erp.test/hook', status: 'delivered', reason: null },
       ...{ attempt_count: 2, status_code: 200, error: null, last_attempt_at: now, delivered_at: now },
+      origin_tenant_id: null,
     },
     expect.objectContaining({ event_id: second, status: 'pending', url: null, delivered_at: null }),
   ]);

@@ -18,6 +18,7 @@ const ROW = {
   error: null,
   last_attempt_at: null,
   delivered_at: null,
+  origin_tenant_id: null,
 };
 const CDC = '01800695631001001000000612021112917595714694';
 const it = testWith('python3');

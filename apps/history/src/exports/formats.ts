@@ -27,6 +27,7 @@ const COLUMNS: readonly (keyof ExportedDelivery)[] = [
   'error',
   'last_attempt_at',
   'delivered_at',
+  'origin_tenant_id',
 ];
 
 /** Without it, Excel reads the file in the machine's legacy code page, and shows "Muñoz" as "MuÃ±oz". */

@@ -14,6 +14,7 @@ import {
 import { Database } from '@aviso/postgres';
 import { pageSize, queryTimeMs, readCursor, writeCursor } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
+import { originFilter } from '../origins';
 import type { ReceiptPage, ReceiptsQuery, ReceiptView } from './shapes';
 
 /** The position of an event, with a delivery and a number if the page ended inside it. */
@@ -33,7 +34,8 @@ export class Receipts {
   /** A receipt has an event's data, and an endpoint's URL and answer, so it takes the scopes of both. */
   async page(actor: Actor, query: ReceiptsQuery): Promise<ReceiptPage> {
     demand(actor.caller, 'webhooks:read');
-    const wanted = { ...filterOf(query), after: readMark(query), limit: pageSize(query) };
+    const originTenantId = originFilter(actor, query.origin_tenant_id);
+    const wanted = { ...filterOf(query), originTenantId, after: readMark(query), limit: pageSize(query) };
     const feed = await findFeed(this.database, actor);
     if (!feed) return { data: [], next_cursor: null, unsealed: 0, altered: [] };
 

@@ -2,6 +2,7 @@ import { LIMITS, oneOfRule, textRule } from '@aviso/contracts';
 import { type Alteration, ALTERATIONS } from '@aviso/ledger-history';
 import { OptionalField, PageOf, PageQuery, queryTimeRule } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
+import { OriginField } from '../origins';
 
 const BODIES = ['include', 'omit'] as const;
 
@@ -14,6 +15,9 @@ export class ReceiptsQuery extends PageQuery {
     description: 'Give this, `delivery_id`, `since` or `until`.',
   })
   subject?: string;
+
+  @OriginField()
+  origin_tenant_id?: string;
 
   @OptionalField(textRule(64))
   delivery_id?: string;

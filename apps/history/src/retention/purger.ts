@@ -3,14 +3,18 @@ import { Clock } from '@aviso/clock';
 import {
   archiveFeeds,
   eraseSome,
+  eraseSomeArchivedCopies,
+  eraseSomeCopies,
   expireSegments,
   findExpiries,
+  LogKeys,
   purgeFeed,
   removeLooseObjects,
 } from '@aviso/ledger-history';
 import { openObjectStore, type ObjectStore } from '@aviso/object-store';
 import { Database } from '@aviso/postgres';
 import { Settings } from '@aviso/settings';
+import { Vault } from '@aviso/vault';
 import {
   type BeforeApplicationShutdown,
   Injectable,
@@ -20,6 +24,8 @@ import {
 import { gently } from '../gently';
 
 const ERASE_EVERY_MS = 5_000;
+/** A deleted tenant's own deliveries stop at once, but those of its copies only as they are erased. */
+const ERASE_COPIES_EVERY_MS = 1_000;
 /** Each try reads and packs a whole segment, so a store that is down is not tried more often than this. */
 const RETRY_ARCHIVE_MS = 60_000;
 /** With the default interval, a quiet feed gets one segment a day. */
@@ -37,7 +43,13 @@ export class Purger implements OnApplicationBootstrap, BeforeApplicationShutdown
   private readonly chores: Chore[];
   private readonly store: ObjectStore | undefined;
 
-  constructor(database: Database, { archive, purgeIntervalMs, retentionDays }: Settings, clock: Clock) {
+  constructor(
+    database: Database,
+    { archive, purgeIntervalMs, retentionDays }: Settings,
+    clock: Clock,
+    vault: Vault,
+  ) {
+    const keys = new LogKeys(vault);
     const store = (this.store = archive && openObjectStore(archive));
     const partialEveryMs = purgeIntervalMs * PASSES_PER_PARTIAL_SEGMENT;
     const purge = inPasses(() => purgeAll(database, retentionDays));
@@ -61,6 +73,16 @@ export class Purger implements OnApplicationBootstrap, BeforeApplicationShutdown
       chore(
         'erase',
         resting(() => eraseSome(database)),
+        ERASE_EVERY_MS,
+      ),
+      chore(
+        'erase-copies',
+        resting(() => eraseSomeCopies(database, keys)),
+        ERASE_COPIES_EVERY_MS,
+      ),
+      chore(
+        'erase-archived-copies',
+        resting(() => eraseSomeArchivedCopies(database, store, keys)),
         ERASE_EVERY_MS,
       ),
       chore(

@@ -1,5 +1,6 @@
 import { lockAccess, TENANTS } from '@aviso/directory';
 import { readInput } from '@aviso/rest';
+import { accept, copyFor } from '@aviso/ledger-intake';
 import { eventually } from '@aviso/testbed';
 import { ADMIN, invalid, newRealm, useSubscriptions } from '../../test/use-subscriptions';
 import { PatchTenant, PutTenant } from './shapes';
@@ -159,6 +160,36 @@ describe('a legal hold', () => {
     await patch(admin.tenantId, { legal_hold: false });
     await service.eraser.erase(ADMIN, admin.tenantId);
     await expect(read()).rejects.toMatchObject({ kind: 'not_found' });
+  });
+
+  test("of a partner stops its taxpayer's deletion, as does that of a former one that got copies", async () => {
+    const [taxpayer, former, partner] = [newId(), newId(), newId()];
+    const event = {
+      tenantId: taxpayer,
+      environment: 'live',
+      kind: 'published',
+      type: 'a.b',
+      data: Buffer.from('{}'),
+    } as const;
+    await accept(service.database, [
+      [{ event, endpoints: [], faults: [], copy: { event: copyFor(former, event), endpoints: [] } }],
+    ]);
+    await patch(taxpayer, { partner_id: partner });
+    const ordered = () => query('SELECT FROM ledger.copy_erasures WHERE origin_tenant_id = $1', [taxpayer]);
+
+    for (const held of [former, partner]) {
+      await patch(held, { legal_hold: true });
+      await expect(service.eraser.erase(ADMIN, taxpayer)).rejects.toMatchObject({
+        code: 'legal_hold',
+        message: expect.stringContaining(held),
+      });
+      await patch(held, { legal_hold: false });
+    }
+    expect(await ordered()).toHaveLength(0);
+    expect(await service.tenants.get(taxpayer)).toMatchObject({ partner_id: partner });
+
+    await service.eraser.erase(ADMIN, taxpayer);
+    expect(await ordered()).toHaveLength(1);
   });
 
   test('stops a release that knows no holds', async () => {

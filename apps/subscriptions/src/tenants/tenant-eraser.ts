@@ -5,6 +5,7 @@ import { Idempotency } from '@aviso/idempotency';
 import { ledgerPort } from '@aviso/ledger-port';
 import { Database, unprepared } from '@aviso/postgres';
 import { Injectable } from '@nestjs/common';
+import { In } from 'typeorm';
 import { eraseEndpoints } from '../endpoints/stream/erase';
 import { Relay } from '../endpoints/stream/relay';
 import { KeyRow } from '../keys/key.entity';
@@ -27,19 +28,23 @@ export class TenantEraser {
 
   /**
    * Removes a tenant's endpoints, keys, settings and kept answers. Its events and deliveries can no longer be reached
-   * after this commit, and the history service removes their rows later.
+   * after this commit, and the history service removes their rows later, and their copies at its partners.
    */
   async erase(caller: Caller, id: string): Promise<void> {
     demandTenantId(id);
     const erased = this.database.unitOfWork(async (unit) => {
       await lockAccess(unit, id);
-      if (await unit.manager.existsBy(TenantRow, { id, legal_hold: true })) throw underHold();
+      const tenant = await unit.manager.findOneBy(TenantRow, { id });
+      if (tenant?.legal_hold) throw underHold();
       await unit.run(NOTE_ERASURE, [id]);
       await eraseEndpoints(unit, id);
       await unit.manager.delete(KeyRow, { tenant_id: id });
       await unit.manager.delete(TenantRow, { id });
       await this.idempotency.forgetTenant(unit, id);
-      await ledgerPort.forgetTenant(unit, id);
+      const partnerIds = [await ledgerPort.forgetTenant(unit, id), tenant?.partner_id ?? []].flat();
+      // No lock is needed on the partners. A hold that is placed from here on stops the history service before its next step.
+      const held = await unit.manager.findOneBy(TenantRow, { id: In(partnerIds), legal_hold: true });
+      if (held) throw partnerUnderHold(held.id);
       await audit(unit, caller, { action: 'tenant.erased', tenantId: id, target: id });
     });
     await this.relay.after(erased);
@@ -51,5 +56,13 @@ function underHold(): Refusal {
     'conflict',
     'legal_hold',
     'The tenant is under a legal hold, and cannot be deleted until legal_hold is set to false.',
+  );
+}
+
+function partnerUnderHold(partnerId: string): Refusal {
+  return new Refusal(
+    'conflict',
+    'legal_hold',
+    `The tenant cannot be deleted while ${partnerId}, which is or was its partner, is under a legal hold.`,
   );
 }

@@ -6,6 +6,7 @@ export const EVIDENCE_VERSION = 1;
 /** What the receipts were asked for, in the words of `GET /v1/evidence/receipts`. */
 export interface EvidenceScope {
   readonly subject?: string;
+  readonly origin_tenant_id?: string;
   readonly delivery_id?: string;
   readonly since?: string;
   readonly until?: string;

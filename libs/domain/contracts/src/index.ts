@@ -1,6 +1,7 @@
 export * from './custom-headers';
 export * from './destinations';
 export * from './duration';
+export * from './estado';
 export * from './ids';
 export * from './limits';
 export * from './locale';

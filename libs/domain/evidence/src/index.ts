@@ -2,6 +2,7 @@ export * from './entries/context';
 export * from './entries/entry';
 export * from './log/base64';
 export * from './log/checkpoint';
+export * from './log/erasure-note';
 export * from './log/frontier';
 export * from './log/hashes';
 export * from './log/index-set';

@@ -32,6 +32,7 @@ export const FACTS: AttemptFacts = {
   eventId: 'evt_0199d8a1b2c37000800000000000000b',
   type: 'invoice.rejected',
   subject: 'Año-1001',
+  originTenantId: null,
   endpointId: 'ep_0199d8a1b2c37000800000000000000c',
   startedAtMs: Date.parse('2026-10-12T16:15:04.250Z'),
   durationMs: 34,

@@ -30,10 +30,11 @@ const FIND_FEED = statement<{ id: number; position: number }>(
 );
 
 /** It locks the feeds in the same order as `lockFeeds`, so it cannot deadlock with intake. */
-const DETACH_FEEDS = statement(
+const DETACH_FEEDS = statement<{ id: number }>(
   'detach-feeds',
   `UPDATE ledger.feeds SET tenant_id = NULL
-   WHERE id = ANY (ARRAY(SELECT id FROM ledger.feeds WHERE tenant_id = $1 ORDER BY environment FOR UPDATE))`,
+   WHERE id = ANY (ARRAY(SELECT id FROM ledger.feeds WHERE tenant_id = $1 ORDER BY environment FOR UPDATE))
+   RETURNING id::float8`,
 );
 
 const LOCK_HISTORY = statement(
@@ -49,9 +50,9 @@ export async function findFeed(
   return row && { ...row, tenantId, environment };
 }
 
-/** Cuts a tenant off from all that the ledger holds of it, at once. Its next event starts a new feed. */
-export async function detachFeeds(session: Session, tenantId: string): Promise<void> {
-  await session.run(DETACH_FEEDS, [tenantId]);
+/** Cuts a tenant off from all that the ledger holds of it, at once, and gives its feeds' ids. Its next event starts a new feed. */
+export async function detachFeeds(session: Session, tenantId: string): Promise<number[]> {
+  return (await session.run(DETACH_FEEDS, [tenantId])).map(({ id }) => id);
 }
 
 /**

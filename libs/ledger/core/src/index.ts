@@ -8,6 +8,7 @@ export * from './leaves';
 export * from './lines';
 export * from './mail-news';
 export * from './operational-events';
+export * from './order-copy-erasures';
 export * from './routes';
 export * from './schema/same-key';
 export * from './schema/schema';

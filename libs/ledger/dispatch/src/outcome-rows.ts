@@ -57,6 +57,7 @@ function factsOf({ claim, fate }: Outcome, attempt: Attempt): AttemptFacts {
     eventId: attempt.eventId,
     type: attempt.type,
     subject: attempt.subject,
+    originTenantId: attempt.originTenantId,
     endpointId: claim.endpointId,
     startedAtMs: Math.floor(attempt.startedAtMs),
     durationMs: attempt.durationMs,

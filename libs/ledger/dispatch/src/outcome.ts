@@ -4,11 +4,12 @@ import type { Claim } from './claim';
 
 /** One try at a delivery, as the ledger records it. */
 export interface Attempt {
-  /** These four are as the claim gave them. The ledger has them already, and they are here for the log's entry. */
+  /** These five are as the claim gave them. The ledger has them already, and they are here for the log's entry. */
   readonly number: number;
   readonly eventId: string;
   readonly type: string;
   readonly subject: string | null;
+  readonly originTenantId: string | null;
   readonly context: AttemptContext;
   readonly bodySha256: Buffer;
   readonly remoteAddress: string | null;

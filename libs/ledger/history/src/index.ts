@@ -6,6 +6,8 @@ export * from './audit/feed-audit';
 export * from './audit/feeds-to-audit';
 export type * from './audit/findings';
 export type { AuditTrust } from './audit/tree-check';
+export * from './copies/erase-archived';
+export * from './copies/erase-copies';
 export * from './exporting/export-deliveries';
 export type { ExportedDelivery, ExportFilter } from './exporting/exported-delivery';
 export * from './health/backlog';

@@ -24,7 +24,7 @@ export const CONTEXT = {
 
 /** The attempt that a dispatcher would record, had it sent this delivery under the standard profile. */
 export function attemptAt(delivery: ClaimedDelivery, fate: Fate): Attempt {
-  const { attemptNumber, eventId, type, subject, acceptedAtMs } = delivery;
+  const { attemptNumber, eventId, type, subject, originTenantId, acceptedAtMs } = delivery;
   const signature = 'v1,signature';
   const event = { ...delivery, id: eventId };
   const { body } = STANDARD.render({ event, attemptNumber, sentAtMs: acceptedAtMs, secrets: [] }, signature);
@@ -33,6 +33,7 @@ export function attemptAt(delivery: ClaimedDelivery, fate: Fate): Attempt {
     eventId,
     type,
     subject,
+    originTenantId,
     context: CONTEXT,
     bodySha256: sha256(body),
     remoteAddress: '192.0.2.1',

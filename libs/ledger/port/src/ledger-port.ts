@@ -1,5 +1,5 @@
 import type { Realm, Wake } from '@aviso/contracts';
-import { detachFeeds, addOperationalEvents, forgetMail } from '@aviso/ledger-core';
+import { detachFeeds, addOperationalEvents, forgetMail, orderCopyErasures } from '@aviso/ledger-core';
 import { accept, type NewEvent } from '@aviso/ledger-intake';
 import type { Transaction } from '@aviso/postgres';
 import { putFirst } from './put-first';
@@ -45,9 +45,12 @@ export const ledgerPort = {
     ]);
   },
 
-  /** Puts a tenant's events and deliveries out of reach at once. The history service erases them afterwards. */
-  async forgetTenant(transaction: Transaction, tenantId: string): Promise<void> {
+  /**
+   * Puts a tenant's events and deliveries out of reach at once. The history service erases them afterwards, and also their
+   * copies. It gives the partners, present and former, that got any.
+   */
+  async forgetTenant(transaction: Transaction, tenantId: string): Promise<string[]> {
     await forgetMail(transaction, tenantId);
-    await detachFeeds(transaction, tenantId);
+    return orderCopyErasures(transaction, await detachFeeds(transaction, tenantId));
   },
 };

@@ -3,13 +3,14 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { encodeEntry, hashLeaf, signerOf } from '@aviso/evidence';
+import { encodeEntry, hashLeaf, sha256, signerOf } from '@aviso/evidence';
 import { ManualClock } from '@aviso/harness/clock';
 import { useLedger } from '@aviso/harness/ledger';
-import { LEAF_BYTES, packLeaves, toDeliveryUuid } from '@aviso/ledger-core';
+import { detachFeeds, LEAF_BYTES, orderCopyErasures, packLeaves, toDeliveryUuid } from '@aviso/ledger-core';
 import {
   Archive,
   archiveFeeds,
+  eraseSomeCopies,
   FeedAudit,
   findExpiries,
   LedgerRecords,
@@ -98,6 +99,25 @@ test('an untouched history passes, and the audit says what it took on trust', as
   const [key] = await readVerifierKeys(ledger.database);
   expect((await audit('--checkpoint', kept, '--public-key', key)).output).toMatch(
     /as they were sealed: 602.\nKept checkpoints that their logs extend: 1.\n$/,
+  );
+});
+
+test("a partner's audit names the deletion that took some of its copies", async () => {
+  const partner = new TestRealm(ledger);
+  const to = [await partner.addEndpoint()];
+  for (const taxpayer of ['bakery', 'garage']) await partner.publishFrom(taxpayer, { to });
+  await partner.attempt(to[0], DELIVERED);
+  await orderCopyErasures(ledger.database, await detachFeeds(ledger.database, 'bakery'));
+  while (await eraseSomeCopies(ledger.database, await openLogKeys(ledger.database)));
+  // The erased attempt was still waiting for the log, and joins it all the same.
+  await partner.seal();
+
+  const { code, output } = await audit('--tenant', partner.tenantId);
+
+  expect(code).toBe(0);
+  expect(output).toContain('Entries: 2. Intact: 1. Erased with deleted tenants: 1.');
+  expect(output).toContain(
+    `Erased: 1, of the tenant with SHA-256 ${sha256('bakery').toString('hex')}, deleted at 20`,
   );
 });
 

@@ -4,7 +4,7 @@ import { say, sayJson, showProgress } from '../../process/terminal';
 
 const MEANINGS: Record<(AttemptFinding | DeliveryFinding)['problem'], string> = {
   changed: 'is not as it was sealed',
-  removed: 'was sealed, and is gone, though the purge did not take it',
+  removed: 'was sealed, and is gone, though neither the purge nor an erasure took it',
   added: 'is not in the log, and Aviso did not queue it to be',
   body: "is intact, but its event's data or its context no longer gives the bytes that it sent",
   status: 'is marked as delivered, but none of its attempts succeeded',
@@ -14,6 +14,7 @@ const MEANINGS: Record<(AttemptFinding | DeliveryFinding)['problem'], string> = 
 export class AuditReport {
   private readonly counts = { logs: 0, intact: 0, findings: 0, unfinished: 0 };
   private hasPurged = false;
+  private hasErased = false;
 
   constructor(private readonly isJson: boolean) {}
 
@@ -28,18 +29,27 @@ export class AuditReport {
   }
 
   finished(realm: Realm, log: Log | undefined, totals: AuditTotals): void {
-    const { intact, unsealed, purged, purged_before, last_purged } = totals;
+    const { intact, unsealed, purged, purged_before, last_purged, erased, erasures } = totals;
     if (log) this.counts.logs++;
     this.counts.intact += intact;
     this.hasPurged ||= purged > 0;
+    this.hasErased ||= erased > 0;
     const parts = [
       `Entries: ${log?.size ?? 0}. Intact: ${intact}.`,
       purged > 0 &&
         `Purged: ${purged}, from before ${purged_before?.toISOString()}, up to entry ${last_purged}.`,
+      erased > 0 && `Erased with deleted tenants: ${erased}.`,
       unsealed > 0 && `Not sealed yet, and so not checked: ${unsealed}.`,
     ];
     const fields = { kind: 'log', entries: log?.size ?? 0, ...totals, checkpoint: log?.checkpoint ?? null };
     this.print(realm, fields, parts.filter(Boolean).join(' '));
+    if (this.isJson) return;
+    for (const { tenant_sha256, deleted_at, attempts } of erasures)
+      this.print(
+        realm,
+        {},
+        `Erased: ${attempts}, of the tenant with SHA-256 ${tenant_sha256}, deleted at ${deleted_at}.`,
+      );
   }
 
   failed(realm: Realm, cause: string): void {
@@ -65,6 +75,8 @@ export class AuditReport {
       say(
         'What is counted as purged was not checked. A checkpoint from the time given should cover all of it.',
       );
+    if (this.hasErased)
+      say('For each deleted tenant above, the audit log should have a tenant.erased of about that time.');
     if (keptCount > 0) say(`Kept checkpoints that their logs extend: ${keptCount}.`);
     else
       say(

@@ -6,6 +6,7 @@ import { type EndLine, parseLine, type ReceiptLine } from '../files/parse-line';
 import type { EvidenceFault } from '../words/words';
 import type { CheckpointJudge } from './checkpoint-judge';
 
+const SCOPED = ['subject', 'origin_tenant_id', 'delivery_id'] as const;
 const DELIVERY_ID = /(?<="delivery_id":")\w{1,64}(?=")/;
 
 /** An attempt that a signed checkpoint vouches for, with the bytes sent if the file has them. */
@@ -93,8 +94,14 @@ function proveEntry(receipt: ReceiptLine, scope: EvidenceScope): { proved: Entry
   if (body && sha256(body).toString('hex') !== entry.body_sha256) return { cause: 'body_altered', index };
 
   // The header is not signed, so it could otherwise put one document's name on the receipts of another.
-  const stray = (['subject', 'delivery_id'] as const).find((name) => !isNamedBy(scope[name], entry[name]));
+  const sealed = { ...entry, origin_tenant_id: entry.origin_tenant_id ?? tenantOfLog(checkpoint.origin) };
+  const stray = SCOPED.find((name) => !isNamedBy(scope[name], sealed[name]));
   return stray ? { cause: 'out_of_scope', index, scope: JSON.stringify(scope[stray]) } : { proved: entry };
+}
+
+/** A partner's own events go by its own id. A log's name has that after the installation's, which is in two parts. */
+function tenantOfLog(origin: string): string | null {
+  return origin.split('/')[2] ?? null;
 }
 
 /** A header that names nothing fits any entry. An editor may have stored the accents of a name in another form. */

@@ -39,6 +39,7 @@ export class PlainReport implements VerifyReport {
     ];
     const rows = [
       [labels.document, subject && quoted(subject)],
+      [labels.taxpayer, entry.origin_tenant_id],
       [labels.event, `${entry.type} (${entry.event_id})`],
       [labels.started, entry.started_at],
       [labels.destination, `${url ?? words.notRecorded}${remote_address ? ` (${remote_address})` : ''}`],

@@ -60,6 +60,7 @@ export const ENGLISH: Words = {
     `Entry ${index}: attempt ${number} of the delivery ${delivery_id}`,
   labels: {
     document: 'Document',
+    taxpayer: 'Taxpayer',
     event: 'Event',
     started: 'Started',
     destination: 'Destination',

@@ -62,6 +62,7 @@ export const SPANISH: Words = {
     `Asiento ${index}: intento ${number} de la entrega ${delivery_id}`,
   labels: {
     document: 'Documento',
+    taxpayer: 'Contribuyente',
     event: 'Evento',
     started: 'Inicio',
     destination: 'Destino',

@@ -51,7 +51,7 @@ export interface Words {
 
   readonly attempt: (index: number, entry: Entry) => string;
   readonly labels: Record<
-    'document' | 'event' | 'started' | 'destination' | 'result' | 'location' | 'answer' | 'body',
+    'document' | 'taxpayer' | 'event' | 'started' | 'destination' | 'result' | 'location' | 'answer' | 'body',
     string
   >;
   readonly notRecorded: string;

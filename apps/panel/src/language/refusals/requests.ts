@@ -17,6 +17,8 @@ export const REQUESTS = {
     'no se puede asignar a un cliente que ya es socio de otro, y este lo es de <taxpayer>',
   'Several taxpayers have a document with this subject. Name one with origin_tenant_id.':
     'Varios contribuyentes tienen un documento con este identificador. Indique uno con origin_tenant_id.',
+  'The tenant cannot be deleted while <partner>, which is or was its partner, is under a legal hold.':
+    'El cliente no se puede eliminar mientras <partner>, que es o fue su socio, esté bajo retención legal.',
   'must be the version of the endpoint, such as "3"': 'debe ser la versión del endpoint, como "3"',
   'belongs to another endpoint': 'ya pertenece a otro endpoint',
   'A tenant may have <max> endpoints in each environment.':

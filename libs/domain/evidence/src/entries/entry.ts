@@ -8,6 +8,8 @@ export interface AttemptFacts {
   readonly eventId: string;
   readonly type: string;
   readonly subject: string | null;
+  /** The tenant whose event it was, if the attempt sent a copy to that tenant's partner. */
+  readonly originTenantId: string | null;
   readonly endpointId: string;
   readonly startedAtMs: number;
   readonly durationMs: number;
@@ -44,6 +46,8 @@ export interface Entry {
   readonly error: string | null;
   readonly response_headers: Readonly<Record<string, string>> | null;
   readonly response_excerpt: string | null;
+  /** Only a copy's entry has it, so every other entry has the bytes that it had before there were copies. */
+  readonly origin_tenant_id?: string;
 }
 
 /**
@@ -80,6 +84,7 @@ export function entryOf(facts: AttemptFacts): Entry {
     error: facts.error,
     response_headers: facts.responseHeaders && sortedByName(facts.responseHeaders),
     response_excerpt: excerptText(facts),
+    origin_tenant_id: facts.originTenantId ?? undefined,
   };
 }
 

@@ -18,6 +18,7 @@ import { RecordFacts1798810001000 } from './1798810001000-record-facts';
 import { CreateLogs1798820000000 } from './1798820000000-create-logs';
 import { CreateArchive1798850000000 } from './1798850000000-create-archive';
 import { CreateMailboxes1798950001000 } from './1798950001000-create-mailboxes';
+import { CreateCopyErasures1798970000000 } from './1798970000000-create-copy-erasures';
 
 export const LEDGER_SCHEMA: Schema = {
   migrations: [
@@ -39,6 +40,7 @@ export const LEDGER_SCHEMA: Schema = {
     CreateArchive1798850000000,
     AddOrigins1798960001000,
     CreateMailboxes1798950001000,
+    CreateCopyErasures1798970000000,
   ],
 };
 

@@ -511,6 +511,7 @@ describeWith('duckdb')('DuckDB', () => {
 
     const row = {
       event_id: eventId,
+      origin_tenant_id: null,
       type: 'invoice.issued',
       estado: 'RECHAZADO',
       url: 'https://erp.test/hook',

@@ -1,12 +1,12 @@
 import { LIMITS } from '@aviso/contracts';
 import type { Feed } from '@aviso/ledger-core';
-import type { ObjectStore } from '@aviso/object-store';
+import { type ObjectStore, StoreError } from '@aviso/object-store';
 import type { Database } from '@aviso/postgres';
 import { LRUCache } from 'lru-cache';
 import { ROW_BYTES } from '../records/ledger-records';
 import type { HistoryRecord, HistorySource, RecordPage, RecordQuery } from '../records/record';
 import { demandStore, fetchSegment, type SegmentObject, unpackSegment } from './segment';
-import { findCandidates } from './segment-index';
+import { findCandidates, isIndexed } from './segment-index';
 
 /** One read opens at most this many segments, so that a search that matches little still answers soon. */
 const SEGMENTS_PER_READ = 4;
@@ -43,8 +43,9 @@ export class Archive implements HistorySource {
         complete = candidate.nextPosition - 1;
         break;
       }
-      const { records } = await this.open.forceFetch(candidate.key, { context: candidate });
-      found = [...found, ...records.filter((record) => matches(record, query))];
+      const segment = await this.openIfIndexed(feed, candidate);
+      if (!segment) return this.read(feed, query);
+      found = [...found, ...segment.records.filter((record) => matches(record, query))];
       found.sort((one, other) => one.event.position - other.event.position);
       complete = endOfPage(found, query.limit);
     }
@@ -52,6 +53,17 @@ export class Archive implements HistorySource {
       records: found.filter(({ event }) => event.position <= complete),
       reached: complete === Infinity ? null : complete,
     };
+  }
+
+  /** Undefined if the segment expired, or an erasure replaced it, between the read of the index and that of the store. */
+  private async openIfIndexed(feed: Feed, segment: SegmentObject): Promise<OpenSegment | undefined> {
+    try {
+      return await this.open.forceFetch(segment.key, { context: segment });
+    } catch (error) {
+      if (error instanceof StoreError && !(await isIndexed(this.database.planned, feed.id, segment)))
+        return undefined;
+      throw error;
+    }
   }
 }
 
@@ -69,13 +81,22 @@ function endOfPage(records: readonly HistoryRecord[], limit: number): number {
 }
 
 function matches({ event, deliveries }: HistoryRecord, query: RecordQuery): boolean {
-  const { after, subject, eventId, deliveryId, sinceMs = -Infinity, untilMs = Infinity } = query;
+  const {
+    after,
+    subject,
+    originTenantId,
+    eventId,
+    deliveryId,
+    sinceMs = -Infinity,
+    untilMs = Infinity,
+  } = query;
   const acceptedAtMs = event.acceptedAt.getTime();
   return (
     event.position > after &&
     acceptedAtMs >= sinceMs &&
     acceptedAtMs < untilMs &&
     (subject === undefined || event.subject === subject) &&
+    (originTenantId === undefined || event.originTenantId === originTenantId) &&
     (eventId === undefined || event.id === eventId) &&
     (deliveryId === undefined || deliveries.some(({ id }) => id === deliveryId))
   );

@@ -1,20 +1,12 @@
-import type { Realm } from '@aviso/contracts';
-import { sha256 } from '@aviso/evidence';
+import { documentKeySql } from '@aviso/ledger-core';
 import type { ObjectStore } from '@aviso/object-store';
 import { type Database, onlyRow, type Transaction, unprepared } from '@aviso/postgres';
 import { readRecordsAt } from '../records/ledger-records';
 import type { HistoryRecord } from '../records/record';
 import { MAY_GO, REMOVE_EXPIRED } from '../retention/old-events.sql';
 import { lockForPurge, type Purge } from '../retention/purge-step';
-import { LIMIT_LOCK_WAITS } from '../setbacks';
 import type { Choice } from './choose-events';
-import { abandonObject, adoptObject, noteWriting } from './loose-objects';
-import { fetchSegment, newSegmentKey, packSegment } from './segment';
-import { addSegment, contentsOf } from './segment-index';
-
-const FIND_REALM = unprepared<Realm>(
-  'SELECT tenant_id AS "tenantId", environment FROM ledger.feeds WHERE id = $1 AND tenant_id IS NOT NULL',
-);
+import { writeSegment } from './write-segment';
 
 /**
  * Purges the events at the positions `$2` if every one of them may still go, and otherwise none. A resend or a recovery
@@ -23,7 +15,8 @@ const FIND_REALM = unprepared<Realm>(
 const PURGE_ALL_OR_NONE = unprepared<{ events: number; deliveries: number; attempts: number }>(
   `WITH ready AS MATERIALIZED (
      SELECT old.position, kind FROM unnest($2::bigint[]) chosen, LATERAL (
-       SELECT position, subject, kind FROM ledger.events WHERE feed_id = $1 AND position = chosen LIMIT 1
+       SELECT position, ${documentKeySql('subject', 'origin_tenant_id')} AS document, kind FROM ledger.events
+       WHERE feed_id = $1 AND position = chosen LIMIT 1
      ) old
      WHERE ${MAY_GO}
    ), expired AS MATERIALIZED (
@@ -46,30 +39,14 @@ export async function moveSegment(
   purge: Purge,
   { positions, isFull }: Choice,
 ): Promise<boolean> {
-  const [realm] = await database.run(FIND_REALM, [purge.feedId]);
   const records = await readRecordsAt(database, purge.feedId, positions);
-  const [first] = records;
-  if (!realm || !first) return false;
-
-  const bytes = await packSegment(records);
-  const object = { key: newSegmentKey(realm, first), size: bytes.length, sha256: sha256(bytes) };
-  const segment = { ...object, ...contentsOf(records), isFull };
-  await noteWriting(database, object.key);
-  try {
-    await store.put(object.key, bytes);
-    await fetchSegment(store, object);
-    return await database.transaction(async (transaction) => {
-      await transaction.write(LIMIT_LOCK_WAITS);
-      if (!(await lockForPurge(transaction, purge))) return false;
-      if (!(await deleteRecords(transaction, purge, records))) return false;
-      if (!(await adoptObject(transaction, object.key)))
-        throw new Error(`Writing ${object.key} took too long.`);
-      await addSegment(transaction, purge.feedId, segment);
-      return true;
-    });
-  } finally {
-    await abandonObject(database, object.key);
-  }
+  return writeSegment(
+    database,
+    store,
+    { feedId: purge.feedId, records, isFull },
+    async (transaction) =>
+      (await lockForPurge(transaction, purge)) && deleteRecords(transaction, purge, records),
+  );
 }
 
 async function deleteRecords(

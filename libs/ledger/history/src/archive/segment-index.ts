@@ -38,11 +38,17 @@ const FIND_RECENT_PARTIAL = unprepared(
    WHERE feed_id = $1 AND NOT is_full AND stored_at > now() - $2 * interval '1 ms' LIMIT 1`,
 );
 
+const FIND_BY_KEY = unprepared('SELECT FROM ledger.segments WHERE feed_id = $1 AND key = $2');
+
 export function contentsOf(records: readonly HistoryRecord[]): Contents {
   const acceptedAt = records.map(({ event }) => event.acceptedAt);
   const closedAt = records.flatMap(({ deliveries }) => deliveries.flatMap((each) => each.closedAt ?? []));
   const terms = records.flatMap(({ event, deliveries }) => [
-    ...termsOf({ subject: event.subject ?? undefined, eventId: event.id }),
+    ...termsOf({
+      subject: event.subject ?? undefined,
+      originTenantId: event.originTenantId,
+      eventId: event.id,
+    }),
     ...deliveries.flatMap(({ id }) => termsOf({ deliveryId: id })),
   ]);
   return {
@@ -86,14 +92,24 @@ export function findCandidates(
   ]);
 }
 
+export async function isIndexed(session: Session, feedId: number, { key }: SegmentObject): Promise<boolean> {
+  return (await session.run(FIND_BY_KEY, [feedId, key])).length > 0;
+}
+
 /** Whether a segment that is not full was stored for this feed within the last `withinMs`. */
 export async function hasRecentPartial(session: Session, feedId: number, withinMs: number): Promise<boolean> {
   return (await session.run(FIND_RECENT_PARTIAL, [feedId, withinMs])).length > 0;
 }
 
+/** The probes that a segment's Bloom filter has if the segment has a copy of an event of this tenant. */
+export function probesOfOrigin(originTenantId: string): number[] {
+  return termsOf({ originTenantId }).flatMap(probesOf);
+}
+
 /** What a segment's Bloom filter is given. Filters are stored, so these spellings may never change. */
-function termsOf({ subject, eventId, deliveryId }: RecordFilter): string[] {
-  return Object.entries({ subject, event: eventId, delivery: deliveryId }).flatMap(([name, value]) =>
+function termsOf({ subject, originTenantId, eventId, deliveryId }: RecordFilter): string[] {
+  const origin = originTenantId ?? undefined;
+  return Object.entries({ subject, origin, event: eventId, delivery: deliveryId }).flatMap(([name, value]) =>
     value === undefined ? [] : `${name} ${value}`,
   );
 }

@@ -152,6 +152,7 @@ function readAttempt(line: AttemptLine, delivery: DeliveryLine, event: StoredEve
     eventId: event.id,
     type: event.type,
     subject: event.subject,
+    originTenantId: event.originTenantId,
     endpointId: delivery.endpoint_id,
     startedAtMs: Date.parse(line.started_at),
     durationMs: line.duration_ms,

@@ -1,6 +1,14 @@
-import { hashEntry, IndexSet } from '@aviso/evidence';
+import {
+  type ErasureNote,
+  hashEntry,
+  IndexSet,
+  isSignedBy,
+  parseErasureNote,
+  parseNote,
+} from '@aviso/evidence';
 import { createdAt, type Feed, toDeliveryId } from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
+import { readErasureNotes } from '../log/erasure-notes';
 import { BLOCK_LEAVES, readLeaves, type SealedLeaf } from '../log/leaves';
 import type { Log } from '../log/log';
 import { bodySent } from '../records/body-sent';
@@ -8,7 +16,7 @@ import { placeRecorded } from '../records/place-recorded';
 import type { HistoryRecord, HistorySource } from '../records/record';
 import { readRecords } from '../records/whole-history';
 import { findPurgeHorizon } from '../retention/horizons';
-import type { AttemptFinding, AuditTotals, DeliveryFinding, Finding, Store } from './findings';
+import type { AttemptFinding, AuditTotals, DeliveryFinding, ErasureTotal, Finding, Store } from './findings';
 import { findMisplacedEvents } from './misplaced-events';
 import { TreeCheck, type AuditTrust } from './tree-check';
 
@@ -28,11 +36,12 @@ const COUNT_REMAINS = unprepared<{ remains: number }>(
 const ALL_REMAIN = 3;
 
 /**
- * Reads one feed's history against its log, while Aviso runs. First each row looks for its leaf. Then the leaves are read
- * in order, and those that no row found are accounted for.
+ * Reads one feed's history against its log, while Aviso runs. First each row looks for its leaf, and so does each attempt that
+ * a signed note says was erased. Then the leaves are read in order, and those that nothing found are accounted for.
  *
  * It needs no snapshot. `log` is read before any row, and an attempt is committed before it is sealed, so every leaf's row
- * is there to be found. Rows only move on, from the ledger to the archive to nothing, and are looked for in that order.
+ * is there to be found. Rows only move on, from the ledger to the archive to a note or to nothing, and are looked for in
+ * that order.
  */
 export class FeedAudit {
   readonly totals: AuditTotals = {
@@ -41,6 +50,8 @@ export class FeedAudit {
     purged: 0,
     purged_before: null,
     last_purged: null,
+    erased: 0,
+    erasures: [],
   };
   private readonly found = new IndexSet();
   /** Rows with no leaf at their time, by delivery and number. Each was changed if a leaf turns up, and added if not. */
@@ -58,6 +69,7 @@ export class FeedAudit {
         yield* this.checkAttempts(records, store);
         yield* checkStatuses(records, store);
       }
+    yield* this.checkErasures(trust);
     yield* await findMisplacedEvents(this.session, this.feed.id);
     this.totals.purged_before = (await findPurgeHorizon(this.session, this.feed.id)) ?? null;
     if (this.log) yield* this.checkLeaves(this.log, trust);
@@ -88,6 +100,37 @@ export class FeedAudit {
         this.found.add(index);
       }
     }
+  }
+
+  private async *checkErasures({ verifiers }: AuditTrust): AsyncGenerator<Finding> {
+    const totals = new Map<string, ErasureTotal>();
+    for await (const { id, note } of readErasureNotes(this.session, this.feed.id)) {
+      const signed = parseNote(note);
+      const erasure =
+        signed && verifiers.some((key) => isSignedBy(signed, key)) && parseErasureNote(signed.text);
+      if (!erasure) {
+        yield { problem: 'log', detail: `Its erasure note ${id} is not one that any of the keys signed.` };
+        continue;
+      }
+      const { tenantSha256: tenant_sha256, deletedAt: deleted_at } = erasure;
+      const total = totals.get(tenant_sha256 + deleted_at) ?? { tenant_sha256, deleted_at, attempts: 0 };
+      totals.set(tenant_sha256 + deleted_at, total);
+      total.attempts += await this.tickErased(erasure);
+    }
+    this.totals.erasures = [...totals.values()];
+    this.totals.erased = this.totals.erasures.reduce((sum, { attempts }) => sum + attempts, 0);
+  }
+
+  /** Gives how many leaves the note accounts for. It accounts only for those that have the very hash that it lists. */
+  private async tickErased({ attempts }: ErasureNote): Promise<number> {
+    const items = attempts.map((attempt) => ({ attempt }));
+    let count = 0;
+    for (const { attempt, place } of (await placeRecorded(this.session, this.feed.id, items)).placed) {
+      if (typeof place === 'string' || !place.hash.equals(attempt.hash)) continue;
+      if (!this.found.has(place.index) && this.isAudited(place.index)) count++;
+      this.found.add(place.index);
+    }
+    return count;
   }
 
   /** A leaf that was sealed since the audit began is under no checkpoint that the audit checks. */

@@ -30,7 +30,7 @@ export interface PositionFinding {
 }
 
 export interface LogFinding {
-  /** `log` is about the log's own leaves and checkpoint, and `kept_checkpoint` about one that the auditor brought. */
+  /** `log` is about the log's own leaves, checkpoint and notes, and `kept_checkpoint` about one that the auditor brought. */
   readonly problem: 'log' | 'kept_checkpoint';
   readonly detail: string;
 }
@@ -49,4 +49,14 @@ export interface AuditTotals {
   purged_before: Date | null;
   /** The greatest index among them. Unlike any time that is stored beside a leaf, its index is signed. */
   last_purged: number | null;
+  /** Attempts of copies that went with the tenant whose events they were, as signed notes say. */
+  erased: number;
+  erasures: ErasureTotal[];
+}
+
+/** What the deletion of one tenant took from its partner's history. */
+export interface ErasureTotal {
+  readonly tenant_sha256: string;
+  readonly deleted_at: string;
+  attempts: number;
 }

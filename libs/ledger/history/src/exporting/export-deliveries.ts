@@ -27,8 +27,18 @@ export async function* exportDeliveries(
 
   async function* readArchived({ after, through }: PositionRange): AsyncGenerator<ExportedDelivery[]> {
     // A delivery is made when its event is accepted or later, so `until` bounds the events too.
-    const { subject, eventId, id: deliveryId, sinceMs: deliveriesSinceMs, untilMs } = filter;
-    const wanted = { subject, eventId, deliveryId, deliveriesSinceMs, untilMs, limit: steps.rowsPerRange };
+    const { subject, originTenantId, id: deliveryId, sinceMs: deliveriesSinceMs, untilMs } = filter;
+    // With an origin, an event's id may be that of the original, which the index of segments does not have.
+    const eventId = originTenantId ? undefined : filter.eventId;
+    const wanted = {
+      subject,
+      originTenantId,
+      eventId,
+      deliveryId,
+      deliveriesSinceMs,
+      untilMs,
+      limit: steps.rowsPerRange,
+    };
     while (after < through) {
       const { records, reached }: RecordPage = await archive.read(feed, { ...wanted, after });
       yield records.flatMap((record) =>

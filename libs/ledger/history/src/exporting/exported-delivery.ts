@@ -1,6 +1,7 @@
 import type { FailureReason } from '@aviso/contracts';
 import { createdAt, toDeliveryUuid } from '@aviso/ledger-core';
 import type { DeliveryFilter, DeliveryStatus } from '../reading/delivery-filter';
+import { eventIdsOf } from '../reading/origin-filter';
 import type { HistoryRecord } from '../records/record';
 
 /** One row of an export. `url`, `status_code`, `error` and `last_attempt_at` are of the delivery's last attempt. */
@@ -20,6 +21,8 @@ export interface ExportedDelivery {
   readonly last_attempt_at: Date | null;
   /** When its last successful attempt started. */
   readonly delivered_at: Date | null;
+  /** The taxpayer whose event was copied, if the feed is its partner's. */
+  readonly origin_tenant_id: string | null;
 }
 
 export type ExportFilter = Omit<DeliveryFilter, 'positions' | 'beforeId'>;
@@ -44,6 +47,7 @@ export function rowsOfRecord({ event, deliveries }: HistoryRecord, filter: Expor
         error: last?.error ?? null,
         last_attempt_at: last ? new Date(last.startedAtMs) : null,
         delivered_at: accepted ? new Date(accepted.startedAtMs) : null,
+        origin_tenant_id: event.originTenantId,
       };
     })
     .filter((row) => meets(row, filter));
@@ -55,7 +59,7 @@ function meets(
 ): boolean {
   const pairs = [
     [filter.id, row.delivery_id],
-    [filter.eventId, row.event_id],
+    [filter.originTenantId, row.origin_tenant_id],
     [filter.subject, row.subject],
     [filter.type, row.type],
     [filter.endpointId, row.endpoint_id],
@@ -65,6 +69,7 @@ function meets(
   return (
     createdAtMs >= sinceMs &&
     createdAtMs < untilMs &&
+    (filter.eventId === undefined || eventIdsOf(filter.eventId, filter).includes(row.event_id)) &&
     pairs.every(([wanted, actual]) => wanted === undefined || wanted === actual)
   );
 }

@@ -1,6 +1,7 @@
 import { type Session, unprepared } from '@aviso/postgres';
 import type { Doubt } from './doubts';
 import type { Findings } from './examine';
+import type { FeedStretch } from './stretches';
 
 /** How many positions a block covers. Stored blocks depend on it, so it must never change. */
 const BLOCK_SIZE = 4_096;
@@ -36,7 +37,24 @@ const WRITE_BLOCKS = unprepared(
    SET first_missed = excluded.first_missed, failed = excluded.failed, unsent = excluded.unsent, verdicts = excluded.verdicts`,
 );
 
+const DOUBT_MISSES = unprepared(
+  `INSERT INTO ledger.missed_doubts (feed_id, endpoint_id, after, through)
+   SELECT feed_id, endpoint_id, $2, $3 FROM ledger.missed_surveys survey WHERE feed_id = $1 AND (
+     SELECT true FROM ledger.missed_blocks
+     WHERE feed_id = $1 AND endpoint_id = survey.endpoint_id AND block BETWEEN $4 AND $5 LIMIT 1
+   )`,
+);
+
 const blockOf = (position: number): number => Math.floor(position / BLOCK_SIZE);
+
+/** Has a stretch that has lost events examined again, for the endpoints that may have missed them. Call `lockSurveys` first. */
+export async function doubtMissesIn(
+  session: Session,
+  feedId: number,
+  { after, through }: FeedStretch,
+): Promise<void> {
+  await session.run(DOUBT_MISSES, [feedId, after, through, blockOf(after + 1), blockOf(through)]);
+}
 
 /** Replaces what was known of the examined positions with the findings. Gives how many blocks it wrote. */
 export async function recordFindings(

@@ -21,7 +21,8 @@ export const SUCCEEDED = 'coalesce(attempt.succeeded, attempt.status_code BETWEE
  */
 export const ATTEMPT_FACTS = `
   'dlv_' || replace(attempt.delivery_id::text, '-', '') AS "deliveryId", attempt.number,
-  event.id AS "eventId", event.type, event.subject, delivery.endpoint_id AS "endpointId",
+  event.id AS "eventId", event.type, event.subject, event.origin_tenant_id AS "originTenantId",
+  delivery.endpoint_id AS "endpointId",
   round(date_part('epoch', attempt.started_at) * 1000) AS "startedAtMs", attempt.duration_ms AS "durationMs",
   context.url, attempt.remote_address AS "remoteAddress", attempt.body_sha256 AS "bodySha256",
   attempt.profile, attempt.signature, ${SUCCEEDED} AS succeeded, attempt.status_code AS "statusCode", attempt.error,

@@ -23,13 +23,12 @@ export interface SentAttempt extends StoredAttempt {
   /** It finds the template of an attempt that has no context. It is null if the endpoint never had one. */
   readonly endpointVersion: number | null;
   readonly sequence: number | null;
-  readonly originTenantId: string | null;
   readonly occurredAtMs: number;
   readonly data: Buffer;
 }
 
 const FIND_SENT = unprepared<SentAttempt>(
-  `SELECT ${STORED_ATTEMPT}, endpoint_version AS "endpointVersion", sequence, origin_tenant_id AS "originTenantId",
+  `SELECT ${STORED_ATTEMPT}, endpoint_version AS "endpointVersion", sequence,
           round(date_part('epoch', occurred_at) * 1000) AS "occurredAtMs", data
    ${OF_DELIVERY} AND number = $3`,
 );

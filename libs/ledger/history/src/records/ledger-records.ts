@@ -9,7 +9,8 @@ import type { DeliveryRecord, HistoryRecord, HistorySource, RecordPage, RecordQu
 /** What a delivery or an attempt counts for in a page's bytes: about as much as the longest excerpt of an answer. */
 export const ROW_BYTES = 4096;
 
-const DELIVERIES_AT = `
+/** SQL that follows `FROM`, for the deliveries of the events of feed `$1` at the positions `$2`. */
+export const DELIVERIES_AT = `
   unnest($2::bigint[]) wanted (position), LATERAL (
     SELECT * FROM ledger.deliveries WHERE position = wanted.position AND feed_id = $1 OFFSET 0
   ) delivery`;
@@ -22,7 +23,7 @@ const READ_DELIVERIES = unprepared<Omit<DeliveryRecord, 'attempts'> & { position
 
 const READ_ATTEMPTS = unprepared<StoredAttempt>(
   `SELECT ${STORED_ATTEMPT} FROM ${DELIVERIES_AT},
-     LATERAL (SELECT id, type, subject FROM ledger.events WHERE feed_id = $1 AND position = wanted.position LIMIT 1) event,
+     LATERAL (SELECT id, type, subject, origin_tenant_id FROM ledger.events WHERE feed_id = $1 AND position = wanted.position LIMIT 1) event,
      LATERAL (SELECT * FROM ledger.attempts WHERE delivery_id = delivery.id OFFSET 0) attempt
      ${JOIN_CONTEXT}
    ORDER BY attempt.number`,
@@ -49,7 +50,7 @@ export class LedgerRecords implements HistorySource {
 
   /** The sizes of the next matching records, and of one more than the page may have. It reads no payload. */
   private async weighNext(feed: Feed, query: RecordQuery): Promise<{ position: number; bytes: number }[]> {
-    const { subject, eventId, deliveryId, sinceMs, untilMs, after, limit } = query;
+    const { subject, originTenantId, eventId, deliveryId, sinceMs, untilMs, after, limit } = query;
     const values: unknown[] = [feed.id];
     const bind = (value: unknown): string => `$${values.push(value)}`;
     // Given as a plain condition, a subject could make the planner walk the whole feed in order.
@@ -58,6 +59,8 @@ export class LedgerRecords implements HistorySource {
 
     const conditions = ['feed_id = $1', `position > ${bind(after)}`];
     if (subject !== undefined) conditions.push(among('events', `subject = ${bind(subject)}`));
+    if (originTenantId !== undefined)
+      conditions.push(`origin_tenant_id IS NOT DISTINCT FROM ${bind(originTenantId)}`);
     if (eventId !== undefined) conditions.push(among('events', `id = ${bind(eventId)}`));
     if (deliveryId !== undefined)
       conditions.push(among('deliveries', `id = ${bind(toDeliveryUuid(deliveryId) ?? null)}`));

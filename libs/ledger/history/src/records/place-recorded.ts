@@ -4,8 +4,10 @@ import type { Session } from '@aviso/postgres';
 import type { Log } from '../log/log';
 import { type Place, placeAttempts } from '../log/places';
 
+type Sought = Pick<AttemptFacts, 'deliveryId' | 'number' | 'startedAtMs'>;
+
 /** Looks for each item's attempt in the feed's log, and gives the item back with its place. */
-export async function placeRecorded<Item extends { readonly attempt: AttemptFacts }>(
+export async function placeRecorded<Item extends { readonly attempt: Sought }>(
   session: Session,
   feedId: number,
   items: readonly Item[],

@@ -27,6 +27,8 @@ export interface DeliveryRecord {
 /** Which records are wanted: those that meet every condition given. */
 export interface RecordFilter {
   readonly subject?: string;
+  /** The tenant whose events' copies are wanted. With null, only the feed's own events are. */
+  readonly originTenantId?: string | null;
   readonly eventId?: string;
   /** The record that has this delivery, with its other deliveries too. */
   readonly deliveryId?: string;

@@ -53,6 +53,23 @@ const CHECK_ITEMS = unprepared(
    FROM change WHERE id = $1 AND EXISTS (SELECT FROM recovery)`,
 );
 
+/** A recovery's step locks its row and then waits for `lockHistory`, which the caller has. Waiting here would deadlock with it. */
+const REMOVE_ITEMS = unprepared(
+  `WITH affected AS MATERIALIZED (
+     SELECT id FROM ledger.recoveries WHERE feed_id = $1
+       AND (SELECT true FROM ledger.recovery_items WHERE recovery_id = id AND position = ANY ($2::bigint[]) LIMIT 1)
+     FOR UPDATE NOWAIT
+   ), removed AS (
+     DELETE FROM ledger.recovery_items WHERE recovery_id = ANY (ARRAY(SELECT id FROM affected)) AND position = ANY ($2::bigint[])
+     RETURNING recovery_id, is_failed
+   )
+   UPDATE ledger.recoveries SET pending = pending - less_pending, failed = failed - less_failed
+   FROM (
+     SELECT recovery_id, count(*) FILTER (WHERE NOT is_failed) AS less_pending, count(*) FILTER (WHERE is_failed) AS less_failed
+     FROM removed GROUP BY 1
+   ) change WHERE id = recovery_id`,
+);
+
 /**
  * A statement that deletes some items of the recoveries that meet `condition`, and returns a row if there were any.
  * Deleting a long recovery would otherwise take all of its items along in one statement.
@@ -78,6 +95,15 @@ export async function trackOutcomes(
     events.map(({ position }) => position),
     events.map(({ type }) => type),
   ]);
+}
+
+/** Takes the events at these positions, which are being erased, out of what a feed's recoveries count as pending or failed. */
+export async function untrackOutcomes(
+  session: Session,
+  feedId: number,
+  positions: readonly number[],
+): Promise<void> {
+  await session.run(REMOVE_ITEMS, [feedId, positions]);
 }
 
 /**

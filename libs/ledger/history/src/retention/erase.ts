@@ -1,5 +1,5 @@
 import { type Database, type Transaction, unprepared } from '@aviso/postgres';
-import { lockHistory } from '@aviso/ledger-core';
+import { lockHistory, orderCopyErasures } from '@aviso/ledger-core';
 import { lockSurveys } from '../missed/survey';
 import { deleteSomeItems } from '../recovering/outcomes';
 import { mayBeTried, type Task, tryStep } from '../setbacks';
@@ -21,6 +21,9 @@ const TABLES = [
   'logs',
   'log_bundles',
   'log_subtrees',
+  'copy_spans',
+  'copy_erasures',
+  'erasure_notes',
   'contexts',
   'subjects',
   'lines',
@@ -78,5 +81,7 @@ export async function eraseSome(database: Database): Promise<boolean> {
 async function eraseFirstRemains(transaction: Transaction, feedId: number): Promise<void> {
   await lockSurveys(transaction, feedId);
   await lockHistory(transaction, feedId);
+  // An earlier release that deletes a tenant knows nothing of its copies.
+  await orderCopyErasures(transaction, [feedId]);
   for (const deletion of DELETIONS) if ((await transaction.run(deletion, [feedId])).length > 0) return;
 }

@@ -27,6 +27,9 @@ export const RELEASE_ANY_SEGMENTS = unprepared(
   `WITH ${releaseSegments('true')} SELECT FROM released LIMIT 1`,
 );
 
+/** Releases the segment of feed `$1` that has the key `$2`, and returns a row if it was still in the index. */
+export const RELEASE_SEGMENT = unprepared(`WITH ${releaseSegments('key = $2')} SELECT FROM released`);
+
 const RELEASE_EXPIRED = unprepared(
   `WITH ${releaseSegments('last_active_at < $2')}, advanced AS (${advanceHorizon('released', '$2::timestamptz')})
    SELECT FROM released LIMIT 1`,

@@ -26,7 +26,7 @@ const TAKE_UNHASHED = unprepared<AttemptFacts & { feedId: number }>(
    CROSS JOIN LATERAL (SELECT * FROM ledger.attempts WHERE delivery_id = taken.delivery_id AND number = taken.number LIMIT 1) attempt
    CROSS JOIN LATERAL (SELECT * FROM ledger.deliveries WHERE feed_id = taken.feed_id AND id = taken.delivery_id LIMIT 1) delivery
    CROSS JOIN LATERAL (
-     SELECT id, type, subject FROM ledger.events WHERE feed_id = taken.feed_id AND position = delivery.position LIMIT 1
+     SELECT id, type, subject, origin_tenant_id FROM ledger.events WHERE feed_id = taken.feed_id AND position = delivery.position LIMIT 1
    ) event
    ${JOIN_CONTEXT} ORDER BY attempt.started_at, attempt.number`,
 );
