@@ -14,6 +14,7 @@ import { useSession } from '../session/session';
 import { ExportButton } from './export-button';
 import { RecoverDialog } from '../recoveries/recover-dialog';
 import { Deliveries, SearchResults } from './search-results';
+import { sayOwnAccount, sayTaxpayer } from '../parts/taxpayer';
 
 /** The filters are in the address, so a view can be bookmarked or sent to a colleague. */
 export function DeliveriesPage(): ReactNode {
@@ -25,7 +26,9 @@ export function DeliveriesPage(): ReactNode {
 
   const search = params.get('search') ?? '';
   const filters = {
-    ...Object.fromEntries(['status', 'endpoint_id', 'type'].map((name) => [name, params.get(name)])),
+    ...Object.fromEntries(
+      ['status', 'endpoint_id', 'type', 'origin_tenant_id'].map((name) => [name, params.get(name)]),
+    ),
     since: toInstant(params.get('since')),
     until: toInstant(params.get('until')),
   };
@@ -35,6 +38,11 @@ export function DeliveriesPage(): ReactNode {
   // A deleted endpoint keeps its deliveries. Without its option, a list of only those would be labelled "All".
   const names = new Map(params.getAll('endpoint_id').map((id) => [id, id]));
   for (const endpoint of endpoints) names.set(endpoint.id, nameOf(endpoint));
+  // A partner chooses among the taxpayers that are in sight.
+  const origins = new Set(
+    listed.flatMap((each) => each.origin_tenant_id ?? []).concat(params.getAll('origin_tenant_id')),
+  );
+  if (realm && origins.size > 0) origins.add(realm.tenantId);
 
   function searchFor(text: string): void {
     const next = new URLSearchParams(params);
@@ -97,6 +105,13 @@ export function DeliveriesPage(): ReactNode {
           label={say('Type', 'Tipo')}
           options={[...types].sort().map((type) => [type])}
         />
+        {origins.size > 0 && (
+          <ChoiceFilter
+            name="origin_tenant_id"
+            label={sayTaxpayer()}
+            options={[...origins].sort().map((id) => [id, id === realm?.tenantId ? sayOwnAccount() : id])}
+          />
+        )}
         <MomentFilter name="since" label={say('From', 'Desde')} />
         <MomentFilter name="until" label={say('Until', 'Hasta')} />
       </div>

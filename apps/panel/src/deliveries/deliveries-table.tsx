@@ -8,6 +8,7 @@ import { say } from '../language/language';
 import { nameOf } from '../parts/endpoint-name';
 import { type Column, ListTable } from '../parts/table';
 import { Badge, When } from '../parts/values';
+import { taxpayerColumns } from '../parts/taxpayer';
 import { useWayBack } from './way-back';
 
 export function StatusBadge({ delivery }: { delivery: Delivery }): ReactNode {
@@ -63,7 +64,12 @@ export function DeliveriesTable({ list, empty, ofOneEndpoint }: Props): ReactNod
       'wide',
     ],
     [say('Status', 'Estado'), (delivery) => <StatusBadge delivery={delivery} />],
-    [say('Document', 'Documento'), ({ subject }) => (subject ? <DocumentLink subject={subject} /> : '–')],
+    [
+      say('Document', 'Documento'),
+      ({ subject, origin_tenant_id }) =>
+        subject ? <DocumentLink subject={subject} origin_tenant_id={origin_tenant_id} /> : '–',
+    ],
+    ...taxpayerColumns(list.data),
     ...(ofOneEndpoint ? [] : [endpoint]),
     [say('Attempts', 'Intentos'), ({ attempt_count }) => attempt_count, 'number'],
     [say('Created', 'Creada'), ({ created_at }) => <When time={created_at} />, 'number'],

@@ -1,7 +1,7 @@
 import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useParams } from 'react-router';
-import { path } from '../api/client';
+import { Link, useParams } from 'react-router';
+import { path, withParams } from '../api/client';
 import { known, useEndpoints } from '../api/queries';
 import { useWrite } from '../api/writes';
 import { DocumentLink } from './document-link';
@@ -15,6 +15,7 @@ import { AttemptTimeline } from './attempts';
 import { EndpointLink, StatusBadge } from './deliveries-table';
 import { explainReason } from './explanations';
 import { SentRequest } from './sent-request';
+import { sayTaxpayer } from '../parts/taxpayer';
 import { type DeliveryDetail, useDelivery } from './use-delivery';
 import { useWayBack } from './way-back';
 
@@ -53,7 +54,7 @@ export function DeliveryPage(): ReactNode {
 }
 
 function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
-  const { event_id, endpoint_id, subject, created_at } = delivery;
+  const { event_id, endpoint_id, subject, origin_tenant_id, created_at } = delivery;
   return (
     <>
       <WhyFailed delivery={delivery} />
@@ -67,7 +68,18 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
               </span>,
             ],
             ['Endpoint', <EndpointLink id={endpoint_id} />],
-            [say('Document', 'Documento'), subject && <DocumentLink subject={subject} />],
+            [
+              say('Document', 'Documento'),
+              subject && <DocumentLink subject={subject} origin_tenant_id={origin_tenant_id} />,
+            ],
+            [
+              sayTaxpayer(),
+              origin_tenant_id && (
+                <Link className="subtle name" to={withParams('/deliveries', { origin_tenant_id })}>
+                  {origin_tenant_id}
+                </Link>
+              ),
+            ],
             [say('Created', 'Creada'), <When time={created_at} exact />],
             [say('Event', 'Evento'), <code>{event_id}</code>],
           ]}

@@ -10,6 +10,7 @@ import { When } from '../parts/values';
 import { DeliveriesTable } from './deliveries-table';
 import { DocumentLink } from './document-link';
 import { isMissed, type TimelineEvent, WhyUnsent } from './event-fate';
+import { sayTaxpayer } from '../parts/taxpayer';
 import { keyOfMatch, useChosenMatch } from './use-matches';
 
 type Match = Schemas['MatchView'];
@@ -85,7 +86,10 @@ export function Deliveries({ filters, empty }: Props): ReactNode {
 
 /** The deliveries of an event or a document, below those of its events that some endpoint was not sent. */
 function Events({ of, filters, empty }: Props & { of: Params }): ReactNode {
-  const timeline = useList<TimelineEvent>('/v1/timeline', of);
+  const timeline = useList<TimelineEvent>('/v1/timeline', {
+    ...of,
+    origin_tenant_id: filters.origin_tenant_id,
+  });
   const events = known(timeline);
   const hasNoDelivery = !timeline.hasNextPage && events?.every(({ deliveries }) => deliveries?.length === 0);
   const isLacking = ({ deliver, deliveries, unsent }: TimelineEvent): boolean =>
@@ -101,7 +105,7 @@ function Events({ of, filters, empty }: Props & { of: Params }): ReactNode {
           if (shown.length === 0 && !hasNoDelivery && !timeline.hasNextPage) return null;
           return (
             <Section title={say('Not sent', 'Sin enviar')}>
-              {all.length === 0 && <p>{sayPurged()}</p>}
+              {all.length === 0 && (filters.origin_tenant_id ? empty : <p>{sayPurged()}</p>)}
               {timeline.hasNextPage && (
                 <p className="muted">
                   {say(
@@ -117,8 +121,15 @@ function Events({ of, filters, empty }: Props & { of: Params }): ReactNode {
                       <h3 className="type">{event.type}</h3>
                       <When time={event.accepted_at} exact />
                     </div>
-                    {event.subject && (!of.subject || event === shown[0]) && (
-                      <DocumentLink subject={event.subject} />
+                    {event.subject &&
+                      (!of.subject ||
+                        event === shown.find((each) => each.origin_tenant_id === event.origin_tenant_id)) && (
+                        <DocumentLink subject={event.subject} origin_tenant_id={event.origin_tenant_id} />
+                      )}
+                    {event.origin_tenant_id && (
+                      <p className="muted">
+                        {sayTaxpayer()}: {event.origin_tenant_id}
+                      </p>
                     )}
                     <WhyUnsent event={event} />
                   </li>

@@ -1,20 +1,16 @@
 import type { ReactNode } from 'react';
-import { Link, useSearchParams } from 'react-router';
-import { type Schemas, withParams } from '../api/client';
-import { useList } from '../api/queries';
+import { useSearchParams } from 'react-router';
+import { documentIn } from '../parts/taxpayer';
 import { say } from '../language/language';
 import { SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
-import { type Column, ListTable } from '../parts/table';
-import { When } from '../parts/values';
 import { Document } from './document';
-
-type State = Schemas['SubjectView'];
+import { DocumentsTable } from './documents-table';
 
 export function DocumentsPage(): ReactNode {
   const [params, setParams] = useSearchParams();
-  const subject = params.get('subject');
-  if (subject) return <Document subject={subject} />;
+  const named = documentIn(params);
+  if (named) return <Document {...named} />;
   return (
     <Page
       title={say('Documents', 'Documentos')}
@@ -25,29 +21,7 @@ export function DocumentsPage(): ReactNode {
         value=""
         onSearch={(text) => setParams({ subject: text })}
       />
-      <div className="card stack">
-        <States />
-      </div>
+      <DocumentsTable />
     </Page>
-  );
-}
-
-function States(): ReactNode {
-  const columns: Column<State>[] = [
-    [
-      say('Document', 'Documento'),
-      ({ subject }) => <Link to={withParams('/documents', { subject })}>{subject}</Link>,
-      'wide',
-    ],
-    [say('Latest event', 'Último evento'), ({ type }) => <span className="type">{type}</span>],
-    [say('Occurred', 'Ocurrió'), ({ occurred_at }) => <When time={occurred_at} />, 'number'],
-  ];
-  return (
-    <ListTable
-      list={useList<State>('/v1/subjects')}
-      columns={columns}
-      keyOf={({ subject }) => subject}
-      empty={<p>{say('No documents yet.', 'Aún no hay documentos.')}</p>}
-    />
   );
 }

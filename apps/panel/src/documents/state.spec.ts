@@ -5,8 +5,13 @@ test.each(['{}', '{ "total": 168.00,\n"lines": [{"n": 9007199254740993}] }', '{"
   (data) => {
     const page = `{"data":[{"subject":"\\"data\\":{[","data":${data}}],"next_cursor":null}`;
 
-    expect(readState(page)).toEqual({ subject: '"data":{[', data });
+    expect(readState(page)).toEqual({ subject: '"data":{[', data, hasNamesakes: false });
   },
+);
+
+test.each(['[{"data":{}},{"data":{}}],"next_cursor":null', '[{"data":{}}],"next_cursor":"more"'])(
+  'a second document shows in the page or, if the first fills that, by its cursor: %s',
+  (rest) => expect(readState(`{"data":${rest}}`)).toMatchObject({ hasNamesakes: true }),
 );
 
 test('an empty page has no state', () => expect(readState('{"data":[],"next_cursor":null}')).toBeNull());

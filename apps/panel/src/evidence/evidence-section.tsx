@@ -4,6 +4,7 @@ import { Download, Printer } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { withParams } from '../api/client';
+import { type DocumentName, queryOf } from '../parts/taxpayer';
 import { count } from '../language/format';
 import { say } from '../language/language';
 import { Section } from '../parts/page';
@@ -19,8 +20,8 @@ interface Downloaded extends Pick<ReceiptPage, 'unsealed' | 'altered'> {
   readonly receipts: number;
 }
 
-export function EvidenceSection({ subject }: { subject: string }): ReactNode {
-  const { mutate, isPending, data, error } = useMutation({ mutationFn: () => download(subject) });
+export function EvidenceSection(name: DocumentName): ReactNode {
+  const { mutate, isPending, data, error } = useMutation({ mutationFn: () => download(name) });
   return (
     <Section title={say('Evidence', 'Evidencia')}>
       <p>
@@ -34,7 +35,7 @@ export function EvidenceSection({ subject }: { subject: string }): ReactNode {
           {isPending ? <span className="spinner" /> : <Download />}
           {say('Download the evidence', 'Descargar la evidencia')}
         </button>
-        <Link className="button" to={withParams('/documents/report', { subject })}>
+        <Link className="button" to={withParams('/documents/report', queryOf(name))}>
           <Printer />
           {say('Printable report', 'Informe para imprimir')}
         </Link>
@@ -61,10 +62,10 @@ function Outcome({ receipts, unsealed, altered }: Downloaded): ReactNode {
 }
 
 /** Saves nothing until the last page has come, and nothing at all if there is no receipt. */
-async function download(subject: string): Promise<Downloaded> {
+async function download(name: DocumentName): Promise<Downloaded> {
   const totals = { receipts: 0, unsealed: 0, altered: [] as ReceiptPage['altered'] };
   async function* countedPages(): AsyncGenerator<ReceiptPage> {
-    for await (const page of readReceiptPages({ subject, limit: RECEIPTS_PER_READ })) {
+    for await (const page of readReceiptPages({ ...queryOf(name), limit: RECEIPTS_PER_READ })) {
       totals.receipts += page.data.length;
       totals.unsealed += page.unsealed;
       totals.altered.push(...page.altered);
@@ -72,12 +73,13 @@ async function download(subject: string): Promise<Downloaded> {
     }
   }
   const lines: string[] = [];
-  for await (const line of writeEvidenceFile({ subject }, countedPages())) lines.push(line);
-  if (totals.receipts > 0) saveFile(fileNameOf(subject), new Blob(lines, { type: 'application/jsonl' }));
+  for await (const line of writeEvidenceFile(queryOf(name), countedPages())) lines.push(line);
+  if (totals.receipts > 0) saveFile(fileNameOf(name), new Blob(lines, { type: 'application/jsonl' }));
   return totals;
 }
 
 /** A subject can be any text. The name must suit every file system, and need no quotes on a command line. */
-function fileNameOf(subject: string): string {
-  return `${subject.replace(/^-|[^\p{Script=Latin}\d_-]+/gu, '_').slice(0, 100)}.evidence.jsonl`;
+function fileNameOf({ subject, origin_tenant_id }: DocumentName): string {
+  const stem = origin_tenant_id ? `${origin_tenant_id}-${subject}` : subject;
+  return `${stem.replace(/^-|[^\p{Script=Latin}\d_-]+/gu, '_').slice(0, 100)}.evidence.jsonl`;
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Navigate, useSearchParams } from 'react-router';
 import { withParams } from '../api/client';
 import { known } from '../api/queries';
+import { documentIn, type DocumentName, queryOf } from '../parts/taxpayer';
 import { say } from '../language/language';
 import { Page } from '../parts/page';
 import { Loaded } from '../parts/states';
@@ -15,14 +16,14 @@ const UNTIL_SEALED_MS = 3_000;
 const OTHERWISE_MS = 60_000;
 
 export function ReportPage(): ReactNode {
-  const subject = useSearchParams()[0].get('subject');
-  return subject ? <PrintableReport subject={subject} /> : <Navigate to="/documents" replace />;
+  const named = documentIn(useSearchParams()[0]);
+  return named ? <PrintableReport {...named} /> : <Navigate to="/documents" replace />;
 }
 
-function PrintableReport({ subject }: { subject: string }): ReactNode {
+function PrintableReport(name: DocumentName): ReactNode {
   const query = useQuery({
-    queryKey: ['report', subject],
-    queryFn: () => readSealedHistory(subject),
+    queryKey: ['report', name],
+    queryFn: () => readSealedHistory(name),
     refetchInterval: ({ state }) => (state.data?.unsealed ? UNTIL_SEALED_MS : OTHERWISE_MS),
     gcTime: 0,
   });
@@ -30,7 +31,7 @@ function PrintableReport({ subject }: { subject: string }): ReactNode {
     <div className="printable">
       <Page
         title={say('Delivery report', 'Informe de entregas')}
-        back={[withParams('/documents', { subject }), say('Document', 'Documento')]}
+        back={[withParams('/documents', queryOf(name)), say('Document', 'Documento')]}
         actions={
           <button className="primary" disabled={!known(query)} onClick={() => print()}>
             <Printer />
@@ -39,15 +40,15 @@ function PrintableReport({ subject }: { subject: string }): ReactNode {
         }
       >
         <Loaded query={query}>
-          {(history) => <Report subject={subject} history={history} readAtMs={query.dataUpdatedAt} />}
+          {(history) => <Report subject={name.subject} history={history} readAtMs={query.dataUpdatedAt} />}
         </Loaded>
       </Page>
     </div>
   );
 }
 
-async function readSealedHistory(subject: string): Promise<SealedHistory> {
+async function readSealedHistory(name: DocumentName): Promise<SealedHistory> {
   const pages: ReceiptPage[] = [];
-  for await (const page of readReceiptPages({ subject, bodies: 'omit' })) pages.push(page);
+  for await (const page of readReceiptPages({ ...queryOf(name), bodies: 'omit' })) pages.push(page);
   return toSealedHistory(pages);
 }

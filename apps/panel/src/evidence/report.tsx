@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { sayTaxpayer } from '../parts/taxpayer';
 import { say } from '../language/language';
 import { Brand } from '../parts/brand';
 import { Facts } from '../parts/page';
@@ -17,12 +18,14 @@ interface ReportProps {
 export function Report({ subject, history, readAtMs }: ReportProps): ReactNode {
   const { realm, tenantName } = useSession();
   const { deliveries, checkpoint, unsealed, altered } = history;
+  const taxpayers = new Set(deliveries.flatMap(({ origin_tenant_id }) => origin_tenant_id ?? []));
   return (
     <article className="report card stack">
       <Brand />
       <Facts
         facts={[
           [say('Document', 'Documento'), <strong>{subject}</strong>],
+          [sayTaxpayer(), [...taxpayers].join(', ')],
           [say('Account', 'Cuenta'), tenantName ? `${tenantName} (${realm?.tenantId})` : realm?.tenantId],
           [
             say('Environment', 'Entorno'),

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { sayTaxpayer } from '../parts/taxpayer';
 import { duration } from '../language/format';
 import { locale, say } from '../language/language';
 import { Facts } from '../parts/page';
@@ -12,7 +13,7 @@ const MOST_ANSWER_CHARACTERS = 240;
  * again, so that a loose sheet still says what it is about.
  */
 export function ReportedDelivery({ delivery }: { delivery: SealedDelivery }): ReactNode {
-  const { delivery_id, event_id, endpoint_id, type, subject, attempts } = delivery;
+  const { delivery_id, event_id, endpoint_id, type, subject, origin_tenant_id, attempts } = delivery;
   const delivered = attempts.find(({ succeeded }) => succeeded);
   return (
     <section className="stack">
@@ -34,6 +35,7 @@ export function ReportedDelivery({ delivery }: { delivery: SealedDelivery }): Re
         <Facts
           facts={[
             [say('Document', 'Documento'), subject],
+            [sayTaxpayer(), origin_tenant_id],
             [say('Event', 'Evento'), <code>{event_id}</code>],
             [say('Delivery', 'Entrega'), <code>{delivery_id}</code>],
             ['Endpoint', <code>{endpoint_id}</code>],

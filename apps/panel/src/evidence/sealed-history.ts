@@ -8,6 +8,7 @@ interface Entry extends Attempt {
   readonly type: string;
   readonly subject: string | null;
   readonly endpoint_id: string;
+  readonly origin_tenant_id?: string;
 }
 
 export interface SealedAttempt extends Entry {
@@ -16,7 +17,7 @@ export interface SealedAttempt extends Entry {
 
 export interface SealedDelivery extends Pick<
   Entry,
-  'delivery_id' | 'event_id' | 'type' | 'subject' | 'endpoint_id'
+  'delivery_id' | 'event_id' | 'type' | 'subject' | 'endpoint_id' | 'origin_tenant_id'
 > {
   readonly attempts: SealedAttempt[];
 }
