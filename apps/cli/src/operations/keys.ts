@@ -51,9 +51,15 @@ export function addKeysCommand(program: Command): void {
   keys
     .command('create')
     .description("create a tenant's key (--tenant), a publisher's (--publisher) or one for staff (--role)")
-    .addOption(new Option('--role <role>', 'a key for staff, which holds in every tenant').choices(STAFF_ROLES))
+    .addOption(
+      new Option('--role <role>', 'a key for staff, which holds in every tenant').choices(STAFF_ROLES),
+    )
     .option('--name <name>', 'who holds it, as the audit log will show')
-    .option('--expires <when>', 'so long from now (90d), at the end of a local date, or at an RFC 3339 time', parseExpiry)
+    .option(
+      '--expires <when>',
+      'so long from now (90d), at the end of a local date, or at an RFC 3339 time',
+      parseExpiry,
+    )
     .option('--publisher', 'a key that only publishes, to both environments unless one is named')
     .option('--scopes <scopes>', `of a tenant's key (default: ${TENANT_SCOPES.join(',')})`, parseList)
     .action(async (flags: NewKeyFlags) => {

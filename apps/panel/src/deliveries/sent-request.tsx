@@ -54,7 +54,12 @@ export function SentRequest({
         </Loaded>
       ) : (
         <p className="muted">
-          {role ? say("Your role does not see the request, or the body of the receiver's answer.", 'Tu rol no ve la solicitud ni el cuerpo de la respuesta del receptor.') : say('Seeing it needs the scope events:read.', 'Para verla hace falta el permiso events:read.')}
+          {role
+            ? say(
+                "Your role does not see the request, or the body of the receiver's answer.",
+                'Tu rol no ve la solicitud ni el cuerpo de la respuesta del receptor.',
+              )
+            : say('Seeing it needs the scope events:read.', 'Para verla hace falta el permiso events:read.')}
         </p>
       )}
     </Section>

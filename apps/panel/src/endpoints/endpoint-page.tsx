@@ -67,10 +67,12 @@ function Actions({ endpoint }: { endpoint: Endpoint }): ReactNode {
   const isDisabled = endpoint.status === 'disabled';
   return (
     <>
-      {mayEdit && (<Link className="button" to={`/endpoints/${endpoint.id}/edit`}>
-        <Pencil />
-        {say('Edit', 'Editar')}
-      </Link>)}
+      {mayEdit && (
+        <Link className="button" to={`/endpoints/${endpoint.id}/edit`}>
+          <Pencil />
+          {say('Edit', 'Editar')}
+        </Link>
+      )}
       <button disabled={isDisabled} onClick={() => setRecovering(true)}>
         <History />
         {say('Recover missed events', 'Recuperar eventos perdidos')}

@@ -47,9 +47,11 @@ export function Lifecycle({ endpoint }: { endpoint: Endpoint }): ReactNode {
     <Section title={say('Stop sending', 'Dejar de enviar')}>
       <div className="row">
         {endpoint.status === 'enabled' && <button onClick={() => ask('disable')}>{verbs.disable}</button>}
-        {mayDelete && (<button className="danger" onClick={() => ask('delete')}>
-          {verbs.delete}
-        </button>)}
+        {mayDelete && (
+          <button className="danger" onClick={() => ask('delete')}>
+            {verbs.delete}
+          </button>
+        )}
       </div>
       {asking && (
         <Dialog

@@ -31,7 +31,11 @@ export function TopBar(): ReactNode {
           </strong>
         )}
         <span className="tenant" title={realm?.tenantId}>
-          {realm ? tenantName || realm.tenantId : may('admin') ? say('Administration', 'Administración') : say('All tenants', 'Todos los clientes')}
+          {realm
+            ? tenantName || realm.tenantId
+            : may('admin')
+              ? say('Administration', 'Administración')
+              : say('All tenants', 'Todos los clientes')}
         </span>
       </div>
       {realm && may('staff') && (

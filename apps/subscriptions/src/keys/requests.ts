@@ -67,7 +67,11 @@ export class KeyQuery extends PageQuery {
   @OptionalField(tenantIdRule)
   tenant_id?: string;
 
-  @OptionalField(oneOfRule(['true']), { type: String, enum: ['true'], description: 'Only the keys of staff.' })
+  @OptionalField(oneOfRule(['true']), {
+    type: String,
+    enum: ['true'],
+    description: 'Only the keys of staff.',
+  })
   staff?: string;
 }
 
@@ -82,7 +86,10 @@ export function combinationFaults(request: CreateKey): FieldFault[] {
 function staffFaults(request: CreateKey): FieldFault[] {
   return (['scopes', 'tenant_id', 'environment'] as const)
     .filter((field) => request[field])
-    .map((field) => ({ field, message: 'must be left out when role is given: a role holds in every tenant' }));
+    .map((field) => ({
+      field,
+      message: 'must be left out when role is given: a role holds in every tenant',
+    }));
 }
 
 function scopeFaults({ tenant_id, environment, scopes }: CreateKey): FieldFault[] {

@@ -99,7 +99,11 @@ describe('a panel link', () => {
     const expires_at = new Date(service.clock.nowMs() + 600_000).toISOString();
     const { id, actor } = await staff('support', undefined, { expires_at });
     const first = await linkBy(actor);
-    const links = [first, await linkBy(first.actor), await linkBy({ ...newRealm().admin, caller: actor.caller })];
+    const links = [
+      first,
+      await linkBy(first.actor),
+      await linkBy({ ...newRealm().admin, caller: actor.caller }),
+    ];
     expect(links.map((link) => link.expires_at)).toEqual([expires_at, expires_at, expires_at]);
 
     await service.keys.revoke(ADMIN, id);
@@ -153,6 +157,8 @@ test("revoking a staff key waits for a change that the key's link has under way"
 test("a staff key is slowed after a burst of 200, unlike a colleague's", async () => {
   const [busy, quiet] = [await staff('viewer'), await staff('viewer')];
   const answers = await Promise.allSettled(Array.from({ length: 200 }, () => admit(busy.key)));
-  expect(answers.filter(({ status }) => status === 'rejected')).toMatchObject([{ reason: { code: 'rate_limited' } }]);
+  expect(answers.filter(({ status }) => status === 'rejected')).toMatchObject([
+    { reason: { code: 'rate_limited' } },
+  ]);
   await expect(admit(quiet.key)).resolves.toMatchObject({ kind: 'staff' });
 });

@@ -1,4 +1,11 @@
-import { type Actor, type Caller, CurrentActor, CurrentActorIfAny, CurrentCaller, Requires } from '@aviso/access';
+import {
+  type Actor,
+  type Caller,
+  CurrentActor,
+  CurrentActorIfAny,
+  CurrentCaller,
+  Requires,
+} from '@aviso/access';
 import { Keyed, type KeyedRequest } from '@aviso/idempotency';
 import { Answers, PageQuery } from '@aviso/rest';
 import { Settings } from '@aviso/settings';
@@ -67,7 +74,10 @@ export class PanelController {
   @Get('profiles')
   @Requires('tenant')
   @Answers(200, 'List the profiles that are on offer', ProfileList)
-  listProfiles(@CurrentActorIfAny() actor: Actor | undefined, @Query() query: ProfilesQuery): Promise<ProfileList> {
+  listProfiles(
+    @CurrentActorIfAny() actor: Actor | undefined,
+    @Query() query: ProfilesQuery,
+  ): Promise<ProfileList> {
     return this.profiles.list(actor, query);
   }
 

@@ -8,7 +8,7 @@ export function presentCaller(caller: Caller, tenantName: string | null): Caller
   return {
     kind: caller.kind as CallerView['kind'],
     id: caller.id,
-    name: tenant?.link ? tenant.link.user : (('name' in caller && caller.name) || null),
+    name: tenant?.link ? tenant.link.user : ('name' in caller && caller.name) || null,
     role: tenant ? null : roleOf(caller),
     tenant_id: tenant?.realm.tenantId ?? null,
     tenant_name: tenantName,

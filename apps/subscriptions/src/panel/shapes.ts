@@ -1,5 +1,13 @@
 import { type Permission, PERMISSIONS, type Scope, SCOPES, TENANT_SCOPES } from '@aviso/access';
-import { DESTINATION_TYPES, type Environment, ENVIRONMENTS, integerRule, type Rule, STAFF_ROLES, type StaffRole } from '@aviso/contracts';
+import {
+  DESTINATION_TYPES,
+  type Environment,
+  ENVIRONMENTS,
+  integerRule,
+  type Rule,
+  STAFF_ROLES,
+  type StaffRole,
+} from '@aviso/contracts';
 import { profileNameRule } from '@aviso/endpoints';
 import { OptionalField, PageOf } from '@aviso/rest';
 import { ApiProperty } from '@nestjs/swagger';
@@ -45,7 +53,11 @@ export class PanelLinkPage extends PageOf(ListedPanelLink) {}
 export class CallerView {
   @ApiProperty({ type: String, enum: ['admin', 'staff', 'tenant'] }) kind!: 'admin' | 'staff' | 'tenant';
   @ApiProperty({ description: "As an endpoint's changes and the audit log give it." }) id!: string;
-  @ApiProperty({ type: String, nullable, description: "A key's or a person's name, or a panel link's `user`." })
+  @ApiProperty({
+    type: String,
+    nullable,
+    description: "A key's or a person's name, or a panel link's `user`.",
+  })
   name!: string | null;
   @ApiProperty({ type: String, enum: STAFF_ROLES, nullable, description: 'Null for a tenant.' })
   role!: StaffRole | null;
@@ -53,7 +65,12 @@ export class CallerView {
   @ApiProperty({ type: String, nullable }) tenant_name!: string | null;
   @ApiProperty({ type: String, enum: ENVIRONMENTS, nullable }) environment!: Environment | null;
   @ApiProperty({ type: String, enum: SCOPES, isArray: true }) scopes!: readonly string[];
-  @ApiProperty({ type: String, enum: PERMISSIONS, isArray: true, description: 'All that its role or scopes allow.' })
+  @ApiProperty({
+    type: String,
+    enum: PERMISSIONS,
+    isArray: true,
+    description: 'All that its role or scopes allow.',
+  })
   permissions!: readonly Permission[];
   @ApiProperty({ type: Date, nullable }) expires_at!: Date | null;
 }
@@ -61,7 +78,8 @@ export class CallerView {
 export class ProfilesQuery {
   @OptionalField(profileNameRule, {
     type: String,
-    description: "A profile to list even if it is no longer on offer, as long as one of the tenant's endpoints has it.",
+    description:
+      "A profile to list even if it is no longer on offer, as long as one of the tenant's endpoints has it.",
   })
   including?: string;
 }

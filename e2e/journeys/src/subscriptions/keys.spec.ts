@@ -39,7 +39,12 @@ it('moves a key in, as itself or as its hash, once', async () => {
 it('makes a named staff key, which says who it is and what it may do', async () => {
   const fields = { name: ' Ana Muñoz ', role: 'support', expires_at: '2099-01-01 10:00 -06:00' };
   const { key, ...listed } = bodyOf(await post(fields), 201);
-  const same = { name: 'Ana Muñoz', role: 'support', expires_at: '2099-01-01T16:00:00.000Z', tenant_id: null };
+  const same = {
+    name: 'Ana Muñoz',
+    role: 'support',
+    expires_at: '2099-01-01T16:00:00.000Z',
+    tenant_id: null,
+  };
   expect(key).toMatch(/^sk_staff_/);
   expect(listed).toMatchObject(same);
   expect(bodyOf(await aviso.admin.get('/v1/keys?staff=true')).data).toEqual([listed]);

@@ -182,9 +182,14 @@ describe.each(RELEASES)('format version $version', ({ commit }) => {
       bodyOf(await admin.withKey(link).get('/v1/endpoints'), 401);
 
       const fields = { tenant_id: tenant.id, environment: 'live', scopes: ['webhooks:read'] };
-      const { id, key } = bodyOf(await admin.post('/v1/keys', { ...fields, expires_at: '2099-01-01T00:00Z' }), 201);
+      const { id, key } = bodyOf(
+        await admin.post('/v1/keys', { ...fields, expires_at: '2099-01-01T00:00Z' }),
+        201,
+      );
       bodyOf(await older.withKey(key).get('/v1/endpoints'));
-      await aviso.database.query(`UPDATE subscriptions.keys SET valid_until = '2020-01-01Z' WHERE id = $1`, [id]);
+      await aviso.database.query(`UPDATE subscriptions.keys SET valid_until = '2020-01-01Z' WHERE id = $1`, [
+        id,
+      ]);
       bodyOf(await older.withKey(key).get('/v1/endpoints'), 401);
       // Making a link is when the release deletes what has expired.
       bodyOf(await older.post('/v1/panel-links', {}), 201);

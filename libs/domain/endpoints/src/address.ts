@@ -32,10 +32,9 @@ export function revisedAddress(
 }
 
 /** An endpoint as it is shown to whoever may read no secret: without what in its URLs can be a credential. */
-export function withOpenUrls<Shown extends { readonly oauth2?: OAuth2Client | null; readonly chat: string | null }>(
-  shown: Shown,
-  { url_without_query: url }: Address,
-): Shown & { url: string } {
+export function withOpenUrls<
+  Shown extends { readonly oauth2?: OAuth2Client | null; readonly chat: string | null },
+>(shown: Shown, { url_without_query: url }: Address): Shown & { url: string } {
   // A chat endpoint that an earlier release saved still has its path in the column.
   return { ...withoutTokenQuery(shown), url: shown.chat ? openPartOf(url, true) : url };
 }

@@ -28,7 +28,10 @@ export function NewKey(): ReactNode {
   }
   return (
     <form className="stack" onSubmit={onSubmit(create.mutate)}>
-      <Field label={say('Name', 'Nombre')} hint={say('Of the person who will use it.', 'De la persona que la usará.')}>
+      <Field
+        label={say('Name', 'Nombre')}
+        hint={say('Of the person who will use it.', 'De la persona que la usará.')}
+      >
         {(props) => <input {...props} name="name" maxLength={200} autoComplete="off" required />}
       </Field>
       <Field label={say('Role', 'Rol')} hint={describeRole(role)}>

@@ -39,7 +39,11 @@ export function StaffKeysPage(): ReactNode {
     [
       say('Access', 'Acceso'),
       (key) => (
-        <button className="small" aria-label={`${revokeLabel}: ${key.name ?? key.id}`} onClick={() => setRevoking(key)}>
+        <button
+          className="small"
+          aria-label={`${revokeLabel}: ${key.name ?? key.id}`}
+          onClick={() => setRevoking(key)}
+        >
           {revokeLabel}
         </button>
       ),
@@ -82,7 +86,8 @@ function Expiry({ time }: { time: string | null }): ReactNode {
   if (!time) return say('Never', 'Nunca');
   return (
     <>
-      {Date.parse(time) <= Date.now() && <Badge tone="warn">{say('Expired', 'Vencida')}</Badge>} <When time={time} />
+      {Date.parse(time) <= Date.now() && <Badge tone="warn">{say('Expired', 'Vencida')}</Badge>}{' '}
+      <When time={time} />
     </>
   );
 }

@@ -5,7 +5,8 @@ import type { Stage } from './stage';
 
 const PHONE = { locale: 'es-SV', viewport: { width: 360, height: 740 } } as const;
 
-const buttonsOf = (page: Page): Promise<string[]> => page.locator('main :is(button, .button)').allInnerTexts();
+const buttonsOf = (page: Page): Promise<string[]> =>
+  page.locator('main :is(button, .button)').allInnerTexts();
 const placesOf = (page: Page): Promise<string[]> => page.locator('.places a').allInnerTexts();
 
 export function roleCases({ aviso, panel, signIn }: Stage): void {
@@ -32,25 +33,32 @@ export function roleCases({ aviso, panel, signIn }: Stage): void {
     expect(await buttonsOf(page)).toEqual([]);
   });
 
-  browserTest('support disables and enables an endpoint, and can neither edit it nor see its secrets', async () => {
-    const [tenant, receiver] = await Promise.all([aviso.tenant(), aviso.receiver()]);
-    const { id } = await tenant.createEndpoint({ url: `${receiver.url}?token=hush` });
-    const page = await signIn(await staffKey('support'), `/@${tenant.id}/live/endpoints/${id}`, PHONE);
+  browserTest(
+    'support disables and enables an endpoint, and can neither edit it nor see its secrets',
+    async () => {
+      const [tenant, receiver] = await Promise.all([aviso.tenant(), aviso.receiver()]);
+      const { id } = await tenant.createEndpoint({ url: `${receiver.url}?token=hush` });
+      const page = await signIn(await staffKey('support'), `/@${tenant.id}/live/endpoints/${id}`, PHONE);
 
-    await sees(page, 'Creado');
-    expect(await buttonsOf(page)).toEqual(['Recuperar eventos perdidos', 'Enviar una prueba', 'Desactivar']);
-    expect(await page.content()).not.toContain('hush');
-    expect(await barriersOf(page)).toEqual([]);
+      await sees(page, 'Creado');
+      expect(await buttonsOf(page)).toEqual([
+        'Recuperar eventos perdidos',
+        'Enviar una prueba',
+        'Desactivar',
+      ]);
+      expect(await page.content()).not.toContain('hush');
+      expect(await barriersOf(page)).toEqual([]);
 
-    await press(page, 'Desactivar');
-    await page.getByRole('dialog').getByRole('button', { name: 'Desactivar' }).click();
-    await press(page, 'Activar');
-    await sees(page, 'Activado');
-    expect(bodyOf(await tenant.api.get(`/v1/endpoints/${id}`))).toMatchObject({
-      status: 'enabled',
-      url: `${receiver.url}?token=hush`,
-    });
-  });
+      await press(page, 'Desactivar');
+      await page.getByRole('dialog').getByRole('button', { name: 'Desactivar' }).click();
+      await press(page, 'Activar');
+      await sees(page, 'Activado');
+      expect(bodyOf(await tenant.api.get(`/v1/endpoints/${id}`))).toMatchObject({
+        status: 'enabled',
+        url: `${receiver.url}?token=hush`,
+      });
+    },
+  );
 
   browserTest('an admin makes a staff key, sees it once, and revokes it', async () => {
     const page = await signIn(await staffKey('admin'), '/staff-keys', PHONE);
