@@ -43,6 +43,9 @@ spec:
           - path: /v1/tenants
             pathType: Prefix
             backend: *subscriptions
+          - path: /v1/import
+            pathType: Prefix
+            backend: *subscriptions
           - path: /v1/endpoints
             pathType: Prefix
             backend: *subscriptions

@@ -18,6 +18,10 @@ import { Previews } from './endpoints/preview/previews';
 import { EndpointRow } from './endpoints/stream/endpoint.entity';
 import { Relay } from './endpoints/stream/relay';
 import { TestEvents } from './endpoints/test-events';
+import { EndpointPlanner } from './import/endpoint-planner';
+import { ImportController } from './import/import.controller';
+import { Importer } from './import/importer';
+import { KeyPlanner } from './import/key-planner';
 import { KeyRow } from './keys/key.entity';
 import { Keys } from './keys/keys';
 import { KeysController } from './keys/keys.controller';
@@ -39,6 +43,7 @@ export const SUBSCRIPTIONS_ENTITIES = [EndpointRow, EventTypeRow, KeyRow, Tenant
     PreviewController,
     EventTypesController,
     KeysController,
+    ImportController,
     TenantsController,
     PanelController,
     DteController,
@@ -57,6 +62,9 @@ export const SUBSCRIPTIONS_ENTITIES = [EndpointRow, EventTypeRow, KeyRow, Tenant
     Previews,
     Relay,
     Keys,
+    Importer,
+    KeyPlanner,
+    EndpointPlanner,
     TenantSettings,
     TenantEraser,
     PanelLinks,

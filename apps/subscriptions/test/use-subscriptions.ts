@@ -13,6 +13,9 @@ import { EndpointCommands } from '../src/endpoints/endpoint-commands';
 import { EndpointQueries } from '../src/endpoints/endpoint-queries';
 import { EndpointSecrets } from '../src/endpoints/endpoint-secrets';
 import { Relay } from '../src/endpoints/stream/relay';
+import { EndpointPlanner } from '../src/import/endpoint-planner';
+import { Importer } from '../src/import/importer';
+import { KeyPlanner } from '../src/import/key-planner';
 import { Keys } from '../src/keys/keys';
 import { PanelLinks } from '../src/panel/panel-links';
 import { SUBSCRIPTIONS_ENTITIES } from '../src/subscriptions.module';
@@ -104,6 +107,16 @@ function assemble(settings, database: Database, vault: Vault) {
     keys: new Keys(settings, database, idempotency, clock),
     links: new PanelLinks(settings, database, idempotency, clock),
     tenants: new TenantSettings(database, profiles),
+    importer: new Importer(
+      database,
+      vault,
+      profiles,
+      vetter,
+      new KeyPlanner(settings, clock),
+      new EndpointPlanner(settings, vault, profiles, catalogue, clock),
+      relay,
+      certificates,
+    ),
     eraser: new TenantEraser(database, idempotency, relay),
   };
 }

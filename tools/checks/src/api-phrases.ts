@@ -26,6 +26,8 @@ const OUT_OF_REACH = [
   /^apps\/history\/src\/log\//,
   // Only the command line prints an audit's findings.
   /^libs\/ledger\/history\/src\/audit\//,
+  // Only the command line imports.
+  /^apps\/subscriptions\/src\/import\//,
   // A browser does not compress what it sends.
   /\/inflating\.ts$/,
 ];

@@ -28,6 +28,7 @@ const ENDPOINT = {
   version: 1,
   overlap_ends_at: null,
 };
+const UNCHANGED = { outcome: 'unchanged', changed: [], kept: [], warnings: [], errors: [] };
 const DTE_WEBHOOK = { id: ENDPOINT_ID, url: URL, eventos: ['documento.sellado'] };
 const DELIVERY = {
   id: DELIVERY_ID,
@@ -229,6 +230,18 @@ const EXAMPLES: Record<string, object> = {
   CreatedKey: { ...KEY, key: 'sk_test_example' },
   KeyPage: pageOf(KEY),
   PutTenant: TENANT,
+  ImportRows: {
+    tenants: [{ tenant_id: REALM.tenant_id, name: 'Demo, S.A. de C.V.' }],
+    keys: [{ ...REALM, key: 'their-old-key' }],
+    endpoints: [
+      { ...REALM, id: 'wh_17', ...SUBSCRIBING, secret: SECRET, created_at: '2024-03-31T10:15:00Z' },
+    ],
+  },
+  ImportResults: {
+    tenants: [{ ...UNCHANGED, outcome: 'updated', changed: ['name'] }],
+    keys: [UNCHANGED],
+    endpoints: [{ ...UNCHANGED, outcome: 'created' }],
+  },
   PatchTenant: { legal_hold: false },
   TenantView: { id: 'demo', ...TENANT },
   TenantPage: pageOf({ id: 'demo', ...TENANT }),

@@ -25,6 +25,7 @@ export function realmActions(): Record<RealmAction, string> {
     'delivery.resent': say('Resent a delivery', 'Reenvió una entrega'),
     'recovery.started': say('Started a recovery', 'Inició una recuperación'),
     'key.created': say('Created a key', 'Creó una clave'),
+    'key.edited': say('Changed a key by an import', 'Modificó una clave con una importación'),
     'key.revealed': say('Saw a new key again', 'Volvió a ver una clave nueva'),
     'key.revoked': say('Revoked a key', 'Revocó una clave'),
     'panel_link.created': say('Made a link to the panel', 'Creó un enlace al panel'),

@@ -6,7 +6,6 @@ import {
   defaultProfileOf,
   demandOffered,
   type Endpoint,
-  firstSettings,
   profileNamed,
   revisedSettings,
   type Settled,
@@ -21,6 +20,7 @@ import { Injectable } from '@nestjs/common';
 import { Catalogue } from '../catalogue/catalogue';
 import { TenantRow } from '../tenant-settings/tenant.entity';
 import { CertificateWatcher } from './certificate-watcher';
+import { creationOf } from './creation';
 import { DestinationVetter } from './destination-vetter';
 import { guardCredentials, guardScopes, setsOnlyStatus } from './edit-rights';
 import type { Safeguards } from './if-match';
@@ -48,7 +48,7 @@ export class EndpointCommands {
   ) {}
 
   async create(actor: Actor, request: CreateEndpoint, keyed?: KeyedRequest): Promise<CreatedEndpoint> {
-    if (isMovingIn(request)) demandAdmin(actor, 'give an endpoint its id or secret');
+    if (isMovingIn(request)) demandAdmin(actor, 'give an endpoint its id, secret, status or creation time');
     if (this.settings.strictScopes) demand(actor.caller, 'events:read');
     const earlier = await this.idempotency.recall<CreatedEndpoint>(keyed, actor);
     if (earlier) return earlier;
@@ -121,16 +121,14 @@ export class EndpointCommands {
       request.profile ??
       defaultProfileOf(this.profiles, tenant?.default_profile, this.settings.defaultProfile);
     demandOffered(this.profiles, profile);
-    const { settings, secret } = firstSettings(this.circumstances(profile), request);
 
     const id = request.id ?? newId('ep');
     const realm = { tenant_id: actor.tenantId, environment: actor.environment };
     const stream = await EndpointStream.open(unit, actor, id);
-    await stream.execute({
-      type: 'create',
-      endpoint: { identity: { id, ...realm }, settings, sealed_secret: this.vault.seal(secret) },
-      endpointsInRealm: await unit.manager.countBy(EndpointRow, realm),
-    });
+    const endpointsInRealm = await unit.manager.countBy(EndpointRow, realm);
+    await stream.execute(
+      creationOf(this.circumstances(profile), actor, { ...request, id }, endpointsInRealm),
+    );
     const warnings = await this.catalogue.warnAbout(unit, actor, stream.endpoint, request);
     return {
       answer: {
@@ -186,9 +184,9 @@ export class EndpointCommands {
   }
 }
 
-/** Whether the endpoint comes from another system, with the id or the secret that it had there. */
-function isMovingIn({ id, secret }: CreateEndpoint): boolean {
-  return Boolean(id ?? secret);
+/** Whether the endpoint comes from another system, with something that it had there. */
+function isMovingIn({ id, secret, status, created_at }: CreateEndpoint): boolean {
+  return Boolean(id ?? secret ?? status ?? created_at);
 }
 
 function demandAdmin({ caller }: Actor, action: string): void {

@@ -44,7 +44,7 @@ describe.each([
       'overlap_ends_at',
     ],
   },
-  { message: createEndpoint.input, others: ['url', 'profile', 'id', 'secret'] },
+  { message: createEndpoint.input, others: ['url', 'profile', 'id', 'secret', 'status', 'created_at'] },
   { message: updateEndpoint.input, others: ['id', 'url', 'profile', 'status', 'clear'] },
 ])('the message $message.name in endpoints.proto', ({ message, others }) => {
   test('has a field for each row of the table of options, and no other option', () => {

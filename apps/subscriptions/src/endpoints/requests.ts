@@ -1,4 +1,12 @@
-import { ENDPOINT_ID, integerRule, matchRule, oneOfRule, type Rule, textRule } from '@aviso/contracts';
+import {
+  ENDPOINT_ID,
+  integerRule,
+  matchRule,
+  oneOfRule,
+  type Rule,
+  textRule,
+  timeRule,
+} from '@aviso/contracts';
 import { ENDPOINT_STATUSES, type EndpointStatus, profileNameRule } from '@aviso/endpoints';
 import { type Signing, SIGNINGS } from '@aviso/profiles';
 import { Field, IgnoresFields, OptionalField } from '@aviso/rest';
@@ -47,6 +55,20 @@ export class CreateEndpoint extends OptionsRequest() {
     description: 'Admin only: the secret that its receiver already has.',
   })
   secret?: string | null;
+
+  @OptionalField(oneOfRule(ENDPOINT_STATUSES), {
+    type: String,
+    enum: ENDPOINT_STATUSES,
+    description: 'Admin only: the status that it had in another system.',
+  })
+  status?: EndpointStatus | null;
+
+  @OptionalField(timeRule, {
+    type: String,
+    format: 'date-time',
+    description: 'Admin only: when it was made in another system.',
+  })
+  created_at?: string | null;
 }
 
 @IgnoresFields(DERIVED_FIELDS)

@@ -37,4 +37,5 @@ export class KeyRow {
   @Column('text', { nullable: true }) return_url?: string | null;
 }
 
-export const KEY_ID = /^key_[0-9a-f]{32}$/;
+/** Aviso's own ids start with `key_`, but an imported key may keep the one that it had. */
+export const KEY_ID = /^[\w-]{1,64}$/;

@@ -52,7 +52,7 @@ export class Keys {
     });
   }
 
-  /** Lists keys oldest first, with those that have expired, and without panel links and sessions. */
+  /** Lists keys by id, which is oldest first unless the id was imported, with those that have expired, and without panel links and sessions. */
   async page(query: KeyQuery): Promise<KeyPage> {
     const { tenant_id } = query;
     const size = pageSize(query);
@@ -98,14 +98,14 @@ export class Keys {
   }
 }
 
-function materialOf(request: CreateKey): { key: string | null; key_sha256: string } {
+export function materialOf(request: CreateKey): { key: string | null; key_sha256: string } {
   if (request.key_sha256) return { key: null, key_sha256: request.key_sha256.trim().toLowerCase() };
   const kind = request.tenant_id ? request.environment : request.role ? 'staff' : 'publish';
   const key = request.key?.trim() ?? `sk_${kind}_${randomBytes(24).toString('hex')}`;
   return { key, key_sha256: hashKey(key) };
 }
 
-async function insertUnlessKnown({ manager }: UnitOfWork, row: KeyRow): Promise<boolean> {
+export async function insertUnlessKnown({ manager }: UnitOfWork, row: KeyRow): Promise<boolean> {
   const { raw } = await manager
     .createQueryBuilder()
     .insert()

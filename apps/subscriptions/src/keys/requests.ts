@@ -15,7 +15,7 @@ import {
 } from '@aviso/contracts';
 import { OptionalField, PageQuery } from '@aviso/rest';
 
-const scopesRule: Rule = (value) =>
+export const scopesRule: Rule = (value) =>
   Array.isArray(value) && value.length > 0 && value.every((scope: Scope) => SCOPES.includes(scope))
     ? undefined
     : `must be a list of one or more of ${SCOPES.join(', ')}`;

@@ -32,26 +32,35 @@ export async function linkPartner(
   id: string,
   partnerId: string | null,
 ): Promise<string | null> {
+  for (const tenantId of [id, partnerId ?? []].flat().sort()) await lockAccess(transaction, tenantId);
+  const current = await demandLinkable(transaction, id, partnerId);
+  if (current === partnerId) return current;
+  if (partnerId !== null) await transaction.run(ADD_TENANT, [partnerId]);
+  await transaction.run(SET_PARTNER, [id, partnerId]);
+  await lockAndBumpTenant(transaction, id);
+  return current;
+}
+
+/** Refuses a link that cannot be made as things stand, and tells which partner the tenant has. It only reads. */
+export async function demandLinkable(
+  session: Session,
+  id: string,
+  partnerId: string | null,
+): Promise<string | null> {
   if (partnerId === id) throw invalidPartner('must be another tenant');
   if (partnerId !== null && [id, partnerId].includes(OPERATIONS_TENANT))
     throw invalidPartner('must not link the operations tenant, whose events tell of all the others');
-  for (const tenantId of [id, partnerId ?? []].flat().sort()) await lockAccess(transaction, tenantId);
 
-  const { current, partnersPartner, taxpayer } = onlyRow(await transaction.run(READ_LINKS, [id, partnerId]));
-  if (current === partnerId) return current;
-  if (partnerId !== null) {
-    if (partnersPartner !== null)
-      throw invalidPartner(
-        `must not be a tenant that has a partner itself, and this one has ${partnersPartner}`,
-      );
-    if (taxpayer !== null)
-      throw invalidPartner(
-        `must not be set on a tenant that is a partner itself, as this one is of ${taxpayer}`,
-      );
-    await transaction.run(ADD_TENANT, [partnerId]);
-  }
-  await transaction.run(SET_PARTNER, [id, partnerId]);
-  await lockAndBumpTenant(transaction, id);
+  const { current, partnersPartner, taxpayer } = onlyRow(await session.run(READ_LINKS, [id, partnerId]));
+  if (partnerId === null || partnerId === current) return current;
+  if (partnersPartner !== null)
+    throw invalidPartner(
+      `must not be a tenant that has a partner itself, and this one has ${partnersPartner}`,
+    );
+  if (taxpayer !== null)
+    throw invalidPartner(
+      `must not be set on a tenant that is a partner itself, as this one is of ${taxpayer}`,
+    );
   return current;
 }
 

@@ -77,6 +77,7 @@ export const RIGHTS: Readonly<Record<string, readonly string[]>> = {
   'PUT /v1/tenants/{id}': ADMIN,
   'PATCH /v1/tenants/{id}': ADMIN,
   'DELETE /v1/tenants/{id}': ADMIN,
+  'POST /v1/import': ADMIN,
 
   'GET /v1/deliveries': ANYONE,
   'GET /v1/deliveries/{id}': ANYONE,

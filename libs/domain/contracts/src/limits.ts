@@ -4,6 +4,8 @@ export const LIMITS = {
   dataBytes: 512 * KIB,
   dataDepth: 64,
   batchEvents: 500,
+  /** Of tenants, keys and endpoints together, in one request. */
+  importRows: 1000,
   requestBytes: 5 * KIB * KIB,
   endpointsPerRealm: 100,
   patternsPerEndpoint: 100,
@@ -36,6 +38,7 @@ export const LIMITS = {
   responseExcerptBytes: 4 * KIB,
   requestsPerSecond: 50,
   requestBurst: 200,
+  faultsInRefusal: 20,
   pageSize: 250,
   /** A page of payloads ends early once it holds this much. */
   pageBytes: 8 * KIB * KIB,

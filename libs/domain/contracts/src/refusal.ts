@@ -1,3 +1,5 @@
+import { LIMITS } from './limits';
+
 export type RefusalKind =
   | 'unreadable'
   | 'unauthenticated'
@@ -42,7 +44,7 @@ export class Refusal extends Error {
   static ofFields(kind: RefusalKind, code: string, faults: readonly FieldFault[]): Refusal {
     // Unknown fields are named as sent, so there may be any number of them, of any length.
     const shown = faults
-      .slice(0, 20)
+      .slice(0, LIMITS.faultsInRefusal)
       .map(({ field, message }) => ({ field: printable(field.slice(0, 200)), message: printable(message) }));
     return new Refusal(
       kind,

@@ -3,7 +3,12 @@ import type { EndpointSettings, EndpointStatus } from './endpoint';
 import type { NewEndpoint, SecretRoll } from './events';
 
 export type EndpointCommand =
-  | { readonly type: 'create'; readonly endpoint: NewEndpoint; readonly endpointsInRealm: number }
+  | {
+      readonly type: 'create';
+      readonly endpoint: NewEndpoint;
+      readonly status?: EndpointStatus;
+      readonly endpointsInRealm: number;
+    }
   | { readonly type: 'edit'; readonly settings: Partial<EndpointSettings>; readonly status?: EndpointStatus }
   // A dispatcher asks for the endpoint to be disabled, because of failures that it saw in this epoch.
   | { readonly type: 'give_up'; readonly reason: DisabledReason; readonly epoch: number }

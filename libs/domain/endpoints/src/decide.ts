@@ -1,10 +1,12 @@
 import { LIMITS, Refusal } from '@aviso/contracts';
 import type { EndpointCommand } from './commands';
 import { type Endpoint, type EndpointSettings, type EndpointStatus, statusOfEndpoint } from './endpoint';
-import type { EndpointEvent, NewEndpoint } from './events';
+import type { EndpointEvent } from './events';
 import type { EndpointState } from './evolve';
 import { isSameJson } from './options/same-json';
 import { recentReveals } from './reveals';
+
+const DISABLED_BY_HAND: EndpointEvent = { type: 'disabled', data: { reason: 'manual' } };
 
 export function idTaken(): Refusal {
   return Refusal.ofFields('conflict', 'id_taken', [{ field: 'id', message: 'belongs to another endpoint' }]);
@@ -12,7 +14,7 @@ export function idTaken(): Refusal {
 
 /** The events that a command causes, which are none if it would change nothing. It throws a `Refusal` if not allowed. */
 export function decide(command: EndpointCommand, state: EndpointState): EndpointEvent[] {
-  if (command.type === 'create') return create(command.endpoint, command.endpointsInRealm, state);
+  if (command.type === 'create') return create(command, state);
   if (state.phase !== 'existing') throw Refusal.notFound('endpoint');
 
   const { endpoint } = state;
@@ -39,8 +41,7 @@ export function decide(command: EndpointCommand, state: EndpointState): Endpoint
  * read the earlier endpoint's changes.
  */
 function create(
-  data: NewEndpoint,
-  endpointsInRealm: number,
+  { endpoint: data, status, endpointsInRealm }: EndpointCommand & { type: 'create' },
   { phase, endpoint }: EndpointState,
 ): EndpointEvent[] {
   const { tenant_id, environment } = data.identity;
@@ -50,7 +51,8 @@ function create(
     const limit = `A tenant may have ${LIMITS.endpointsPerRealm} endpoints in each environment.`;
     throw new Refusal('conflict', 'too_many_endpoints', `${limit} Delete one first.`);
   }
-  return [{ type: 'created', data }];
+  const created: EndpointEvent = { type: 'created', data };
+  return status === 'disabled' ? [created, DISABLED_BY_HAND] : [created];
 }
 
 function edit(endpoint: Endpoint, settings: Partial<EndpointSettings>): EndpointEvent[] {
@@ -66,7 +68,5 @@ function edit(endpoint: Endpoint, settings: Partial<EndpointSettings>): Endpoint
 
 function switchTo(endpoint: Endpoint, status: EndpointStatus | undefined): EndpointEvent[] {
   if (status === undefined || status === statusOfEndpoint(endpoint)) return [];
-  return [
-    status === 'enabled' ? { type: 'enabled', data: {} } : { type: 'disabled', data: { reason: 'manual' } },
-  ];
+  return [status === 'enabled' ? { type: 'enabled', data: {} } : DISABLED_BY_HAND];
 }

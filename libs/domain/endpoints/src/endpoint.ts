@@ -27,6 +27,8 @@ export interface Endpoint extends EndpointIdentity, EndpointSettings {
    */
   readonly epoch: number;
   readonly created_at: Date;
+  /** When Aviso got the endpoint, if `created_at` is from another system. No earlier event is owed to it. */
+  readonly moved_in_at?: Date | null;
 }
 
 export const ENDPOINT_STATUSES = ['enabled', 'disabled'] as const;

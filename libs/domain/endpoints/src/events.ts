@@ -8,6 +8,8 @@ export interface NewEndpoint {
   /** A stored event lacks the options that were added to Aviso after it was written. */
   readonly settings: Address & Partial<StoredOptions> & { readonly profile: string };
   readonly sealed_secret: string;
+  /** When another system made the endpoint, in RFC 3339, if it was moved in with that time. */
+  readonly created_at?: string;
 }
 
 export interface SecretRoll {

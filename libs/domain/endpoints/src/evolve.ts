@@ -25,8 +25,11 @@ export function evolve(state: EndpointState, event: PastEndpointEvent): Endpoint
   const { endpoint } = state;
   const nextEpoch = { epoch: (endpoint?.epoch ?? 0) + 1 };
   if (event.type === 'created') {
-    const { identity, settings, sealed_secret } = event.data;
-    const fresh = { ...NO_OVERLAP, ...nextEpoch, disabled_reason: null, created_at: event.recordedAt };
+    const { identity, settings, sealed_secret, created_at } = event.data;
+    const times = created_at
+      ? { created_at: new Date(created_at), moved_in_at: event.recordedAt }
+      : { created_at: event.recordedAt };
+    const fresh = { ...NO_OVERLAP, ...nextEpoch, ...times, disabled_reason: null };
     return {
       phase: 'existing',
       endpoint: { ...identity, ...DEFAULT_OPTIONS, ...settings, sealed_secret, ...fresh },

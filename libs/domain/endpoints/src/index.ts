@@ -2,6 +2,7 @@ export { type Address, HIDDEN_PATH, sealAddress, withOpenUrls } from './address'
 export { type CertificateSummary, SUMMARY_SCHEMA } from './certificates/summary';
 export { detailsOfChange, headersChangedBy } from './changes';
 export type { EndpointCommand } from './commands';
+export { readCreationTime } from './creation-time';
 export { decide, idTaken } from './decide';
 export * from './endpoint';
 export * from './events';

@@ -38,9 +38,13 @@ export function firstSettings(
   const address = sealAddress(sealer, request.url, options.chat !== null);
   return {
     settings: { ...address, ...checked(circumstances, secret, options) },
-    // The last release refuses to edit an endpoint whose secret lacks its padding.
-    secret: profile.signatureScheme === 'standard-webhooks' ? paddedSecret(secret) : secret,
+    secret: secretAsStored(profile, secret),
   };
+}
+
+/** The secret must fit the profile. The last release refuses to edit an endpoint whose secret lacks its padding. */
+export function secretAsStored(profile: Profile, secret: string): string {
+  return profile.signatureScheme === 'standard-webhooks' ? paddedSecret(secret) : secret;
 }
 
 /** The settings of an endpoint after an edit. A change of `signing` needs another kind of secret, and so makes one. */

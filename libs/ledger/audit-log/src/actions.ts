@@ -14,6 +14,7 @@ export const AUDIT_ACTIONS = [
   'rejected_record.redriven',
 
   'key.created',
+  'key.edited',
   'key.revealed',
   'key.revoked',
   'panel_link.created',

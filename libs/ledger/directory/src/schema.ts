@@ -12,6 +12,7 @@ import { AddHolds1798840000000 } from './1798840000000-add-holds';
 import { PublishTargetUrls1798810000000 } from './1798810000000-publish-target-urls';
 import { AddRoles1798910000000 } from './1798910000000-add-roles';
 import { AddContacts1798950000000 } from './1798950000000-add-contacts';
+import { AddImports1798980000000 } from './1798980000000-add-imports';
 
 const TABLES = `
   -- The truth about endpoints. A stream's id is its endpoint's, and its owner is the tenant.
@@ -157,5 +158,6 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     PublishTargetUrls1798810000000,
     AddRoles1798910000000,
     AddContacts1798950000000,
+    AddImports1798980000000,
   ],
 };

@@ -48,7 +48,9 @@ export const REQUESTS = {
   '; use interval=day for more': '; para un periodo mayor, consulta por días',
 
   'Only the admin may <+action>.': 'Solo el administrador puede <action>.',
-  'give an endpoint its id or secret': 'asignar el id o el secreto de un endpoint',
+  'give an endpoint its id, secret, status or creation time':
+    'asignar el id, el secreto, el estado o la fecha de creación de un endpoint',
+  'must be between 1970 and now': 'debe estar entre 1970 y ahora',
   "change an endpoint's profile": 'cambiar el formato de un endpoint',
   'This needs <+right>.': 'Para esto se necesita <right>.',
   'the role admin': 'el rol Administración',

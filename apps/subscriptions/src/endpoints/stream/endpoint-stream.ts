@@ -76,7 +76,8 @@ export class EndpointStream {
     if (command.type === 'reveal_secret') return true;
     await project(this.unit, this.snapshot);
     await bumpRevision(this.unit, this.author);
-    await this.reportDisabling(events);
+    // An endpoint that is moved in disabled has not stopped working, so there is nothing to tell anybody.
+    if (command.type !== 'create') await this.reportDisabling(events);
     return true;
   }
 

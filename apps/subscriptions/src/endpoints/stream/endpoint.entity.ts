@@ -32,6 +32,7 @@ export class EndpointRow {
   @Column('text', { nullable }) disabled_reason!: DisabledReason | null;
   @Column('integer') epoch!: number;
   @Column('timestamptz') created_at!: Date;
+  @Column('timestamptz', { nullable }) moved_in_at?: Date | null;
   @Column('integer', { nullable }) version!: number | null;
   @Column('jsonb', { nullable }) more_options!: object | null;
 }

@@ -15,7 +15,7 @@ export interface paths {
         put?: never;
         /**
          * Publish an event
-         * @description Needs the scope `events:publish`.
+         * @description Needs the scope `events:publish`. Roles that may: `admin`.
          */
         post: operations["Events_publish"];
         delete?: never;
@@ -35,7 +35,7 @@ export interface paths {
         put?: never;
         /**
          * Publish several events, all or none
-         * @description Needs the scope `events:publish`.
+         * @description Needs the scope `events:publish`. Roles that may: `admin`.
          */
         post: operations["Events_publishBatch"];
         delete?: never;
@@ -53,7 +53,7 @@ export interface paths {
         };
         /**
          * List the Kafka records that could not be events, newest first
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `support`, `admin`.
          */
         get: operations["RejectedRecords_list"];
         put?: never;
@@ -73,7 +73,7 @@ export interface paths {
         };
         /**
          * Read a rejected record whole
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `support`, `admin`.
          */
         get: operations["RejectedRecords_read"];
         put?: never;
@@ -95,7 +95,7 @@ export interface paths {
         put?: never;
         /**
          * Take a rejected record in again
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `support`, `admin`.
          */
         post: operations["RejectedRecords_redrive"];
         delete?: never;
@@ -115,7 +115,7 @@ export interface paths {
         put?: never;
         /**
          * Correct a rejected record's key, headers or value, and take it in again
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `support`, `admin`.
          */
         post: operations["RejectedRecords_correct"];
         delete?: never;
@@ -133,7 +133,7 @@ export interface paths {
         };
         /**
          * List the topics and tables that events are taken from, with the state of each
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Sources_list"];
         put?: never;
@@ -153,13 +153,13 @@ export interface paths {
         };
         /**
          * List the endpoints
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Endpoints_list"];
         put?: never;
         /**
          * Create an endpoint
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         post: operations["Endpoints_create"];
         delete?: never;
@@ -177,21 +177,21 @@ export interface paths {
         };
         /**
          * Read an endpoint
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Endpoints_get"];
         put?: never;
         post?: never;
         /**
          * Delete an endpoint, and fail what is pending for it
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         delete: operations["Endpoints_delete"];
         options?: never;
         head?: never;
         /**
          * Change an endpoint
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `support`, `admin`.
          */
         patch: operations["Endpoints_edit"];
         trace?: never;
@@ -207,7 +207,7 @@ export interface paths {
         put?: never;
         /**
          * Replace the secret
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         post: operations["Endpoints_rollSecret"];
         delete?: never;
@@ -225,7 +225,7 @@ export interface paths {
         };
         /**
          * Reveal the secret, where the profile allows it
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         get: operations["Endpoints_revealSecret"];
         put?: never;
@@ -247,7 +247,7 @@ export interface paths {
         put?: never;
         /**
          * Send a test event
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `support`, `admin`.
          */
         post: operations["Endpoints_test"];
         delete?: never;
@@ -265,7 +265,7 @@ export interface paths {
         };
         /**
          * List who changed what
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Endpoints_changes"];
         put?: never;
@@ -287,7 +287,7 @@ export interface paths {
         put?: never;
         /**
          * Show the body that a template or a profile writes for an event
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         post: operations["Preview_preview"];
         delete?: never;
@@ -305,7 +305,7 @@ export interface paths {
         };
         /**
          * List the event types
-         * @description Needs a tenant's credential, or the admin key.
+         * @description Needs a tenant's credential, or the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["EventTypes_list"];
         put?: never;
@@ -325,18 +325,18 @@ export interface paths {
         };
         /**
          * Read an event type
-         * @description Needs a tenant's credential, or the admin key.
+         * @description Needs a tenant's credential, or the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["EventTypes_get"];
         /**
          * Add or change an event type
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         put: operations["EventTypes_put"];
         post?: never;
         /**
          * Take an event type out of the catalogue
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         delete: operations["EventTypes_delete"];
         options?: never;
@@ -353,13 +353,13 @@ export interface paths {
         };
         /**
          * List the keys
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         get: operations["Keys_list"];
         put?: never;
         /**
          * Create a key, or move one in
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         post: operations["Keys_create"];
         delete?: never;
@@ -377,16 +377,36 @@ export interface paths {
         };
         /**
          * Read a key
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         get: operations["Keys_get"];
         put?: never;
         post?: never;
         /**
          * Revoke a key
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         delete: operations["Keys_revoke"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move tenants, keys and endpoints in, or check them
+         * @description Needs the admin key. Roles that may: `admin`.
+         */
+        post: operations["Import_importRows"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -401,7 +421,7 @@ export interface paths {
         };
         /**
          * List the tenants that have settings, a key, an endpoint or events
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Tenants_list"];
         put?: never;
@@ -421,25 +441,25 @@ export interface paths {
         };
         /**
          * Read a tenant's settings
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Tenants_get"];
         /**
          * Replace a tenant's settings
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         put: operations["Tenants_put"];
         post?: never;
         /**
-         * Erase a tenant and all that is stored of it
-         * @description Needs the admin key.
+         * Erase a tenant and all that is stored of it but its audit log
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         delete: operations["Tenants_erase"];
         options?: never;
         head?: never;
         /**
          * Change some of a tenant's settings
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         patch: operations["Tenants_patch"];
         trace?: never;
@@ -453,13 +473,13 @@ export interface paths {
         };
         /**
          * List a tenant's panel links that have not expired
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         get: operations["Panel_listLinks"];
         put?: never;
         /**
          * Make a link that signs a tenant in to the panel
-         * @description Needs a tenant's credential, or the admin key.
+         * @description Needs a tenant's credential, or the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         post: operations["Panel_createLink"];
         delete?: never;
@@ -480,7 +500,7 @@ export interface paths {
         post?: never;
         /**
          * Revoke a panel link, with the links that made it or that it made
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `admin`.
          */
         delete: operations["Panel_revokeLink"];
         options?: never;
@@ -497,7 +517,7 @@ export interface paths {
         };
         /**
          * Tell whose credential this is
-         * @description Needs a tenant's credential, or the admin key.
+         * @description Needs a tenant's credential, or the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Panel_whoAmI"];
         put?: never;
@@ -516,8 +536,8 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List the profiles
-         * @description Needs a tenant's credential, or the admin key.
+         * List the profiles that are on offer
+         * @description Needs a tenant's credential, or the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Panel_listProfiles"];
         put?: never;
@@ -537,7 +557,7 @@ export interface paths {
         };
         /**
          * List the types of endpoint that are on offer
-         * @description Needs a tenant's credential, or the admin key.
+         * @description Needs a tenant's credential, or the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Panel_listDestinationTypes"];
         put?: never;
@@ -557,13 +577,13 @@ export interface paths {
         };
         /**
          * List the endpoints
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Dte_list"];
         put?: never;
         /**
          * Create an endpoint
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         post: operations["Dte_create"];
         delete?: never;
@@ -584,7 +604,7 @@ export interface paths {
         post?: never;
         /**
          * Delete an endpoint, and fail what is pending for it
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         delete: operations["Dte_delete"];
         options?: never;
@@ -601,13 +621,13 @@ export interface paths {
         };
         /**
          * List the endpoints
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Sudte_list"];
         put?: never;
         /**
          * Create an endpoint
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         post: operations["Sudte_create"];
         delete?: never;
@@ -625,14 +645,14 @@ export interface paths {
         };
         /**
          * Read an endpoint
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Sudte_get"];
         put?: never;
         post?: never;
         /**
          * Delete an endpoint, and fail what is pending for it
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         delete: operations["Sudte_delete"];
         options?: never;
@@ -651,7 +671,7 @@ export interface paths {
         put?: never;
         /**
          * Send a test event
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `support`, `admin`.
          */
         post: operations["Sudte_test"];
         delete?: never;
@@ -669,13 +689,13 @@ export interface paths {
         };
         /**
          * List the endpoints
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Bilteo_list"];
         put?: never;
         /**
          * Create an endpoint
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         post: operations["Bilteo_create"];
         delete?: never;
@@ -693,21 +713,21 @@ export interface paths {
         };
         /**
          * Read an endpoint
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Bilteo_get"];
         put?: never;
         post?: never;
         /**
          * Delete an endpoint, and fail what is pending for it
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         delete: operations["Bilteo_delete"];
         options?: never;
         head?: never;
         /**
          * Change an endpoint
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `support`, `admin`.
          */
         patch: operations["Bilteo_edit"];
         trace?: never;
@@ -723,7 +743,7 @@ export interface paths {
         put?: never;
         /**
          * Replace the secret
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `admin`.
          */
         post: operations["Bilteo_rollSecret"];
         delete?: never;
@@ -741,7 +761,7 @@ export interface paths {
         };
         /**
          * List deliveries, newest first
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Deliveries_list"];
         put?: never;
@@ -761,7 +781,7 @@ export interface paths {
         };
         /**
          * Read a delivery and its attempts
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Deliveries_read"];
         put?: never;
@@ -781,7 +801,7 @@ export interface paths {
         };
         /**
          * Read the headers and body that an attempt sent
-         * @description Needs the scope `events:read`.
+         * @description Needs the scope `events:read`. Roles that may: `support`, `admin`.
          */
         get: operations["Deliveries_request"];
         put?: never;
@@ -803,7 +823,7 @@ export interface paths {
         put?: never;
         /**
          * Send a delivery again
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `support`, `admin`.
          */
         post: operations["Deliveries_resend"];
         delete?: never;
@@ -821,7 +841,7 @@ export interface paths {
         };
         /**
          * Export deliveries as one file, with those of the archive
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Exports_deliveries"];
         put?: never;
@@ -841,7 +861,7 @@ export interface paths {
         };
         /**
          * Count the events that each endpoint has missed
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Missed_count"];
         put?: never;
@@ -861,13 +881,13 @@ export interface paths {
         };
         /**
          * List recoveries, the newest first
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Recoveries_list"];
         put?: never;
         /**
          * Send an endpoint what it missed
-         * @description Needs the scope `webhooks:write`.
+         * @description Needs the scope `webhooks:write`. Roles that may: `support`, `admin`.
          */
         post: operations["Recoveries_start"];
         delete?: never;
@@ -885,7 +905,7 @@ export interface paths {
         };
         /**
          * Read a recovery's progress
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Recoveries_read"];
         put?: never;
@@ -905,7 +925,7 @@ export interface paths {
         };
         /**
          * Read the feed, oldest first
-         * @description Needs the scope `events:read`.
+         * @description Needs the scope `events:read`. Roles that may: `support`, `admin`.
          */
         get: operations["Feed_list"];
         put?: never;
@@ -925,7 +945,7 @@ export interface paths {
         };
         /**
          * Read an event
-         * @description Needs the scope `events:read`.
+         * @description Needs the scope `events:read`. Roles that may: `support`, `admin`.
          */
         get: operations["Feed_read"];
         put?: never;
@@ -945,7 +965,7 @@ export interface paths {
         };
         /**
          * List each document's latest event
-         * @description Needs the scope `events:read`.
+         * @description Needs the scope `events:read`. Roles that may: `support`, `admin`.
          */
         get: operations["Subjects_list"];
         put?: never;
@@ -965,7 +985,7 @@ export interface paths {
         };
         /**
          * Read a document's latest event
-         * @description Needs the scope `events:read`.
+         * @description Needs the scope `events:read`. Roles that may: `support`, `admin`.
          */
         get: operations["Subjects_read"];
         put?: never;
@@ -985,7 +1005,7 @@ export interface paths {
         };
         /**
          * List documents' latest data, oldest first
-         * @description Needs the scope `events:read`.
+         * @description Needs the scope `events:read`. Roles that may: `support`, `admin`.
          */
         get: operations["DteDocuments_list"];
         put?: never;
@@ -1005,7 +1025,7 @@ export interface paths {
         };
         /**
          * Read a document's latest data
-         * @description Needs the scope `events:read`.
+         * @description Needs the scope `events:read`. Roles that may: `support`, `admin`.
          */
         get: operations["SudteDocuments_read"];
         put?: never;
@@ -1025,7 +1045,7 @@ export interface paths {
         };
         /**
          * List a document's events, the last accepted first
-         * @description Needs the scope `events:read`.
+         * @description Needs the scope `events:read`. Roles that may: `support`, `admin`.
          */
         get: operations["Milestones_list"];
         put?: never;
@@ -1045,7 +1065,7 @@ export interface paths {
         };
         /**
          * List events with what became of each, the latest to occur first
-         * @description Needs a tenant's credential, or the admin key.
+         * @description Needs a tenant's credential, or the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Timeline_list"];
         put?: never;
@@ -1065,7 +1085,7 @@ export interface paths {
         };
         /**
          * List the receipts of a document, delivery or period (also needs webhooks:read)
-         * @description Needs the scope `events:read`.
+         * @description Needs the scope `events:read`. Roles that may: `support`, `admin`.
          */
         get: operations["Receipts_list"];
         put?: never;
@@ -1085,7 +1105,7 @@ export interface paths {
         };
         /**
          * Find the document, event or delivery that has an id
-         * @description Needs a tenant's credential, or the admin key.
+         * @description Needs a tenant's credential, or the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Search_find"];
         put?: never;
@@ -1105,7 +1125,7 @@ export interface paths {
         };
         /**
          * Count deliveries over time
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Stats_read"];
         put?: never;
@@ -1125,7 +1145,7 @@ export interface paths {
         };
         /**
          * List every tenant's endpoints whose last attempt failed
-         * @description Needs the admin key.
+         * @description Needs the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["FailingEndpoints_list"];
         put?: never;
@@ -1165,7 +1185,7 @@ export interface paths {
         };
         /**
          * Get the latest checkpoint of the tenant's log
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Log_checkpoint"];
         put?: never;
@@ -1185,9 +1205,29 @@ export interface paths {
         };
         /**
          * Prove that a later checkpoint extends an earlier one
-         * @description Needs the scope `webhooks:read`.
+         * @description Needs the scope `webhooks:read`. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Log_consistency"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the audit log, newest first: a tenant's own part, or all of it for an admin
+         * @description Needs the scope `webhooks:read`. Roles that may: `admin`.
+         */
+        get: operations["AuditLog_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1476,6 +1516,16 @@ export interface components {
             id?: string | null;
             /** @description Admin only: the secret that its receiver already has. */
             secret?: string | null;
+            /**
+             * @description Admin only: the status that it had in another system.
+             * @enum {string|null}
+             */
+            status?: "enabled" | "disabled" | null;
+            /**
+             * Format: date-time
+             * @description Admin only: when it was made in another system.
+             */
+            created_at?: string | null;
         };
         Warning: {
             /** @enum {string} */
@@ -1938,14 +1988,27 @@ export interface components {
             binding?: boolean | null;
         };
         CreateKey: {
-            /** @description Left out for a publisher key. */
+            /** @description Who holds the key. The audit log shows it. */
+            name?: string | null;
+            /**
+             * @description In place of `scopes`, for staff. It holds in every tenant.
+             * @enum {string|null}
+             */
+            role?: "viewer" | "support" | "admin" | null;
+            /** @description Left out for a publisher key or a staff key. */
             tenant_id?: string | null;
             /**
              * @description A tenant key needs one. A publisher key without one publishes to both.
              * @enum {string|null}
              */
             environment?: "test" | "live" | null;
-            scopes: ("webhooks:read" | "webhooks:write" | "events:read" | "events:publish")[];
+            /** @description Required, unless the key has a `role`. */
+            scopes?: ("webhooks:read" | "webhooks:write" | "events:read" | "events:publish")[] | null;
+            /**
+             * Format: date-time
+             * @description By default it never expires.
+             */
+            expires_at?: string | null;
             /** @description A key from another system, to go on working here. */
             key?: string | null;
             /** @description In place of `key`, when only its hash was kept. */
@@ -1953,36 +2016,264 @@ export interface components {
         };
         CreatedKey: {
             id: string;
+            name: string | null;
+            /**
+             * @description Only a staff key has one.
+             * @enum {string|null}
+             */
+            role: "viewer" | "support" | "admin" | null;
             tenant_id: string | null;
             /** @enum {string|null} */
             environment: "test" | "live" | null;
             scopes: ("webhooks:read" | "webhooks:write" | "events:read" | "events:publish")[];
             /** Format: date-time */
             created_at: string;
+            /**
+             * Format: date-time
+             * @description A key stays listed after it.
+             */
+            expires_at: string | null;
             /** @description Never shown again. Null if it was given as a hash. */
             key: string | null;
         };
         KeyView: {
             id: string;
+            name: string | null;
+            /**
+             * @description Only a staff key has one.
+             * @enum {string|null}
+             */
+            role: "viewer" | "support" | "admin" | null;
             tenant_id: string | null;
             /** @enum {string|null} */
             environment: "test" | "live" | null;
             scopes: ("webhooks:read" | "webhooks:write" | "events:read" | "events:publish")[];
             /** Format: date-time */
             created_at: string;
+            /**
+             * Format: date-time
+             * @description A key stays listed after it.
+             */
+            expires_at: string | null;
         };
         KeyPage: {
             data: components["schemas"]["KeyView"][];
             /** @description Null on the last page. */
             next_cursor: string | null;
         };
+        ImportedTenant: {
+            name?: string | null;
+            /** @description For new endpoints that name none. */
+            default_profile?: string | null;
+            /** @description The mail addresses that are told of trouble at the tenant's endpoints. */
+            contacts?: string[] | null;
+            /**
+             * @description The language of that mail: `en` or `es`, with an optional region.
+             * @example es-SV
+             */
+            locale?: string | null;
+            /**
+             * @description The IANA time zone of the times in that mail.
+             * @example America/El_Salvador
+             */
+            time_zone?: string | null;
+            /** @description How long closed deliveries and their events are kept. */
+            retention_days?: number | null;
+            /** @description How long the archive keeps what the purge removes. With null, nothing is archived. */
+            archive_years?: number | null;
+            /** @description Stops the purge, the archive's expiry and the tenant's deletion. */
+            legal_hold?: boolean;
+            /** @description The tenant whose endpoints also get this one's events. Null unlinks it. */
+            partner_id?: string | null;
+            tenant_id: string;
+        };
+        ImportedKey: {
+            /** @description Who holds the key. The audit log shows it. */
+            name?: string | null;
+            /** @description Left out for a publisher key or a staff key. */
+            tenant_id?: string | null;
+            /**
+             * @description A tenant key needs one. A publisher key without one publishes to both.
+             * @enum {string|null}
+             */
+            environment?: "test" | "live" | null;
+            /**
+             * Format: date-time
+             * @description By default it never expires.
+             */
+            expires_at?: string | null;
+            /** @description A key from another system, to go on working here. */
+            key?: string | null;
+            /** @description In place of `key`, when only its hash was kept. */
+            key_sha256?: string | null;
+            /** @description A tenant's key has all but `events:publish` by default. */
+            scopes?: ("webhooks:read" | "webhooks:write" | "events:read" | "events:publish")[] | null;
+            /** @description The id that the key had in another system. */
+            id?: string | null;
+            /** Format: date-time */
+            created_at?: string | null;
+        };
+        ImportedEndpoint: {
+            /**
+             * @description Exact types, `prefix.*` or `*`. An empty list takes every event.
+             * @example [
+             *       "invoice.*"
+             *     ]
+             */
+            events?: string[] | null;
+            description?: string | null;
+            /**
+             * @description The waits between attempts, in place of the profile's.
+             * @example [
+             *       "2s",
+             *       "1m"
+             *     ]
+             */
+            retry_schedule?: string[] | null;
+            /** @description The deadline of an attempt; 15 by default. */
+            timeout_seconds?: number | null;
+            /** @description Sends each subject's events one at a time, in order. */
+            ordered?: boolean | null;
+            /**
+             * @description Dotted paths in `data`, each with a value, a list of values, or an object of `not`, `exists`, `prefix`, `gt`, `gte`, `lt` and `lte`. A path matches any item of an array on its way.
+             * @example {
+             *       "emitter_id": [
+             *         "emi_1",
+             *         "emi_2"
+             *       ]
+             *     }
+             */
+            filter?: {
+                [key: string]: unknown;
+            } | null;
+            /** @description Sent with every attempt. Values read back masked; a masked value in an edit keeps the stored one. */
+            headers?: {
+                [key: string]: unknown;
+            } | null;
+            /** @description The most attempts in a second. */
+            rate_limit?: number | null;
+            /** @description The most attempts in flight. */
+            max_concurrency?: number | null;
+            /**
+             * @description The statuses besides 2xx that count as delivered. A redirect is still never followed.
+             * @example [
+             *       302
+             *     ]
+             */
+            success_statuses?: number[] | null;
+            /** @description What Aviso identifies itself with in mutual TLS. */
+            client_certificate?: {
+                /** @description PEM, with any intermediate certificates. */
+                certificate?: string;
+                /** @description PEM, with no passphrase. */
+                key?: string;
+                /** @description In place of the other two, it keeps the stored certificate. */
+                fingerprint?: string;
+            } | null;
+            /** @description PEM certificates of authorities that this endpoint alone also trusts. */
+            trusted_ca?: string | null;
+            /** @description A client whose token, from the client-credentials grant, goes in `Authorization`. */
+            oauth2?: {
+                token_url: string;
+                client_id: string;
+                client_secret: string;
+                /** @description Separated by spaces. */
+                scope?: string | null;
+                audience?: string | null;
+            } | null;
+            /**
+             * @description `hmac` by default. An edit that changes it replaces the secret at once.
+             * @enum {string|null}
+             */
+            signing?: "hmac" | "ed25519" | null;
+            /**
+             * @description JSON with placeholders that replaces the profile's envelope. With `chat`, the message's text.
+             * @example {
+             *       "invoice": "{{data.id}}",
+             *       "state": "{{type}}"
+             *     }
+             */
+            template?: ({
+                [key: string]: unknown;
+            } | null) | unknown[] | string;
+            /**
+             * @description Sends each event as a message of this chat service.
+             * @enum {string|null}
+             */
+            chat?: "slack" | "teams" | null;
+            /**
+             * @description What `url` leads to; `webhook` by default. It cannot be changed afterwards.
+             * @enum {string|null}
+             */
+            type?: "webhook" | "kafka" | "amqp" | "sqs" | null;
+            /** @description What signs in at a queue. Its fields depend on `type`. */
+            credentials?: {
+                [key: string]: string;
+            } | null;
+            /** @example https://example.com/webhooks */
+            url: string;
+            /** @description The tenant's default if left out. */
+            profile?: string | null;
+            /** @description A later import finds the endpoint by it. */
+            id: string;
+            /** @description Admin only: the secret that its receiver already has. */
+            secret?: string | null;
+            /**
+             * @description Admin only: the status that it had in another system.
+             * @enum {string|null}
+             */
+            status?: "enabled" | "disabled" | null;
+            /**
+             * Format: date-time
+             * @description Admin only: when it was made in another system.
+             */
+            created_at?: string | null;
+            tenant_id: string;
+            /** @enum {string} */
+            environment: "test" | "live";
+        };
+        ImportRows: {
+            /** @description Only says what would be done. */
+            dry_run?: boolean | null;
+            /** @description Also undoes what was changed, revoked or deleted in Aviso since it was imported. */
+            overwrite?: boolean | null;
+            tenants?: components["schemas"]["ImportedTenant"][] | null;
+            keys?: components["schemas"]["ImportedKey"][] | null;
+            endpoints?: components["schemas"]["ImportedEndpoint"][] | null;
+        };
+        ImportError: {
+            field: string;
+            message: string;
+        };
+        ImportResult: {
+            /**
+             * @description `left_deleted`: it has been deleted, revoked or erased in Aviso. `skipped`: another row of its tenant was refused, which a dry run does not say.
+             * @enum {string}
+             */
+            outcome: "created" | "updated" | "unchanged" | "left_deleted" | "refused" | "skipped";
+            /** @description The fields of an update. */
+            changed: string[];
+            /** @description The fields that stay as they were changed in Aviso. */
+            kept: string[];
+            warnings: string[];
+            errors: components["schemas"]["ImportError"][];
+        };
+        ImportResults: {
+            tenants: components["schemas"]["ImportResult"][];
+            keys: components["schemas"]["ImportResult"][];
+            endpoints: components["schemas"]["ImportResult"][];
+        };
         TenantView: {
             id: string;
             name: string | null;
             default_profile: string | null;
+            contacts: string[];
+            locale: string | null;
+            time_zone: string | null;
             retention_days: number | null;
             archive_years: number | null;
             legal_hold: boolean;
+            partner_id: string | null;
         };
         TenantPage: {
             data: components["schemas"]["TenantView"][];
@@ -1993,23 +2284,51 @@ export interface components {
             name?: string | null;
             /** @description For new endpoints that name none. */
             default_profile?: string | null;
+            /** @description The mail addresses that are told of trouble at the tenant's endpoints. */
+            contacts?: string[] | null;
+            /**
+             * @description The language of that mail: `en` or `es`, with an optional region.
+             * @example es-SV
+             */
+            locale?: string | null;
+            /**
+             * @description The IANA time zone of the times in that mail.
+             * @example America/El_Salvador
+             */
+            time_zone?: string | null;
             /** @description How long closed deliveries and their events are kept. */
             retention_days?: number | null;
             /** @description How long the archive keeps what the purge removes. With null, nothing is archived. */
             archive_years?: number | null;
             /** @description Stops the purge, the archive's expiry and the tenant's deletion. */
             legal_hold?: boolean;
+            /** @description The tenant whose endpoints also get this one's events. Null unlinks it. */
+            partner_id?: string | null;
         };
         PatchTenant: {
             name?: string | null;
             /** @description For new endpoints that name none. */
             default_profile?: string | null;
+            /** @description The mail addresses that are told of trouble at the tenant's endpoints. */
+            contacts?: string[] | null;
+            /**
+             * @description The language of that mail: `en` or `es`, with an optional region.
+             * @example es-SV
+             */
+            locale?: string | null;
+            /**
+             * @description The IANA time zone of the times in that mail.
+             * @example America/El_Salvador
+             */
+            time_zone?: string | null;
             /** @description How long closed deliveries and their events are kept. */
             retention_days?: number | null;
             /** @description How long the archive keeps what the purge removes. With null, nothing is archived. */
             archive_years?: number | null;
             /** @description Stops the purge, the archive's expiry and the tenant's deletion. */
             legal_hold?: boolean;
+            /** @description The tenant whose endpoints also get this one's events. Null unlinks it. */
+            partner_id?: string | null;
         };
         CreatePanelLink: {
             /** @description By default, all of its maker's. */
@@ -2042,12 +2361,23 @@ export interface components {
         };
         CallerView: {
             /** @enum {string} */
-            kind: "admin" | "tenant";
+            kind: "admin" | "staff" | "tenant";
+            /** @description As an endpoint's changes and the audit log give it. */
+            id: string;
+            /** @description A key's or a person's name, or a panel link's `user`. */
+            name: string | null;
+            /**
+             * @description Null for a tenant.
+             * @enum {string|null}
+             */
+            role: "viewer" | "support" | "admin" | null;
             tenant_id: string | null;
             tenant_name: string | null;
             /** @enum {string|null} */
             environment: "test" | "live" | null;
             scopes: ("webhooks:read" | "webhooks:write" | "events:read" | "events:publish")[];
+            /** @description All that its role or scopes allow. */
+            permissions: ("tenant" | "webhooks:read" | "events:read" | "webhooks:operate" | "webhooks:write" | "audit:read" | "events:publish" | "staff" | "staff:operate" | "admin")[];
             /** Format: date-time */
             expires_at: string | null;
         };
@@ -2238,6 +2568,8 @@ export interface components {
             endpoint_id: string;
             type: string;
             subject: string | null;
+            /** @description The taxpayer whose event this is a copy of. Null unless the tenant is its partner. */
+            origin_tenant_id: string | null;
             /** @enum {string} */
             status: "pending" | "delivered" | "failed";
             /** @enum {string|null} */
@@ -2271,7 +2603,7 @@ export interface components {
             status_code: number | null;
             /** @description Why no status came. */
             error: string | null;
-            /** @description The first 4 KiB of the response's body, or a broker's receipt. */
+            /** @description The first 4 KiB of the response's body, or a broker's receipt. Null for the role `viewer`. */
             response_excerpt: string | null;
             /** @description Where it went, without the query. Null if an earlier release made it. */
             url: string | null;
@@ -2290,6 +2622,8 @@ export interface components {
             endpoint_id: string;
             type: string;
             subject: string | null;
+            /** @description The taxpayer whose event this is a copy of. Null unless the tenant is its partner. */
+            origin_tenant_id: string | null;
             /** @enum {string} */
             status: "pending" | "delivered" | "failed";
             /** @enum {string|null} */
@@ -2411,6 +2745,10 @@ export interface components {
             /** Format: date-time */
             accepted_at: string;
             idempotency_key: string | null;
+            /** @description The taxpayer whose event this is a copy of. Null unless the tenant is its partner. */
+            origin_tenant_id: string | null;
+            /** @description The id that the event has in that taxpayer's feed. */
+            origin_event_id: string | null;
             /** @description Byte for byte as published. */
             data: {
                 [key: string]: unknown;
@@ -2425,6 +2763,8 @@ export interface components {
         };
         SubjectView: {
             subject: string;
+            /** @description The taxpayer whose event this is a copy of. Null unless the tenant is its partner. */
+            origin_tenant_id: string | null;
             /** @description The latest event's id. */
             id: string;
             type: string;
@@ -2463,6 +2803,8 @@ export interface components {
             id: string;
             type: string;
             subject: string | null;
+            /** @description The taxpayer whose event this is a copy of. Null unless the tenant is its partner. */
+            origin_tenant_id: string | null;
             /** Format: date-time */
             occurred_at: string;
             /** Format: date-time */
@@ -2639,6 +2981,48 @@ export interface components {
         ConsistencyProof: {
             /** @description RFC 6962's consistency proof, each hash in base64. */
             proof: string[];
+        };
+        AuditEntryView: {
+            id: string;
+            /** Format: date-time */
+            occurred_at: string;
+            /** @description The name of the key or the person, or a panel link's `user`. Failing those, `actor_id`. */
+            actor: string;
+            /** @description For a panel link, the id of its maker. */
+            actor_id: string;
+            /** @enum {string} */
+            actor_kind: "admin" | "staff" | "key" | "token" | "panel_link" | "command" | "system";
+            /**
+             * @description That of staff, or of a panel link's maker.
+             * @enum {string|null}
+             */
+            actor_role: "viewer" | "support" | "admin" | null;
+            /** @description For a panel link, its maker's name or else id. */
+            made_by: string | null;
+            /**
+             * @description Later versions may add actions.
+             * @enum {string}
+             */
+            action: "endpoint.created" | "endpoint.edited" | "endpoint.enabled" | "endpoint.disabled" | "endpoint.deleted" | "endpoint.secret_rolled" | "endpoint.secret_revealed" | "endpoint.tested" | "delivery.resent" | "recovery.started" | "rejected_record.redriven" | "key.created" | "key.edited" | "key.revealed" | "key.revoked" | "panel_link.created" | "panel_link.revealed" | "panel_link.revoked" | "session.started" | "session.refused" | "session.ended" | "session.revoked" | "tenant.edited" | "tenant.erased" | "event_type.saved" | "event_type.deleted" | "delivery.read" | "event.read" | "feed.read" | "subject.read" | "receipts.read" | "rejected_record.read" | "deliveries.exported" | "encryption_key.rotated" | "log_key.rotated" | "endpoints.rebuilt" | "events.replayed";
+            tenant_id: string | null;
+            /** @enum {string|null} */
+            environment: "test" | "live" | null;
+            /** @description The id of what it was done to. */
+            target: string | null;
+            /** @description Ids, counts, times and the names of changed fields. */
+            details: {
+                [key: string]: unknown;
+            };
+        };
+        AuditPage: {
+            data: components["schemas"]["AuditEntryView"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+            /**
+             * Format: date-time
+             * @description No more entries will appear from before this time. To collect every entry, give the first page's as the next `since`.
+             */
+            complete_until: string;
         };
         /** @description An RFC 9457 problem document. */
         Problem: {
@@ -6780,6 +7164,8 @@ export interface operations {
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
                 tenant_id?: string;
+                /** @description Only the keys of staff. */
+                staff?: "true";
             };
             header?: never;
             path?: never;
@@ -6797,12 +7183,15 @@ export interface operations {
                      *       "data": [
                      *         {
                      *           "id": "key_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *           "name": "ERP",
+                     *           "role": null,
                      *           "tenant_id": "demo",
                      *           "environment": "test",
                      *           "scopes": [
                      *             "webhooks:read"
                      *           ],
-                     *           "created_at": "2026-10-12T16:15:04.000Z"
+                     *           "created_at": "2026-10-12T16:15:04.000Z",
+                     *           "expires_at": null
                      *         }
                      *       ],
                      *       "next_cursor": null
@@ -6941,6 +7330,7 @@ export interface operations {
             content: {
                 /**
                  * @example {
+                 *       "name": "ERP",
                  *       "tenant_id": "demo",
                  *       "environment": "test",
                  *       "scopes": [
@@ -6960,12 +7350,15 @@ export interface operations {
                     /**
                      * @example {
                      *       "id": "key_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *       "name": "ERP",
+                     *       "role": null,
                      *       "tenant_id": "demo",
                      *       "environment": "test",
                      *       "scopes": [
                      *         "webhooks:read"
                      *       ],
                      *       "created_at": "2026-10-12T16:15:04.000Z",
+                     *       "expires_at": null,
                      *       "key": "sk_test_example"
                      *     }
                      */
@@ -7153,12 +7546,15 @@ export interface operations {
                     /**
                      * @example {
                      *       "id": "key_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *       "name": "ERP",
+                     *       "role": null,
                      *       "tenant_id": "demo",
                      *       "environment": "test",
                      *       "scopes": [
                      *         "webhooks:read"
                      *       ],
-                     *       "created_at": "2026-10-12T16:15:04.000Z"
+                     *       "created_at": "2026-10-12T16:15:04.000Z",
+                     *       "expires_at": null
                      *     }
                      */
                     "application/json": components["schemas"]["KeyView"];
@@ -7413,6 +7809,230 @@ export interface operations {
             };
         };
     };
+    Import_importRows: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "tenants": [
+                 *         {
+                 *           "tenant_id": "demo",
+                 *           "name": "Demo, S.A. de C.V."
+                 *         }
+                 *       ],
+                 *       "keys": [
+                 *         {
+                 *           "tenant_id": "demo",
+                 *           "environment": "test",
+                 *           "key": "their-old-key"
+                 *         }
+                 *       ],
+                 *       "endpoints": [
+                 *         {
+                 *           "tenant_id": "demo",
+                 *           "environment": "test",
+                 *           "id": "wh_17",
+                 *           "url": "https://erp.example.com/webhooks",
+                 *           "events": [
+                 *             "invoice.*"
+                 *           ],
+                 *           "secret": "whsec_ZXhhbXBsZXNlY3JldGV4YW1wbGVzZWNyZXRleGFtcGxl",
+                 *           "created_at": "2024-03-31T10:15:00Z"
+                 *         }
+                 *       ]
+                 *     }
+                 */
+                "application/json": components["schemas"]["ImportRows"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "tenants": [
+                     *         {
+                     *           "outcome": "updated",
+                     *           "changed": [
+                     *             "name"
+                     *           ],
+                     *           "kept": [],
+                     *           "warnings": [],
+                     *           "errors": []
+                     *         }
+                     *       ],
+                     *       "keys": [
+                     *         {
+                     *           "outcome": "unchanged",
+                     *           "changed": [],
+                     *           "kept": [],
+                     *           "warnings": [],
+                     *           "errors": []
+                     *         }
+                     *       ],
+                     *       "endpoints": [
+                     *         {
+                     *           "outcome": "created",
+                     *           "changed": [],
+                     *           "kept": [],
+                     *           "warnings": [],
+                     *           "errors": []
+                     *         }
+                     *       ]
+                     *     }
+                     */
+                    "application/json": components["schemas"]["ImportResults"];
+                };
+            };
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `invalid_json`: The body is not JSON.
+             *
+             *     `invalid_encoding`: The body is not UTF-8.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `too_large`: The request, the batch or `data` is past its limit. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Payload Too Large",
+                     *       "status": 413,
+                     *       "code": "too_large",
+                     *       "detail": "The request, the batch or `data` is past its limit."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     Tenants_list: {
         parameters: {
             query?: {
@@ -7439,10 +8059,16 @@ export interface operations {
                      *         {
                      *           "id": "demo",
                      *           "name": "Demo, S.A. de C.V.",
-                     *           "default_profile": "dte",
+                     *           "default_profile": "standard",
+                     *           "contacts": [
+                     *             "sistemas@demo.example"
+                     *           ],
+                     *           "locale": "es-SV",
+                     *           "time_zone": "America/El_Salvador",
                      *           "retention_days": 30,
                      *           "archive_years": 10,
-                     *           "legal_hold": false
+                     *           "legal_hold": false,
+                     *           "partner_id": null
                      *         }
                      *       ],
                      *       "next_cursor": null
@@ -7587,10 +8213,16 @@ export interface operations {
                      * @example {
                      *       "id": "demo",
                      *       "name": "Demo, S.A. de C.V.",
-                     *       "default_profile": "dte",
+                     *       "default_profile": "standard",
+                     *       "contacts": [
+                     *         "sistemas@demo.example"
+                     *       ],
+                     *       "locale": "es-SV",
+                     *       "time_zone": "America/El_Salvador",
                      *       "retention_days": 30,
                      *       "archive_years": 10,
-                     *       "legal_hold": false
+                     *       "legal_hold": false,
+                     *       "partner_id": null
                      *     }
                      */
                     "application/json": components["schemas"]["TenantView"];
@@ -7744,10 +8376,16 @@ export interface operations {
                 /**
                  * @example {
                  *       "name": "Demo, S.A. de C.V.",
-                 *       "default_profile": "dte",
+                 *       "default_profile": "standard",
+                 *       "contacts": [
+                 *         "sistemas@demo.example"
+                 *       ],
+                 *       "locale": "es-SV",
+                 *       "time_zone": "America/El_Salvador",
                  *       "retention_days": 30,
                  *       "archive_years": 10,
-                 *       "legal_hold": false
+                 *       "legal_hold": false,
+                 *       "partner_id": null
                  *     }
                  */
                 "application/json": components["schemas"]["PutTenant"];
@@ -7763,10 +8401,16 @@ export interface operations {
                      * @example {
                      *       "id": "demo",
                      *       "name": "Demo, S.A. de C.V.",
-                     *       "default_profile": "dte",
+                     *       "default_profile": "standard",
+                     *       "contacts": [
+                     *         "sistemas@demo.example"
+                     *       ],
+                     *       "locale": "es-SV",
+                     *       "time_zone": "America/El_Salvador",
                      *       "retention_days": 30,
                      *       "archive_years": 10,
-                     *       "legal_hold": false
+                     *       "legal_hold": false,
+                     *       "partner_id": null
                      *     }
                      */
                     "application/json": components["schemas"]["TenantView"];
@@ -8128,10 +8772,16 @@ export interface operations {
                      * @example {
                      *       "id": "demo",
                      *       "name": "Demo, S.A. de C.V.",
-                     *       "default_profile": "dte",
+                     *       "default_profile": "standard",
+                     *       "contacts": [
+                     *         "sistemas@demo.example"
+                     *       ],
+                     *       "locale": "es-SV",
+                     *       "time_zone": "America/El_Salvador",
                      *       "retention_days": 30,
                      *       "archive_years": 10,
-                     *       "legal_hold": false
+                     *       "legal_hold": false,
+                     *       "partner_id": null
                      *     }
                      */
                     "application/json": components["schemas"]["TenantView"];
@@ -8816,10 +9466,17 @@ export interface operations {
                     /**
                      * @example {
                      *       "kind": "tenant",
+                     *       "id": "key_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *       "name": "ERP",
+                     *       "role": null,
                      *       "tenant_id": "demo",
                      *       "environment": "test",
                      *       "tenant_name": "Demo, S.A. de C.V.",
                      *       "scopes": [
+                     *         "webhooks:read"
+                     *       ],
+                     *       "permissions": [
+                     *         "tenant",
                      *         "webhooks:read"
                      *       ],
                      *       "expires_at": null
@@ -8928,8 +9585,16 @@ export interface operations {
     };
     Panel_listProfiles: {
         parameters: {
-            query?: never;
-            header?: never;
+            query?: {
+                /** @description A profile to list even if it is no longer on offer, as long as one of the tenant's endpoints has it. */
+                including?: string;
+            };
+            header?: {
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Tenant"?: string;
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Environment"?: "test" | "live";
+            };
             path?: never;
             cookie?: never;
         };
@@ -8944,14 +9609,14 @@ export interface operations {
                      * @example {
                      *       "data": [
                      *         {
-                     *           "name": "dte",
+                     *           "name": "standard",
                      *           "retry_schedule": [
-                     *             "2s",
-                     *             "4s"
+                     *             "5s",
+                     *             "5m"
                      *           ],
-                     *           "reveals_secret": false,
-                     *           "allows_overlap": false,
-                     *           "allows_ed25519": false
+                     *           "reveals_secret": true,
+                     *           "allows_overlap": true,
+                     *           "allows_ed25519": true
                      *         }
                      *       ]
                      *     }
@@ -8959,7 +9624,11 @@ export interface operations {
                     "application/json": components["schemas"]["ProfileList"];
                 };
             };
-            /** @description `unreadable_request`: The request is malformed. */
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `tenant_required`: The admin did not say whom it acts for.
+             */
             400: {
                 headers: {
                     [name: string]: unknown;
@@ -9008,6 +9677,24 @@ export interface operations {
                      *       "status": 403,
                      *       "code": "forbidden",
                      *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
                      *     }
                      */
                     "application/problem+json": components["schemas"]["Problem"];
@@ -11858,6 +12545,8 @@ export interface operations {
                 endpoint_id?: string;
                 event_id?: string;
                 subject?: string;
+                /** @description For a partner: only what came from this taxpayer. Its own id gives what came from none. */
+                origin_tenant_id?: string;
                 /** @description An exact event type. */
                 type?: string;
                 status?: "pending" | "delivered" | "failed";
@@ -11891,6 +12580,7 @@ export interface operations {
                      *           "endpoint_id": "ep_01a1b2c3d4e57f00a1b2c3d4e5f60718",
                      *           "type": "invoice.issued",
                      *           "subject": "inv_57",
+                     *           "origin_tenant_id": null,
                      *           "status": "delivered",
                      *           "reason": null,
                      *           "attempt_count": 1,
@@ -12053,6 +12743,7 @@ export interface operations {
                      *       "endpoint_id": "ep_01a1b2c3d4e57f00a1b2c3d4e5f60718",
                      *       "type": "invoice.issued",
                      *       "subject": "inv_57",
+                     *       "origin_tenant_id": null,
                      *       "status": "delivered",
                      *       "reason": null,
                      *       "attempt_count": 1,
@@ -12601,6 +13292,8 @@ export interface operations {
                 endpoint_id?: string;
                 event_id?: string;
                 subject?: string;
+                /** @description For a partner: only what came from this taxpayer. Its own id gives what came from none. */
+                origin_tenant_id?: string;
                 /** @description An exact event type. */
                 type?: string;
                 status?: "pending" | "delivered" | "failed";
@@ -13530,7 +14223,9 @@ export interface operations {
                      *           },
                      *           "occurred_at": "2026-10-12T16:15:04.000Z",
                      *           "accepted_at": "2026-10-12T16:15:04.000Z",
-                     *           "idempotency_key": null
+                     *           "idempotency_key": null,
+                     *           "origin_tenant_id": null,
+                     *           "origin_event_id": null
                      *         }
                      *       ],
                      *       "next_cursor": "MTo1Nw",
@@ -13712,7 +14407,9 @@ export interface operations {
                      *       },
                      *       "occurred_at": "2026-10-12T16:15:04.000Z",
                      *       "accepted_at": "2026-10-12T16:15:04.000Z",
-                     *       "idempotency_key": null
+                     *       "idempotency_key": null,
+                     *       "origin_tenant_id": null,
+                     *       "origin_event_id": null
                      *     }
                      */
                     "application/json": components["schemas"]["FeedEvent"];
@@ -13846,6 +14543,8 @@ export interface operations {
                 cursor?: string;
                 /** @description Only this one. It serves for `.` and `..` too, which a path cannot hold. */
                 subject?: string;
+                /** @description For a partner: only what came from this taxpayer. Its own id gives what came from none. */
+                origin_tenant_id?: string;
             };
             header?: {
                 /** @description With the admin key: whom it acts for. */
@@ -13874,6 +14573,7 @@ export interface operations {
                      *             "id": "inv_57",
                      *             "total": "168.00"
                      *           },
+                     *           "origin_tenant_id": null,
                      *           "occurred_at": "2026-10-12T16:15:04.000Z"
                      *         }
                      *       ],
@@ -14005,7 +14705,10 @@ export interface operations {
     };
     Subjects_read: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description For a partner: only what came from this taxpayer. Its own id gives what came from none. */
+                origin_tenant_id?: string;
+            };
             header?: {
                 /** @description With the admin key: whom it acts for. */
                 "Aviso-Tenant"?: string;
@@ -14033,6 +14736,7 @@ export interface operations {
                      *         "id": "inv_57",
                      *         "total": "168.00"
                      *       },
+                     *       "origin_tenant_id": null,
                      *       "occurred_at": "2026-10-12T16:15:04.000Z"
                      *     }
                      */
@@ -14110,6 +14814,42 @@ export interface operations {
                      *       "status": 404,
                      *       "code": "not_found",
                      *       "detail": "There is no such resource in this tenant and environment."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `ambiguous_subject`: Several of a partner's taxpayers have a document with this subject. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Conflict",
+                     *       "status": 409,
+                     *       "code": "ambiguous_subject",
+                     *       "detail": "Several of a partner's taxpayers have a document with this subject."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
                      *     }
                      */
                     "application/problem+json": components["schemas"]["Problem"];
@@ -14320,7 +15060,10 @@ export interface operations {
     };
     SudteDocuments_read: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description For a partner: only what came from this taxpayer. Its own id gives what came from none. */
+                origin_tenant_id?: string;
+            };
             header?: {
                 /** @description With the admin key: whom it acts for. */
                 "Aviso-Tenant"?: string;
@@ -14425,6 +15168,42 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `ambiguous_subject`: Several of a partner's taxpayers have a document with this subject. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Conflict",
+                     *       "status": 409,
+                     *       "code": "ambiguous_subject",
+                     *       "detail": "Several of a partner's taxpayers have a document with this subject."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `rate_limited`: The credential has made too many requests. */
             429: {
                 headers: {
@@ -14475,6 +15254,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string;
+                /** @description For a partner: only what came from this taxpayer. Its own id gives what came from none. */
+                origin_tenant_id?: string;
             };
             header?: {
                 /** @description With the admin key: whom it acts for. */
@@ -14586,6 +15367,24 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `ambiguous_subject`: Several of a partner's taxpayers have a document with this subject. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Conflict",
+                     *       "status": 409,
+                     *       "code": "ambiguous_subject",
+                     *       "detail": "Several of a partner's taxpayers have a document with this subject."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_input`: A field is wrong or unknown. */
             422: {
                 headers: {
@@ -14657,6 +15456,8 @@ export interface operations {
                 /** @description Give this or `event_id`. */
                 subject?: string;
                 event_id?: string;
+                /** @description For a partner: only what came from this taxpayer. Its own id gives what came from none. */
+                origin_tenant_id?: string;
             };
             header?: {
                 /** @description With the admin key: whom it acts for. */
@@ -14681,6 +15482,7 @@ export interface operations {
                      *           "id": "evt_01a1b2c3d4e57f00a1b2c3d4e5f60718",
                      *           "type": "invoice.issued",
                      *           "subject": "inv_57",
+                     *           "origin_tenant_id": null,
                      *           "occurred_at": "2026-10-12T16:15:04.000Z",
                      *           "accepted_at": "2026-10-12T16:15:04.000Z",
                      *           "deliver": true,
@@ -15759,6 +16561,187 @@ export interface operations {
                      *     }
                      */
                     "application/json": components["schemas"]["ConsistencyProof"];
+                };
+            };
+            /**
+             * @description `unreadable_request`: The request is malformed.
+             *
+             *     `tenant_required`: The admin did not say whom it acts for.
+             */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    AuditLog_list: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+                /** @description An actor's id, or its whole name in any case and with or without accents. It also finds what the actor's panel links did. */
+                actor?: string;
+                action?: "endpoint.created" | "endpoint.edited" | "endpoint.enabled" | "endpoint.disabled" | "endpoint.deleted" | "endpoint.secret_rolled" | "endpoint.secret_revealed" | "endpoint.tested" | "delivery.resent" | "recovery.started" | "rejected_record.redriven" | "key.created" | "key.edited" | "key.revealed" | "key.revoked" | "panel_link.created" | "panel_link.revealed" | "panel_link.revoked" | "session.started" | "session.refused" | "session.ended" | "session.revoked" | "tenant.edited" | "tenant.erased" | "event_type.saved" | "event_type.deleted" | "delivery.read" | "event.read" | "feed.read" | "subject.read" | "receipts.read" | "rejected_record.read" | "deliveries.exported" | "encryption_key.rotated" | "log_key.rotated" | "endpoints.rebuilt" | "events.replayed";
+                tenant_id?: string;
+                environment?: "test" | "live";
+                target?: string;
+                /** @description At this time or later. */
+                since?: string;
+                /** @description Before this time. */
+                until?: string;
+            };
+            header?: {
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Tenant"?: string;
+                /** @description With the admin key: whom it acts for. */
+                "Aviso-Environment"?: "test" | "live";
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "data": [
+                     *         {
+                     *           "id": "aud_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *           "occurred_at": "2026-10-12T16:15:04.000Z",
+                     *           "actor": "Support desk",
+                     *           "actor_id": "key_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *           "actor_kind": "staff",
+                     *           "actor_role": "support",
+                     *           "made_by": null,
+                     *           "action": "delivery.resent",
+                     *           "tenant_id": "demo",
+                     *           "environment": "test",
+                     *           "target": "dlv_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *           "details": {
+                     *             "event_id": "evt_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *             "endpoint_id": "ep_01a1b2c3d4e57f00a1b2c3d4e5f60718"
+                     *           }
+                     *         }
+                     *       ],
+                     *       "next_cursor": null,
+                     *       "complete_until": "2026-10-12T16:15:04.000Z"
+                     *     }
+                     */
+                    "application/json": components["schemas"]["AuditPage"];
                 };
             };
             /**

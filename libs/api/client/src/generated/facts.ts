@@ -23,6 +23,7 @@ export const KEYED_OPERATIONS: ReadonlySet<string> = new Set([
 
 export type DescribedProblemCode =
   | 'already_redriven'
+  | 'ambiguous_subject'
   | 'archive_unavailable'
   | 'body_mismatch'
   | 'cursor_expired'

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file aviso/v1/feed.proto.
  */
 export const file_aviso_v1_feed: GenFile = /*@__PURE__*/
-  fileDesc("ChNhdmlzby92MS9mZWVkLnByb3RvEghhdmlzby52MSKNAgoFRXZlbnQSCgoCaWQYASABKAkSEQoJdGVuYW50X2lkGAIgASgJEhMKC2Vudmlyb25tZW50GAMgASgJEgwKBHR5cGUYBCABKAkSFAoHc3ViamVjdBgFIAEoCUgAiAEBEi8KC29jY3VycmVkX2F0GAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgthY2NlcHRlZF9hdBgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASHAoPaWRlbXBvdGVuY3lfa2V5GAggASgJSAGIAQESDAoEZGF0YRgJIAEoDEIKCghfc3ViamVjdEISChBfaWRlbXBvdGVuY3lfa2V5ImoKD0xpc3RGZWVkUmVxdWVzdBINCgVsaW1pdBgBIAEoBRIOCgZjdXJzb3IYAiABKAkSDQoFdHlwZXMYAyADKAkSKQoFc2luY2UYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIlgKEExpc3RGZWVkUmVzcG9uc2USHQoEZGF0YRgBIAMoCzIPLmF2aXNvLnYxLkV2ZW50EhMKC25leHRfY3Vyc29yGAIgASgJEhAKCGhhc19tb3JlGAMgASgIIh0KD0dldEV2ZW50UmVxdWVzdBIKCgJpZBgBIAEoCSIyChBHZXRFdmVudFJlc3BvbnNlEh4KBWV2ZW50GAEgASgLMg8uYXZpc28udjEuRXZlbnQykwEKC0ZlZWRTZXJ2aWNlEkEKCExpc3RGZWVkEhkuYXZpc28udjEuTGlzdEZlZWRSZXF1ZXN0GhouYXZpc28udjEuTGlzdEZlZWRSZXNwb25zZRJBCghHZXRFdmVudBIZLmF2aXNvLnYxLkdldEV2ZW50UmVxdWVzdBoaLmF2aXNvLnYxLkdldEV2ZW50UmVzcG9uc2ViBnByb3RvMw", [file_google_protobuf_timestamp]);
+  fileDesc("ChNhdmlzby92MS9mZWVkLnByb3RvEghhdmlzby52MSLzAgoFRXZlbnQSCgoCaWQYASABKAkSEQoJdGVuYW50X2lkGAIgASgJEhMKC2Vudmlyb25tZW50GAMgASgJEgwKBHR5cGUYBCABKAkSFAoHc3ViamVjdBgFIAEoCUgAiAEBEi8KC29jY3VycmVkX2F0GAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgthY2NlcHRlZF9hdBgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASHAoPaWRlbXBvdGVuY3lfa2V5GAggASgJSAGIAQESDAoEZGF0YRgJIAEoDBIdChBvcmlnaW5fdGVuYW50X2lkGAogASgJSAKIAQESHAoPb3JpZ2luX2V2ZW50X2lkGAsgASgJSAOIAQFCCgoIX3N1YmplY3RCEgoQX2lkZW1wb3RlbmN5X2tleUITChFfb3JpZ2luX3RlbmFudF9pZEISChBfb3JpZ2luX2V2ZW50X2lkImoKD0xpc3RGZWVkUmVxdWVzdBINCgVsaW1pdBgBIAEoBRIOCgZjdXJzb3IYAiABKAkSDQoFdHlwZXMYAyADKAkSKQoFc2luY2UYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIlgKEExpc3RGZWVkUmVzcG9uc2USHQoEZGF0YRgBIAMoCzIPLmF2aXNvLnYxLkV2ZW50EhMKC25leHRfY3Vyc29yGAIgASgJEhAKCGhhc19tb3JlGAMgASgIIh0KD0dldEV2ZW50UmVxdWVzdBIKCgJpZBgBIAEoCSIyChBHZXRFdmVudFJlc3BvbnNlEh4KBWV2ZW50GAEgASgLMg8uYXZpc28udjEuRXZlbnQykwEKC0ZlZWRTZXJ2aWNlEkEKCExpc3RGZWVkEhkuYXZpc28udjEuTGlzdEZlZWRSZXF1ZXN0GhouYXZpc28udjEuTGlzdEZlZWRSZXNwb25zZRJBCghHZXRFdmVudBIZLmF2aXNvLnYxLkdldEV2ZW50UmVxdWVzdBoaLmF2aXNvLnYxLkdldEV2ZW50UmVzcG9uc2ViBnByb3RvMw", [file_google_protobuf_timestamp]);
 
 /**
  * @generated from message aviso.v1.Event
@@ -64,6 +64,18 @@ export type Event = Message<"aviso.v1.Event"> & {
    * @generated from field: bytes data = 9;
    */
   data: Uint8Array;
+
+  /**
+   * The taxpayer whose event this is a copy of, and the id that it has there. Unset unless the tenant is its partner.
+   *
+   * @generated from field: optional string origin_tenant_id = 10;
+   */
+  originTenantId?: string | undefined;
+
+  /**
+   * @generated from field: optional string origin_event_id = 11;
+   */
+  originEventId?: string | undefined;
 };
 
 /**
