@@ -19,6 +19,7 @@ const COMMANDS: [names: string[], load: LoadCommands][] = [
   [['tenants'], async () => (await import('./operations/tenants.js')).addTenantsCommand],
   [['keys'], async () => (await import('./operations/keys.js')).addKeysCommand],
   [['endpoints'], async () => (await import('./operations/endpoints.js')).addEndpointsCommand],
+  [['import'], async () => (await import('./import/import.js')).addImportCommand],
   [['deliveries'], async () => (await import('./operations/deliveries.js')).addDeliveriesCommand],
   [['recover'], async () => (await import('./operations/recover.js')).addRecoverCommand],
   [['audit'], async () => (await import('./operations/audit-log.js')).addAuditCommand],
