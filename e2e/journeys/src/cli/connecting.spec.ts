@@ -3,7 +3,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Behaviour, Receiver, run } from '@aviso/harness';
 
-const COMMANDS = ['listen', 'publish', 'trigger', 'verify', 'keys', 'endpoints', 'deliveries', 'recover'];
+const COMMANDS = [
+  'listen',
+  'publish',
+  'trigger',
+  'verify',
+  'keys',
+  'endpoints',
+  'deliveries',
+  'recover',
+  'import',
+];
 const JSON_TYPE = { 'content-type': 'application/json' };
 const folder = mkdtempSync(join(tmpdir(), 'aviso-test-'));
 let server: Receiver | undefined;

@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { blocksOf, bodyOf, eventually, SERVICES, testWith, useInstallation, verify } from '@aviso/harness';
+import { movingIn } from './moving-in';
 
 const folder = mkdtempSync(join(tmpdir(), 'aviso-test-'));
 writeFileSync(join(folder, 'profiles.yaml'), blocksOf('profiles', 'yaml')[0]);
@@ -15,6 +16,7 @@ const aviso = useInstallation({
   env: { AVISO_PROFILES_FILE: join(folder, 'profiles.yaml') },
 });
 const STRICT = 'set -euo pipefail; curl() { command curl -sS --fail-with-body "$@"; }';
+const AVISO_COMMAND = `aviso() { node '${resolve('bin/aviso.js')}' "$@"; }`;
 let demo, receiver, env;
 
 beforeAll(async () => {
@@ -37,7 +39,9 @@ async function run(page) {
     .replaceAll('127.0.0.1:4000', `127.0.0.1:${receiver.port}`)
     .replaceAll('127.0.0.1:19092', aviso.topics.brokers)
     .replaceAll('-t aviso.', `-t ${aviso.topics.fullName('')}`);
-  return (await promisify(execFile)('bash', ['-c', `${STRICT}\n${script}`], { env, cwd: folder })).stdout;
+  return (
+    await promisify(execFile)('bash', ['-c', `${STRICT}\n${AVISO_COMMAND}\n${script}`], { env, cwd: folder })
+  ).stdout;
 }
 
 testWith('curl', 'jq').each([
@@ -64,9 +68,13 @@ testWith('curl', 'kcat')('the examples of publishing', async () => {
 });
 
 testWith('curl')('the examples of moving-in', async () => {
+  const [customers] = blocksOf('moving-in', 'csv');
+  writeFileSync(join(folder, 'customers.csv'), customers.replace(':4000', `:${receiver.port}`));
   expect(await run('moving-in')).toContain('[{"id":"wh_17"');
   verify(await receiver.requestFor('evt_90412'), 'their-old-secret', 'dte');
 });
+
+describe('moving in', () => movingIn(aviso, folder));
 
 testWith('grpcurl')('the examples of grpc', async () => {
   expect(await run('grpc')).toMatch(/aviso.v1.FeedService.*SERVING.*"id": "evt_.*"nextCursor"/s);

@@ -4,6 +4,7 @@ import { backlog } from './backlog';
 import { bystander } from './bystander';
 import { exportBesideQuietTenant } from './export';
 import { frozen } from './frozen';
+import { importTenants } from './import';
 import { neighbours } from './neighbours';
 import { outbox } from './outbox';
 import { pages } from './pages';
@@ -22,6 +23,7 @@ const MEASUREMENTS = {
   receipts: () => receipts(),
   recovery,
   export: () => exportBesideQuietTenant(),
+  import: () => importTenants(),
   scaling,
   outbox,
 };
