@@ -108,6 +108,18 @@ describe('a payload that is read', () => {
     expect(await entries()).toEqual([]);
   });
 
+  test('has nothing in its entry of a query that its route does not take', async () => {
+    const { api, entries } = await scene();
+    const [{ id }] = bodyOf(await api.get('/v1/feed')).data;
+
+    bodyOf(await api.get(`/v1/feed/${id}?origin_tenant_id=any%20text%00`));
+
+    expect((await entries()).map(({ action, details }) => [action, details])).toEqual([
+      ['event.read', {}],
+      ['feed.read', {}],
+    ]);
+  });
+
   test('has one entry for each actor and quarter of an hour', async () => {
     const { id, link, entries } = await scene();
     const [first, second] = [
