@@ -15629,6 +15629,8 @@ export interface operations {
                 cursor?: string;
                 /** @description Give this, `delivery_id`, `since` or `until`. */
                 subject?: string;
+                /** @description For a partner: only what came from this taxpayer. Its own id gives what came from none. */
+                origin_tenant_id?: string;
                 delivery_id?: string;
                 /** @description The event was accepted at this time or later. */
                 since?: string;
