@@ -54,7 +54,7 @@ export class ServiceProcess {
       process.execPath,
       [resolve(this.checkout, 'bin/aviso.js'), 'serve', ...this.services],
       {
-        env: { ...this.env, ...ports },
+        env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE, ...this.env, ...ports },
         stdio: ['ignore', 'pipe', 'pipe'],
       },
     );
