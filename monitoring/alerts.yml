@@ -26,7 +26,7 @@ groups:
           summary: Deliveries are due, and nothing is being sent to their endpoints.
 
       - alert: AvisoRequestsFailing
-        expr: sum(rate(aviso_requests_refused_total{code=~"internal_error|unavailable|overloaded|issuer_unavailable"}[5m])) > 0.1
+        expr: sum(rate(aviso_requests_refused_total{code=~"internal_error|unavailable|overloaded|issuer_unavailable|introspection_unavailable"}[5m])) > 0.1
         for: 5m
         labels: { severity: critical }
         annotations:

@@ -85,7 +85,7 @@ spec:
               [10.0.0.0/8, 100.64.0.0/10, 168.63.129.16/32, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
         - ipBlock: { cidr: '2000::/3' }
 ---
-# The other services may fetch the keys of an OAuth2 issuer at a public address, and history may reach its archive there.
+# The other services may reach token issuers and an introspection endpoint at a public address, and history may reach its archive there.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

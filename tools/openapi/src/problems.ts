@@ -61,6 +61,8 @@ const PROBLEMS: Record<string, [status: number, meaning: string]> = {
   overloaded: [503, 'Too much work is waiting.'],
   archive_unavailable: [503, 'Some of this history is in the archive, which cannot be read.'],
   issuer_unavailable: [503, "The token issuer's keys cannot be read."],
+  introspection_unavailable: [503, 'The provider cannot be asked whether the key is one of its own.'],
+  too_many_unknown_keys: [503, 'So many unknown keys are being tried that this one was not checked.'],
 };
 
 /** The error codes that follow from an operation's parameters, and those that it declares with `@Refuses`. */
@@ -77,6 +79,8 @@ function codesOf({ parameters, requestBody, ...operation }: Operation): string[]
       'unavailable',
       'overloaded',
       'issuer_unavailable',
+      'introspection_unavailable',
+      'too_many_unknown_keys',
     ],
     ...(operation['x-acts-for-tenant'] ? ['tenant_required'] : []),
     ...(has('path') ? ['not_found'] : []),

@@ -12,6 +12,10 @@ test('a link lasts an hour by default, and never longer than the credential that
   expect(await create(admin)).toMatchObject({ expires_at: inMs(3_600_000) });
   expect(await create(admin, { expires_in_seconds: 60 })).toMatchObject({ expires_at: inMs(60_000) });
   expect(await create(expiring, { expires_in_seconds: 60 })).toMatchObject({ expires_at: inMs(5_000) });
+  const vouched = { ...tenant, caller: { ...tenant.caller, id: 'vouched:erp' } };
+  expect(await create(vouched, { expires_in_seconds: 86_400 })).toMatchObject({
+    expires_at: inMs(3_600_000),
+  });
 });
 
 test('a link is listed until it expires, and is removed when the next one is made', async () => {

@@ -11,6 +11,7 @@ import {
   type Permission,
   staffKeyOf,
   TENANT_SCOPES,
+  VOUCHED_PREFIX,
 } from '@aviso/access';
 import { Clock } from '@aviso/clock';
 import { newId, Refusal } from '@aviso/contracts';
@@ -57,7 +58,9 @@ export class PanelLinks {
     const created_at = new Date(this.clock.nowMs());
     const wantedMs = created_at.getTime() + (request.expires_in_seconds ?? DEFAULT_LINK_SECONDS) * 1000;
     // A link never outlives the credential that makes it. Otherwise a link could renew itself for ever.
-    const expires_at = new Date(Math.min(wantedMs, expiryOf(caller) ?? Infinity));
+    const expires_at = new Date(
+      Math.min(wantedMs, expiryOf(caller) ?? Infinity, trustEndMs(caller, created_at)),
+    );
     const { id: maker_id, name, role, staffKeyId: staff_key_id } = makerOf(caller);
     const token = `pl_${randomBytes(24).toString('hex')}`;
 
@@ -137,6 +140,11 @@ function tenantRightsOf(caller: Caller): Permission[] {
 
 function expiryOf(caller: Caller): number | undefined {
   return 'expiresAtMs' in caller ? caller.expiresAtMs : undefined;
+}
+
+/** Aviso is not told when the provider revokes one of its own keys, so a link that such a key makes is kept short. */
+function trustEndMs(caller: Caller, madeAt: Date): number {
+  return caller.id.startsWith(VOUCHED_PREFIX) ? madeAt.getTime() + DEFAULT_LINK_SECONDS * 1000 : Infinity;
 }
 
 /** A link that another link makes has the same maker, so it has the same limits and ends with the same key. */

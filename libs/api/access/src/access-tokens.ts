@@ -1,12 +1,5 @@
 import type { Clock } from '@aviso/clock';
-import {
-  environmentRule,
-  type Environment,
-  isObject,
-  Refusal,
-  tenantIdRule,
-  textRule,
-} from '@aviso/contracts';
+import { Refusal } from '@aviso/contracts';
 import type { OAuthSettings } from '@aviso/settings';
 import {
   decodeProtectedHeader,
@@ -16,16 +9,14 @@ import {
   type JWTVerifyGetKey,
   type JWTVerifyOptions,
 } from 'jose';
-import type { Caller } from './caller';
+import { holderOf, type TenantCaller, tenantOfClaims } from './claims';
 import { IssuerKeys } from './issuer-keys';
-import { TENANT_SCOPES } from './permissions';
 
 export const JWT = /^eyJ[\w-]+\.[\w-]+\.[\w-]*$/;
 
 /** Public-key algorithms only: a shared secret has no place in a published key set. */
 const ALGORITHMS = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384', 'PS512', 'ES256', 'ES384', 'ES512', 'EdDSA'];
 const CLOCK_TOLERANCE_SECONDS = 5;
-const holderRule = textRule(200);
 
 /** Turns an OAuth2 access token from the platform's issuer into the tenant that it stands for. */
 export class AccessTokens {
@@ -38,28 +29,9 @@ export class AccessTokens {
     this.keys = new IssuerKeys(settings, clock);
   }
 
-  async identify(token: string): Promise<Caller & { kind: 'tenant' }> {
-    const { tenantClaim, environmentClaim, scopesClaim, defaultEnvironment } = this.settings;
+  async identify(token: string): Promise<TenantCaller> {
     const claims = await this.verify(token);
-
-    const named = claimAt(claims, tenantClaim);
-    const tenantId = Number.isSafeInteger(named) ? String(named) : named;
-    const environment = claimAt(claims, environmentClaim) ?? defaultEnvironment;
-    const [tenantFault, environmentFault] = [tenantIdRule(tenantId), environmentRule(environment)];
-    if (tenantFault) throw refused(`its claim "${tenantClaim}" ${tenantFault}`);
-    if (environmentFault) throw refused(`its claim "${environmentClaim}" ${environmentFault}`);
-
-    const scopes = claimAt(claims, scopesClaim);
-    const granted: unknown[] = Array.isArray(scopes) ? scopes : String(scopes).split(' ');
-    const holder = [claims.sub, claims.client_id].find((name) => !holderRule(name)) ?? 'unknown';
-    return {
-      kind: 'tenant',
-      id: `oauth:${String(holder)}`,
-      realm: { tenantId: tenantId as string, environment: environment as Environment },
-      scopes: TENANT_SCOPES.filter((scope) => granted.includes(scope)),
-      expiresAtMs: Number(claims.exp) * 1000,
-      credential: { issuedAtMs: claims.iat === undefined ? undefined : claims.iat * 1000 },
-    };
+    return tenantOfClaims(`oauth:${holderOf(claims) ?? 'unknown'}`, claims, this.settings, refused);
   }
 
   private async verify(token: string): Promise<JWTPayload> {
@@ -111,17 +83,6 @@ function mayNeedNewerKey(token: string, error: unknown): boolean {
   if (error instanceof errors.JWKSNoMatchingKey) return true;
   return (
     error instanceof errors.JWSSignatureVerificationFailed && decodeProtectedHeader(token).kid === undefined
-  );
-}
-
-/**
- * The claim with exactly this name, which may be a URL with dots in it. Failing that, the name is read as a dotted
- * path.
- */
-function claimAt(claims: JWTPayload, name: string): unknown {
-  return (
-    claims[name] ??
-    name.split('.').reduce<unknown>((parent, key) => (isObject(parent) ? parent[key] : undefined), claims)
   );
 }
 

@@ -8,6 +8,7 @@ import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
 import { adminProofOf, type Caller, hashKey, PANEL_PREFIX } from './caller';
 import { AccessTokens, JWT } from './access-tokens';
+import { VouchedKeys } from './introspection/vouched-keys';
 import { demand, type Permission } from './permissions';
 import { RequestAllowance } from './request-allowance';
 import { demandIssuedAfter, unknownKey } from './standing';
@@ -23,6 +24,7 @@ export class Authenticator {
   private readonly keys: Batcher<string, PublishedKey | undefined>;
   private readonly erasures: Batcher<string, Erasure | undefined>;
   private readonly tokens: AccessTokens | undefined;
+  private readonly vouched: VouchedKeys | undefined;
 
   constructor(
     private readonly settings: Settings,
@@ -32,6 +34,7 @@ export class Authenticator {
     this.allowance = new RequestAllowance(clock);
     // A token's times come from its issuer, which has nothing to do with PostgreSQL's clock.
     this.tokens = settings.oauth && new AccessTokens(settings.oauth, new SystemClock());
+    this.vouched = settings.introspection && new VouchedKeys(settings.introspection, new SystemClock());
     this.adminHash = Buffer.from(hashKey(settings.adminKey));
     this.keys = new Batcher({
       ...BATCH,
@@ -70,17 +73,20 @@ export class Authenticator {
     if (timingSafeEqual(Buffer.from(hash), this.adminHash)) return { kind: 'admin', id: 'admin' };
 
     const key = await this.keys.add(hash);
-    // Stored keys are tried before access tokens, because a key that was imported from another system may look like a
-    // JWT.
-    if (!key && this.tokens && JWT.test(token)) {
-      const caller = await this.tokens.identify(token);
-      demandIssuedAfter(await this.erasures.add(caller.realm.tenantId), caller.credential);
-      return caller;
-    }
-    if (!key) throw unknownKey();
+    // Stored keys are tried first, because a key that was imported from another system may look like a JWT.
+    if (!key) return this.identifyElsewhere(token);
     if (key.admin_proof && key.admin_proof !== adminProofOf(this.settings.adminKey, token))
       throw unknownKey();
     return callerOf(key);
+  }
+
+  /** Identifies a credential that Aviso does not store: an access token, or one of the provider's own keys. */
+  private async identifyElsewhere(token: string): Promise<Caller> {
+    const authority = this.tokens && JWT.test(token) ? this.tokens : this.vouched;
+    if (!authority) throw unknownKey();
+    const caller = await authority.identify(token);
+    demandIssuedAfter(await this.erasures.add(caller.realm.tenantId), caller.credential);
+    return caller;
   }
 }
 

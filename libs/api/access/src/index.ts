@@ -3,6 +3,8 @@ export * from './audit';
 export * from './authenticator';
 export * from './caller';
 export * from './call';
+export { claimAt, type Claims } from './claims';
+export { VOUCHED_PREFIX } from './introspection/vouched-keys';
 export { type Asked, GivesPayloads } from './payload-reads';
 export * from './permissions';
 export { Costly, RequestTurns, whenOver } from './request-turns';

@@ -1,17 +1,12 @@
-import { type Environment, ENVIRONMENTS } from '@aviso/contracts';
+import { type ClaimNames, readClaimNames } from './claim-names';
 import * as format from './formats';
 import type { Variables } from './variables';
 
-export interface OAuthSettings {
+export interface OAuthSettings extends ClaimNames {
   readonly issuer: string;
   readonly audience: string;
   /** Undefined means the one that the issuer's discovery document gives. */
   readonly jwksUrl: string | undefined;
-  readonly tenantClaim: string;
-  readonly environmentClaim: string;
-  readonly scopesClaim: string;
-  /** For tokens that name no environment. */
-  readonly defaultEnvironment: Environment | undefined;
 }
 
 /**
@@ -27,9 +22,6 @@ export function readOAuthSettings(variables: Variables): OAuthSettings | undefin
       expected: "the aud claim of Aviso's tokens",
     }),
     jwksUrl,
-    tenantClaim: variables.optional('AVISO_OAUTH_TENANT_CLAIM', format.anyText) ?? 'tenant_id',
-    environmentClaim: variables.optional('AVISO_OAUTH_ENVIRONMENT_CLAIM', format.anyText) ?? 'environment',
-    scopesClaim: variables.optional('AVISO_OAUTH_SCOPES_CLAIM', format.anyText) ?? 'scope',
-    defaultEnvironment: variables.optional('AVISO_OAUTH_DEFAULT_ENVIRONMENT', format.oneOf(...ENVIRONMENTS)),
+    ...readClaimNames(variables, 'AVISO_OAUTH_'),
   };
 }

@@ -90,3 +90,43 @@ it.each(['AVISO_DATABASE_URL', 'AVISO_ADMIN_KEY', 'AVISO_ENCRYPTION_KEY'])(
 it('expands a home folder that the shell left alone', () => {
   expect(readLocalSettings({ AVISO_DATA_DIR: '~/my data' }).dataDir).toBe(`${homedir()}/my data`);
 });
+
+describe('staff sign-in and introspection', () => {
+  const SIGN_IN = {
+    ...REQUIRED,
+    AVISO_STAFF_OIDC_ISSUER: 'https://login.test/realms/staff/.well-known/openid-configuration',
+    AVISO_STAFF_OIDC_CLIENT_ID: 'aviso',
+    AVISO_STAFF_OIDC_CLIENT_SECRET: 'hunter2',
+    AVISO_STAFF_OIDC_ROLE_CLAIM: 'groups',
+  };
+
+  it('are read as people type them', () => {
+    const { staffSignIn, introspection } = readSettings({
+      ...SIGN_IN,
+      AVISO_STAFF_OIDC_ROLES: 'Mesa de ayuda = Support, cn=ops=admin,',
+      AVISO_STAFF_OIDC_SCOPES: 'email, groups',
+      AVISO_INTROSPECTION_URL: 'http://keys.test/introspect',
+      AVISO_INTROSPECTION_TOKEN: 'Bearer hunter2',
+    });
+    expect(staffSignIn).toMatchObject({
+      issuer: 'https://login.test/realms/staff',
+      scope: 'openid email groups',
+      grants: [
+        { value: 'Mesa de ayuda', role: 'support' },
+        { value: 'cn=ops', role: 'admin' },
+      ],
+    });
+    expect(introspection).toMatchObject({ authorization: 'Bearer hunter2', tenantClaim: 'tenant_id' });
+  });
+
+  it.each([
+    ['AVISO_STAFF_OIDC_ISSUER', 'http://login.test'],
+    ['AVISO_STAFF_OIDC_ROLE_CLAIM', ''],
+    ['AVISO_STAFF_OIDC_ROLES', 'desk=support,ops=root'],
+    ['AVISO_INTROSPECTION_URL', 'https://aviso:hunter2@keys.test/'],
+  ])('refuse %s=%s, and quote no secret', (name, value) => {
+    const problems = problemsOf({ ...SIGN_IN, [name]: value });
+    expect(problems).toEqual([expect.stringContaining(name)]);
+    expect(problems.join()).not.toContain('hunter2');
+  });
+});

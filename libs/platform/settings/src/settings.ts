@@ -4,6 +4,7 @@ import { archiveLocationOf, type StoreLocation } from './archive-settings';
 import { type EncryptionKeys, encryptionKeysOf } from './encryption-keys';
 import { readDatabaseUrl } from './database-url';
 import * as format from './formats';
+import { type IntrospectionSettings, readIntrospectionSettings } from './introspection-settings';
 import { type KafkaSettings, readKafkaSettings } from './kafka-settings';
 import { type MailSettings, readMailSettings } from './mail-settings';
 import { type OAuthSettings, readOAuthSettings } from './oauth-settings';
@@ -11,6 +12,7 @@ import { type OutboundSettings, readOutboundSettings } from './outbound-settings
 import { type PanelSettings, readPanelSettings } from './panel-settings';
 import { readProfileSettings } from './profile-settings';
 import { readSchemaRegistrySettings, type SchemaRegistrySettings } from './schema-registry-settings';
+import { readStaffSignInSettings, type StaffSignInSettings } from './staff-sign-in-settings';
 import { type EnvironmentVariables, Variables } from './variables';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
@@ -38,6 +40,8 @@ export abstract class Settings {
   abstract readonly schemaRegistry: SchemaRegistrySettings | undefined;
   abstract readonly catalogues: readonly OptionalCatalogue[];
   abstract readonly oauth: OAuthSettings | undefined;
+  abstract readonly introspection: IntrospectionSettings | undefined;
+  abstract readonly staffSignIn: StaffSignInSettings | undefined;
   abstract readonly panel: PanelSettings;
   abstract readonly mail: MailSettings | undefined;
   abstract readonly tracesAreOn: boolean;
@@ -82,6 +86,8 @@ export function readSettings(
     schemaRegistry: readSchemaRegistrySettings(variables),
     strictScopes: variables.optional('AVISO_STRICT_SCOPES', format.oneOf(true, false)) ?? false,
     oauth: readOAuthSettings(variables),
+    introspection: readIntrospectionSettings(variables),
+    staffSignIn: readStaffSignInSettings(variables),
     panel: readPanelSettings(variables),
     mail: readMailSettings(variables),
     tracesAreOn: ['OTEL_EXPORTER_OTLP_ENDPOINT', 'OTEL_EXPORTER_OTLP_TRACES_ENDPOINT']

@@ -87,6 +87,11 @@ export const REQUESTS = {
   'The database cannot be reached. Try again shortly.': 'No hay conexión con la base de datos.',
   'Some of this history is in the archive, which cannot be read now. Try again later.':
     'Parte de este historial está en el archivo histórico, que ahora no se puede leer. Inténtalo más tarde.',
+  'The key cannot be used here: <+cause>.': 'La clave no se puede usar aquí: <cause>.',
+  'The key cannot be checked at the moment. Try again shortly.':
+    'Ahora mismo no se puede comprobar la clave. Vuelve a intentarlo en un momento.',
+  'Too many unknown keys are being tried, so this one was not checked. Try again shortly.':
+    'Se están probando demasiadas claves desconocidas, y esta no se comprobó. Vuelve a intentarlo en un momento.',
   "The token issuer's keys cannot be read. Try again shortly.":
     'No se pueden leer las claves del emisor del token.',
   "Another session of the database keeps this tenant's or its partner's events locked. Try again shortly.":
