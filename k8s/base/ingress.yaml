@@ -40,6 +40,9 @@ spec:
           - path: /v1/keys
             pathType: Prefix
             backend: *subscriptions
+          - path: /v1/sessions
+            pathType: Prefix
+            backend: *subscriptions
           - path: /v1/tenants
             pathType: Prefix
             backend: *subscriptions

@@ -18,6 +18,7 @@ const COMMANDS: [names: string[], load: LoadCommands][] = [
   [['verify'], async () => (await import('./verify/verify.js')).addVerifyCommand],
   [['tenants'], async () => (await import('./operations/tenants.js')).addTenantsCommand],
   [['keys'], async () => (await import('./operations/keys.js')).addKeysCommand],
+  [['sessions'], async () => (await import('./operations/sessions.js')).addSessionsCommand],
   [['endpoints'], async () => (await import('./operations/endpoints.js')).addEndpointsCommand],
   [['import'], async () => (await import('./import/import.js')).addImportCommand],
   [['deliveries'], async () => (await import('./operations/deliveries.js')).addDeliveriesCommand],

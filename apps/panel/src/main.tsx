@@ -6,6 +6,7 @@ import { startSession } from './api/credential';
 import { loadBrand } from './parts/brand';
 import { applyTheme } from './parts/preferences';
 import { guardPlace } from './address/place';
+import { finishStaffSignIn } from './session/staff-sign-in';
 import './styles/base.css';
 import './styles/shell.css';
 import './styles/parts.css';
@@ -14,6 +15,7 @@ import './styles/report.css';
 
 guardPlace();
 startSession();
+finishStaffSignIn();
 applyTheme();
 await loadBrand();
 

@@ -28,6 +28,10 @@ import { KeysController } from './keys/keys.controller';
 import { PanelFiles } from './panel/panel-files';
 import { PanelLinks } from './panel/panel-links';
 import { PanelController } from './panel/panel.controller';
+import { SessionsController } from './sign-in/sessions.controller';
+import { StaffSignIn } from './sign-in/sign-in';
+import { SignInController } from './sign-in/sign-in.controller';
+import { StaffSessions } from './sign-in/staff-sessions';
 import { ProfileListing } from './panel/profile-listing';
 import { TenantRow } from './tenant-settings/tenant.entity';
 import { TenantSettings } from './tenant-settings/tenant-settings';
@@ -46,6 +50,8 @@ export const SUBSCRIPTIONS_ENTITIES = [EndpointRow, EventTypeRow, KeyRow, Tenant
     ImportController,
     TenantsController,
     PanelController,
+    SessionsController,
+    SignInController,
     DteController,
     SudteController,
     BilteoController,
@@ -69,6 +75,8 @@ export const SUBSCRIPTIONS_ENTITIES = [EndpointRow, EventTypeRow, KeyRow, Tenant
     TenantEraser,
     PanelLinks,
     PanelFiles,
+    StaffSessions,
+    StaffSignIn,
     ProfileListing,
   ],
 })

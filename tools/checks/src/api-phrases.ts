@@ -28,6 +28,8 @@ const OUT_OF_REACH = [
   /^libs\/ledger\/history\/src\/audit\//,
   // Only the command line imports.
   /^apps\/subscriptions\/src\/import\//,
+  // Only the issuer sends a logout token.
+  /\/logout-token\.ts$/,
   // A browser does not compress what it sends.
   /\/inflating\.ts$/,
 ];

@@ -246,6 +246,14 @@ const EXAMPLES: Record<string, object> = {
   TenantView: { id: 'demo', ...TENANT },
   TenantPage: pageOf({ id: 'demo', ...TENANT }),
   CreatePanelLink: { expires_in_seconds: 900 },
+  SessionPage: pageOf({
+    id: KEY.id,
+    person_id: 'oidc:248289761001',
+    name: 'support@example.com',
+    role: 'support',
+    created_at: TIME,
+    expires_at: TIME,
+  }),
   PanelLinkPage: pageOf({
     id: KEY.id,
     made_by: 'admin',

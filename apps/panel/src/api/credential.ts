@@ -9,6 +9,8 @@ export type { Realm };
 const NAME = 'aviso.credential';
 /** This changes at each sign-out, which ends even a tab that was asleep or closed at the time. */
 const ERA = 'aviso.era';
+/** In `browserStorage` this is the session of a member of staff, which holds in every realm. */
+const STAFF = `${NAME}:staff`;
 
 interface Credential {
   readonly token?: string;
@@ -17,7 +19,7 @@ interface Credential {
   readonly home?: string;
   readonly era?: string;
   /** Why there is no token, if the API refused the last one. */
-  readonly refusal?: 'invalid' | 'forbidden';
+  readonly refusal?: 'invalid' | 'forbidden' | 'ended';
 }
 
 function currentEra(): string | undefined {
@@ -40,9 +42,9 @@ function forgetLinks(isMeant: (name: string) => boolean): void {
 
 function restore(): Credential {
   const own = kept(tabStorage, NAME);
-  const link = kept(browserStorage, linkName(place.get()));
+  const shared = kept(browserStorage, STAFF) ?? kept(browserStorage, linkName(place.get()));
   const wasMadeForAnother = own?.isLink && place.get() && own.home !== addressOf(place.get());
-  return (wasMadeForAnother ? (link ?? own) : (own ?? link)) ?? {};
+  return (wasMadeForAnother ? (shared ?? own) : (own ?? shared)) ?? {};
 }
 
 /** An API key is kept only for its tab. A link's token expires by itself, so it is also kept for new tabs of its realm. */
@@ -52,6 +54,23 @@ export const credential = createStore<Credential>({}, (next) =>
 
 export function signIn(token: string, isLink = false): void {
   credential.set({ token, isLink, era: currentEra() });
+}
+
+/** A session expires by itself and can be revoked, so it is also kept for new tabs. */
+export function signInAsStaff(token: string): void {
+  signIn(token);
+  browserStorage.setItem(STAFF, JSON.stringify(credential.get()));
+}
+
+function isSession(token: string | undefined): boolean {
+  return token?.startsWith('ss_') ?? false;
+}
+
+/** Asks the API to end a session. If the request is lost, the session lasts until it expires, with no browser holding it. */
+function endSession(token: string | undefined): void {
+  if (!isSession(token)) return;
+  const request = { method: 'POST', headers: { Authorization: `Bearer ${token}` }, keepalive: true };
+  void fetch('/panel/sign-out', request).catch(() => undefined);
 }
 
 /** Offers this tab's link to new tabs, once the API has said whose it is. */
@@ -65,10 +84,11 @@ export function shareLink(realm: Realm): void {
 
 export function refuse(token: string | undefined, refusal: Credential['refusal']): void {
   forgetLinks((name) => kept(browserStorage, name)?.token === token);
-  if (credential.get().token === token) credential.set({ refusal });
+  if (credential.get().token === token) credential.set({ refusal: isSession(token) ? 'ended' : refusal });
 }
 
 export function signOutEverywhere(): void {
+  new Set([credential.get().token, kept(browserStorage, STAFF)?.token]).forEach(endSession);
   browserStorage.setItem(ERA, String(crypto.getRandomValues(new Uint32Array(2))));
   forgetLinks(() => true);
   credential.set({});
@@ -84,7 +104,9 @@ function takeLinkToken(): void {
 
 function followSignOut(): void {
   const { token, era } = credential.get();
-  if (token && era !== currentEra()) credential.set({});
+  if (!token || era === currentEra()) return;
+  endSession(token);
+  credential.set({});
 }
 
 export function startSession(): void {

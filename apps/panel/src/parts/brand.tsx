@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 
 const BRAND_TIMEOUT_MS = 5_000;
 
-export const brand = { name: 'Webhooks', color: '#4f46e5' };
+export const brand = { name: 'Webhooks', color: '#4f46e5', staff_sign_in: false };
 
 /**
  * Loads the operator's name, colour and logo. Call it before the first render, so that nothing shows in the wrong

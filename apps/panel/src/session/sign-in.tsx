@@ -2,9 +2,11 @@ import { type ReactNode, useSyncExternalStore } from 'react';
 import { credential, signIn } from '../api/credential';
 import { say } from '../language/language';
 import { Field, onSubmit } from '../parts/form';
+import { brand } from '../parts/brand';
 import { Notice } from '../parts/states';
 import { Doorway, realmName } from './doorway';
 import { place } from '../address/place';
+import { StaffEntrance } from './staff-entrance';
 
 function submit(form: FormData): void {
   const token = String(form.get('key'))
@@ -23,6 +25,7 @@ export function SignIn(): ReactNode {
       'That key or link is not valid, or has expired. Ask for a new link, or enter a key.',
       'Esa clave o ese enlace no es válido, o ya venció. Pide un enlace nuevo o escribe una clave.',
     ),
+    ended: say('Your session has ended. Sign in again.', 'Tu sesión terminó. Vuelve a entrar.'),
     forbidden: say(
       "That key can only publish events. Enter a tenant's key, or the admin key.",
       'Esa clave solo sirve para publicar eventos. Escribe la clave de un cliente o la de administración.',
@@ -57,6 +60,7 @@ export function SignIn(): ReactNode {
         </Field>
         <button className="primary">{title}</button>
       </form>
+      {brand.staff_sign_in && <StaffEntrance />}
     </Doorway>
   );
 }

@@ -23,6 +23,8 @@ export class KeyRow {
   @Column('timestamptz', { nullable: true }) expires_at?: Date | null;
   /** For a session: who signed in. */
   @Column('text', { nullable: true }) person_id?: string | null;
+  /** For a session: the id of the person's session at the issuer, if it gave one. */
+  @Column('text', { nullable: true }) issuer_session_id?: string | null;
   /** Only a panel link has a maker. */
   @Column('text', { nullable: true }) maker_id?: string | null;
   /** For a panel link that the admin made: a hash that stops matching, and so ends the link, when the admin key changes. */

@@ -57,7 +57,11 @@ export class PanelFiles implements OnModuleInit {
 
     const fresh = { immutable: false, maxAge: 0 };
     scope.get('/', (_request, reply) => reply.redirect('/panel'));
-    scope.get('/panel/brand.json', () => ({ name, color }));
+    scope.get('/panel/brand.json', () => ({
+      name,
+      color,
+      staff_sign_in: Boolean(this.settings.staffSignIn),
+    }));
     scope.get('/panel/logo', (_request, reply) =>
       reply.sendFile(basename(logoFile), dirname(logoFile), fresh),
     );

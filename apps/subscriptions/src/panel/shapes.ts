@@ -42,7 +42,8 @@ export class PanelLinkView {
 
 export class ListedPanelLink {
   @ApiProperty() id!: string;
-  @ApiProperty({ description: "A key's id, `oauth:` and a token's subject, or `admin`." }) made_by!: string;
+  @ApiProperty({ description: "A key's id, `oauth:`, `vouched:` or `oidc:` and a subject, or `admin`." })
+  made_by!: string;
   @ApiProperty({ type: String, enum: TENANT_SCOPES, isArray: true }) scopes!: readonly string[];
   @ApiProperty({ format: 'date-time' }) created_at!: string;
   @ApiProperty({ format: 'date-time' }) expires_at!: string;

@@ -1,19 +1,21 @@
 import { bodyOf, eventually, run, SERVICES, useInstallation } from '@aviso/harness';
 import { describeWith, useMailServer } from '@aviso/harness/mailpit';
+import { useBrowser } from '../panel/browser';
+import { TestIssuer } from './issuer';
+import { issuerCases } from './issuer-cases';
 
 // One installation, set up as a provider with staff and customers sets it up. Whatever a feature needs before the
 // services start goes in a `beforeAll` above `useInstallation`, which puts its variables here.
 const env: Record<string, string> = {};
 
 const mailpit = useMailServer(env);
+const issuer = new TestIssuer();
+beforeAll(async () => void Object.assign(env, await issuer.variables()));
 
 const aviso = useInstallation({ layout: [SERVICES], env });
+const open = useBrowser();
 
-describe('staff sign-in', () => {
-  test('the admin key works beside it', async () => {
-    expect(bodyOf(await aviso.admin.get('/v1/me'))).toMatchObject({ kind: 'admin' });
-  });
-});
+describe("staff sign-in, and the provider's own keys", () => issuerCases(aviso, issuer, open));
 
 describeWith('mailpit')("mail to a customer's contacts", () => {
   test('tells of an outage, of its end and of a disabling, over TLS and with a password', async () => {

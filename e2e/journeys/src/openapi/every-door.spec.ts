@@ -135,6 +135,16 @@ test('only the keys that verify checkpoints are given with no credential', async
   expectDescribed(open[0], answer);
 });
 
+/** This installation has no issuer to sign in at, so a staff key is turned into a session. */
+async function newSession() {
+  const { id } = bodyOf(await aviso.admin.post('/v1/keys', { role: 'viewer', name: 'Ana' }), 201);
+  await aviso.database.query(
+    "UPDATE subscriptions.keys SET person_id = 'oidc:ana', expires_at = now() + '1 hour' WHERE id = $1",
+    [id],
+  );
+  return id;
+}
+
 /** Sets a scene for a route, and gives the means to call it there with any key. */
 async function doorOf(operation) {
   const permission = operation['x-permission'];
@@ -158,6 +168,7 @@ async function doorOf(operation) {
     subjects: ids.subject,
     documents: ids.subject,
     keys: ids.key,
+    sessions: operation.path.includes('sessions') && (await newSession()),
     links: bodyOf(await tenant.api.post('/v1/panel-links', {}), 201).id,
     tenants: tenant.id,
     types: tenant.id,

@@ -68,6 +68,8 @@ export const RIGHTS: Readonly<Record<string, readonly string[]>> = {
   'GET /v1/keys': ADMIN,
   'GET /v1/keys/{id}': ADMIN,
   'DELETE /v1/keys/{id}': ADMIN,
+  'GET /v1/sessions': ADMIN,
+  'DELETE /v1/sessions/{id}': ADMIN,
   'POST /v1/panel-links': ANYONE,
   'GET /v1/panel-links': ADMIN,
   'DELETE /v1/panel-links/{id}': ADMIN,

@@ -29,7 +29,11 @@ export function useBrowser() {
   });
   afterAll(() => browser?.close());
 
-  return async function open(url: string, options: BrowserContextOptions = {}): Promise<Page> {
+  return async function open(
+    url: string,
+    options: BrowserContextOptions = {},
+    otherOrigins: string[] = [],
+  ): Promise<Page> {
     const context = await browser.newContext({
       locale: 'en-GB',
       timezoneId: 'America/El_Salvador',
@@ -47,7 +51,9 @@ export function useBrowser() {
     );
     page.on(
       'request',
-      (request) => request.url().startsWith(new URL(url).origin) || complaints.push(request.url()),
+      (request) =>
+        [new URL(url).origin, ...otherOrigins].some((origin) => request.url().startsWith(origin)) ||
+        complaints.push(request.url()),
     );
     await page.goto(url);
     return page;

@@ -13,6 +13,7 @@ import { PublishTargetUrls1798810000000 } from './1798810000000-publish-target-u
 import { AddRoles1798910000000 } from './1798910000000-add-roles';
 import { AddContacts1798950000000 } from './1798950000000-add-contacts';
 import { AddImports1798980000000 } from './1798980000000-add-imports';
+import { AddIssuerSessions1798920000000 } from './1798920000000-add-issuer-sessions';
 
 const TABLES = `
   -- The truth about endpoints. A stream's id is its endpoint's, and its owner is the tenant.
@@ -159,5 +160,6 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     AddRoles1798910000000,
     AddContacts1798950000000,
     AddImports1798980000000,
+    AddIssuerSessions1798920000000,
   ],
 };

@@ -4,6 +4,7 @@ import { path, type Schemas } from '../../api/client';
 import { useList } from '../../api/queries';
 import { useWrite } from '../../api/writes';
 import { say } from '../../language/language';
+import { brand } from '../../parts/brand';
 import { CloseButton, Dialog } from '../../parts/dialog';
 import { Page } from '../../parts/page';
 import { Failure, Notice } from '../../parts/states';
@@ -12,6 +13,7 @@ import { Badge, When } from '../../parts/values';
 import { roleName } from '../../session/roles';
 import { useSession } from '../../session/session';
 import { NewKey } from './new-key';
+import { SessionsSection } from './sessions';
 
 type Key = Schemas['KeyView'];
 
@@ -72,6 +74,7 @@ export function StaffKeysPage(): ReactNode {
           empty={<p>{say('Nobody has a staff key yet.', 'Nadie tiene aún una clave del personal.')}</p>}
         />
       </div>
+      {brand.staff_sign_in && <SessionsSection />}
       {isAdding && (
         <Dialog title={addLabel} onClose={() => setAdding(false)}>
           <NewKey />

@@ -5,6 +5,7 @@ import { KEYS } from './keys';
 import { RECORDS } from './records';
 import { REQUESTS } from './requests';
 import { SENDING } from './sending';
+import { SIGN_IN } from './sign-in';
 import { VALUES } from './values';
 
 /**
@@ -27,6 +28,7 @@ export const PHRASEBOOK: Readonly<Record<string, string>> = {
   ...SENDING,
   ...REQUESTS,
   ...RECORDS,
+  ...SIGN_IN,
   ...KEYS,
 };
 
