@@ -48,7 +48,7 @@ export async function startMailpit({ tls, login }: Options = {}) {
     { HOME: folder },
     '[smtpd] starting',
   );
-  const ask = async (path: string, init?: RequestInit): Promise<any> =>
+  const ask = async (path: string, init?: RequestInit) =>
     (await fetch(`http://${web}/api/v1/${path}`, init)).json();
   await eventually(() => ask('messages'));
 

@@ -49,7 +49,7 @@ describeWith('mailpit')('mail through a plain relay', () => {
   }
 
   /** A tenant with a contact and an endpoint, whose deliveries go as the test says. */
-  async function customer({ endpoint: columns = {}, ...fields }: Record<string, any> = {}) {
+  async function customer({ endpoint: columns = {}, ...fields } = {}) {
     const realm = new TestRealm(ledger);
     const address = `${realm.tenantId}@acme.test`;
     const { contacts = [address], name = null, locale = null, time_zone = null } = fields;
@@ -62,7 +62,7 @@ describeWith('mailpit')('mail through a plain relay', () => {
       tenantId: realm.tenantId,
       environment: endpoint.environment,
       endpointId: endpoint.id,
-    } as any;
+    };
     const send = async (fate, count = 1) => {
       await realm.publish(...Array(count).fill({ to: [endpoint], data: { total: 'in-the-payload' } }));
       await realm.attempt(endpoint, fate, { excerpt: Buffer.from('in-the-answer') });
@@ -281,7 +281,7 @@ describeWith('mailpit')('mail through a plain relay', () => {
       await pass(GATHERING_MS / 2);
       await addMailNews(
         ledger.database,
-        disabled.map(({ id }) => ({ ...realm, endpointId: id, kind: 'disabled' }) as any),
+        disabled.map(({ id }) => ({ ...realm, endpointId: id, kind: 'disabled' })),
       );
       await pass(GATHERING_MS / 2);
 
@@ -363,7 +363,7 @@ describeWith('mailpit')('mail through a plain relay', () => {
       await once(silent, 'listening');
       const { tell, subjects } = await customer();
       await tell('recovered');
-      const round = pass(GATHERING_MS, newMailer((silent.address() as any).port));
+      const round = pass(GATHERING_MS, newMailer(silent.address().port));
       const [socket] = (await once(silent, 'connection')) as [Socket];
 
       const open = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'`;

@@ -15,7 +15,7 @@ describeWith('mailpit')('a real SMTP server', () => {
       clear: await startMailpit({ login: account }),
     };
   });
-  afterAll(() => Promise.all(Object.values<any>(servers).map((server) => server.stop())));
+  afterAll(() => Promise.all(Object.values(servers).map((server) => server.stop())));
 
   const post = (name, server, to = 'ana@acme.test') =>
     new Smtp({

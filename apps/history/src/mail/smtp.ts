@@ -39,6 +39,7 @@ export class Smtp {
       await transporter.sendMail({ ...message, signal });
       return { kind: 'sent' };
     } catch (error) {
+      if (signal.aborted) return { kind: 'unavailable', error: 'The server did not finish in time.' };
       return judgeSmtpError(error as SmtpError);
     }
   }

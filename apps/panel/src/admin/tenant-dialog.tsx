@@ -11,6 +11,11 @@ import { changesOf, draftOf, shortensHistory, type TenantDraft } from './tenant-
 type Tenant = Schemas['TenantView'];
 type TextField = Exclude<keyof TenantDraft, 'legal_hold'>;
 
+interface Binding {
+  readonly value: string;
+  readonly onChange: (event: { target: { value: string } }) => void;
+}
+
 /** Edits what the admin says about a tenant. It sends only what was changed, so it undoes nobody else's change. */
 export function TenantDialog({ tenant, onClose }: { tenant: Tenant; onClose: () => void }): ReactNode {
   const [draft, setDraft] = useState(draftOf(tenant));
@@ -18,9 +23,9 @@ export function TenantDialog({ tenant, onClose }: { tenant: Tenant; onClose: () 
   const save = useWrite((send) => send('PATCH', `/v1/tenants/${encodeURIComponent(tenant.id)}`, changes), {
     onSuccess: onClose,
   });
-  const bound = (name: TextField) => ({
+  const bound = (name: TextField): Binding => ({
     value: draft[name],
-    onChange: ({ target }: { target: { value: string } }) => setDraft({ ...draft, [name]: target.value }),
+    onChange: ({ target }) => setDraft({ ...draft, [name]: target.value }),
   });
   const input = (
     name: TextField,
