@@ -24,6 +24,7 @@ const COMMANDS: [names: string[], load: LoadCommands][] = [
   [['deliveries'], async () => (await import('./operations/deliveries.js')).addDeliveriesCommand],
   [['recover'], async () => (await import('./operations/recover.js')).addRecoverCommand],
   [['audit'], async () => (await import('./operations/audit-log.js')).addAuditCommand],
+  [['search'], async () => (await import('./operations/search.js')).addSearchCommand],
   [['evidence'], async () => (await import('./evidence/evidence.js')).addEvidenceCommand],
 ];
 

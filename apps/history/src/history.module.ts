@@ -26,6 +26,7 @@ import { Purger } from './retention/purger';
 import { ServedArchive } from './retention/served-archive';
 import { Search } from './search/search';
 import { SearchController } from './search/search.controller';
+import { StaffSearch } from './search/staff-search';
 import { BacklogMetrics } from './stats/backlog-metrics';
 import { FailingEndpointsController } from './stats/failing-endpoints.controller';
 import { Stats } from './stats/stats';
@@ -71,6 +72,7 @@ import { TimelineController } from './timeline/timeline.controller';
     Timeline,
     Receipts,
     Search,
+    StaffSearch,
     Stats,
     BacklogMetrics,
     AuditLog,

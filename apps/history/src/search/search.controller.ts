@@ -1,37 +1,27 @@
-import { type Actor, CurrentActor, Requires } from '@aviso/access';
-import { type Environment, ENVIRONMENTS, textRule } from '@aviso/contracts';
-import { ID_KINDS } from '@aviso/ledger-history';
-import { Answers, Field } from '@aviso/rest';
+import { type Actor, CurrentActorIfAny, Requires } from '@aviso/access';
+import { Answers } from '@aviso/rest';
 import { Controller, Get, Query } from '@nestjs/common';
-import { ApiProperty, ApiTags } from '@nestjs/swagger';
-import { type Match, Search } from './search';
-
-class SearchQuery {
-  @Field(textRule(1024), { description: 'An id, as it was pasted. A UUID may be in either case.' })
-  q!: string;
-}
-
-class MatchView implements Match {
-  @ApiProperty({ type: String, enum: ID_KINDS, description: 'Pass over a kind that you do not know.' })
-  kind!: Match['kind'];
-  @ApiProperty({ description: 'As it is stored.' }) id!: string;
-  @ApiProperty() tenant_id!: string;
-  @ApiProperty({ type: String, enum: ENVIRONMENTS }) environment!: Environment;
-}
-
-class MatchList {
-  @ApiProperty({ type: [MatchView], description: 'The closest first.' }) data!: MatchView[];
-}
+import { ApiTags } from '@nestjs/swagger';
+import { Search } from './search';
+import { MatchList, SearchQuery } from './shapes';
+import { StaffSearch } from './staff-search';
 
 @ApiTags('Deliveries')
 @Controller('v1/search')
 export class SearchController {
-  constructor(private readonly search: Search) {}
+  constructor(
+    private readonly inTenant: Search,
+    private readonly acrossTenants: StaffSearch,
+  ) {}
 
   @Get()
   @Requires('tenant')
-  @Answers(200, 'Find the document, event or delivery that has an id', MatchList)
-  find(@CurrentActor() actor: Actor, @Query() query: SearchQuery): Promise<MatchList> {
-    return this.search.find(actor, query.q);
+  @Answers(
+    200,
+    'Find the document, event or delivery that has an id. Staff who name no tenant search them all',
+    MatchList,
+  )
+  find(@CurrentActorIfAny() actor: Actor | undefined, @Query() { q }: SearchQuery): Promise<MatchList> {
+    return actor ? this.inTenant.find(actor, q) : this.acrossTenants.find(q);
   }
 }

@@ -1,6 +1,8 @@
 const PADDING = /^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu;
 /** What a copy from a PDF, a log or a spreadsheet leaves in and around an id. */
 const CLUTTER = /[\s\p{Cf}"'{}]/gu;
+/** The quotes of JSON, a spreadsheet, a chat or a word processor, and the comma or full stop that came with them. */
+const QUOTED = /^["'`“‘«](.+)["'`”’»][,.;]?$/su;
 const UUID = /^([0-9a-f]{8})-?([0-9a-f]{4})-?([0-9a-f]{4})-?([0-9a-f]{4})-?([0-9a-f]{12})$/;
 const OWN_ID = /^(dlv|evt)_[0-9a-f]{32}$/;
 
@@ -9,9 +11,20 @@ const OWN_ID = /^(dlv|evt)_[0-9a-f]{32}$/;
  * spaces cannot matter, which are UUIDs and the ids that Aviso makes, are tried in other spellings.
  */
 export function spellingsOf(text: string): string[] {
-  const compact = text.replace(CLUTTER, '');
+  const trimmed = text.replace(PADDING, '');
+  const unquoted = unquote(trimmed);
+  const compact = unquoted.replace(CLUTTER, '');
   const lower = compact.toLowerCase();
   const uuid = UUID.exec(lower)?.slice(1).join('-');
   const others = uuid ? [compact, uuid, uuid.toUpperCase(), lower, lower.toUpperCase()] : [];
-  return [...new Set([text, text.replace(PADDING, ''), ...others, ...(OWN_ID.test(lower) ? [lower] : [])])];
+  return [...new Set([text, trimmed, unquoted, ...others, ...(OWN_ID.test(lower) ? [lower] : [])])];
+}
+
+/** For a search of every tenant, where each spelling costs much. It does not try the spaces and quotes around an id. */
+export function likelySpellingsOf(text: string): string[] {
+  return spellingsOf(unquote(text.replace(PADDING, '')));
+}
+
+function unquote(text: string): string {
+  return QUOTED.exec(text)?.[1]?.replace(PADDING, '') ?? text;
 }

@@ -14,6 +14,7 @@ import { AddRoles1798910000000 } from './1798910000000-add-roles';
 import { AddContacts1798950000000 } from './1798950000000-add-contacts';
 import { AddImports1798980000000 } from './1798980000000-add-imports';
 import { AddIssuerSessions1798920000000 } from './1798920000000-add-issuer-sessions';
+import { PublishTenantNames1798940000000 } from './1798940000000-publish-tenant-names';
 
 const TABLES = `
   -- The truth about endpoints. A stream's id is its endpoint's, and its owner is the tenant.
@@ -161,5 +162,6 @@ export const SUBSCRIPTIONS_SCHEMA: Schema = {
     AddContacts1798950000000,
     AddImports1798980000000,
     AddIssuerSessions1798920000000,
+    PublishTenantNames1798940000000,
   ],
 };

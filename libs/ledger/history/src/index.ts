@@ -29,6 +29,7 @@ export * from './reading/deliveries';
 export * from './reading/delivery-filter';
 export * from './reading/events';
 export * from './reading/failing-endpoints';
+export * from './reading/ids-everywhere';
 export * from './reading/known-ids';
 export * from './reading/milestones';
 export * from './reading/occurrences';

@@ -12,6 +12,7 @@ import { receipts } from './receipts';
 import { recovery } from './recovery';
 import { retries } from './retries';
 import { scaling } from './scaling';
+import { searchAcrossTenants } from './search';
 
 const MEASUREMENTS = {
   neighbours,
@@ -24,6 +25,7 @@ const MEASUREMENTS = {
   recovery,
   export: () => exportBesideQuietTenant(),
   import: () => importTenants(),
+  search: () => searchAcrossTenants(),
   scaling,
   outbox,
 };
