@@ -18,6 +18,7 @@ import { ReportPage } from './evidence/report-page';
 import { language, say } from './language/language';
 import { OverviewPage } from './overview/overview-page';
 import { Page } from './parts/page';
+import { SearchPage } from './search/search-page';
 import { SessionGate } from './session/gate';
 import { useSession } from './session/session';
 import { ChooseTenant, WantedPageNotice } from './session/wanted-page';
@@ -70,6 +71,7 @@ function Pages(): ReactNode {
                 </>
               }
             />
+            <Route path="search" element={<SearchPage />} />
             <Route path="failing" element={<FailingPage />} />
             <Route path="sources" element={<SourcesPage />} />
             {may('staff:operate') && <Route path="rejected" element={<RejectedPage />} />}

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
-import type { Delivery, Params, Schemas } from '../api/client';
+import type { Delivery, Params } from '../api/client';
 import { known, useList } from '../api/queries';
 import { say } from '../language/language';
 import { Section } from '../parts/page';
@@ -11,9 +11,7 @@ import { DeliveriesTable } from './deliveries-table';
 import { DocumentLink } from './document-link';
 import { isMissed, type TimelineEvent, WhyUnsent } from './event-fate';
 import { sayTaxpayer } from '../parts/taxpayer';
-import { keyOfMatch, useChosenMatch } from './use-matches';
-
-type Match = Schemas['MatchView'];
+import { keyOfMatch, type Match, useChosenMatch } from './use-matches';
 
 interface Props {
   readonly filters: Params;

@@ -18,6 +18,7 @@ import { say } from '../language/language';
 import { useSession } from '../session/session';
 import { Brand } from '../parts/brand';
 import { addressOf } from '../address/address';
+import { SearchBox } from '../search/search-box';
 import { keepForReload } from '../storage';
 import { OldData } from './old-data';
 import { TopBar } from './top-bar';
@@ -61,6 +62,7 @@ export function Shell(): ReactNode {
             {say('Skip to the content', 'Saltar al contenido')}
           </a>
           <Brand />
+          {may('staff') && <SearchBox />}
           <div className="places">
             {places.map((place) => (
               <PlaceLink key={place[0]} place={place} />

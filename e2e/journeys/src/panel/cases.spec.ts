@@ -11,6 +11,7 @@ import { partnerCases } from './cases/partners';
 import { recoveryCases } from './cases/recoveries';
 import { roleCases } from './cases/roles';
 import { tenantCases } from './cases/tenants';
+import { searchCases } from './cases/search';
 import type { Stage } from './cases/stage';
 
 const stage: Stage = {
@@ -36,3 +37,4 @@ describe('exports', () => exportCases(stage));
 describe('partners', () => partnerCases(stage));
 describe('recoveries', () => recoveryCases(stage));
 describe('audit log', () => auditCases(stage));
+describe('search', () => searchCases(stage));
