@@ -90,6 +90,7 @@ function assemble(settings, database: Database, vault: Vault) {
     vault,
     clock,
     catalogue,
+    profiles,
     commands: new EndpointCommands(
       settings,
       database,

@@ -245,7 +245,6 @@ const EXAMPLES: Record<string, object> = {
   PatchTenant: { legal_hold: false },
   TenantView: { id: 'demo', ...TENANT },
   TenantPage: pageOf({ id: 'demo', ...TENANT }),
-  CreatePanelLink: { expires_in_seconds: 900 },
   SessionPage: pageOf({
     id: KEY.id,
     person_id: 'oidc:248289761001',
@@ -254,9 +253,16 @@ const EXAMPLES: Record<string, object> = {
     created_at: TIME,
     expires_at: TIME,
   }),
+  CreatePanelLink: {
+    expires_in_seconds: 900,
+    user: 'ana@example.com',
+    locale: 'es-SV',
+    return_url: 'https://app.example.com/settings',
+  },
   PanelLinkPage: pageOf({
     id: KEY.id,
     made_by: 'admin',
+    user: 'ana@example.com',
     scopes: KEY.scopes,
     created_at: TIME,
     expires_at: TIME,
@@ -272,6 +278,8 @@ const EXAMPLES: Record<string, object> = {
     scopes: KEY.scopes,
     permissions: ['tenant', ...KEY.scopes],
     expires_at: null,
+    locale: null,
+    return_url: null,
   },
   ProfileList: {
     data: [

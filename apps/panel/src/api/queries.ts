@@ -162,7 +162,9 @@ export function useEventTypes(tenantId: string | undefined): UseQueryResult<Even
 
 /** The profiles on offer, and `including`: that of an existing endpoint, which may no longer be among them. */
 export function useProfiles(including?: string): Profile[] {
-  return useRead<Schemas['ProfileList']>(withParams('/v1/profiles', { including }), () => false).data?.data ?? [];
+  return (
+    useRead<Schemas['ProfileList']>(withParams('/v1/profiles', { including }), () => false).data?.data ?? []
+  );
 }
 
 /** The profile that a new endpoint gets. A tenant cannot read its own settings, but a preview names the profile it used. */

@@ -21,10 +21,16 @@ export function say(en: string, es: string): string {
   return language.get() === 'es' ? es : en;
 }
 
-/** The browser's own region of the language, for dates and numbers. */
+/** Changes to a locale such as `es-SV`, whose region then goes before the browser's. */
+export function adoptLocale(tag: string): void {
+  browserStorage.setItem('aviso.locale', tag);
+  language.set(tag.startsWith('es') ? 'es' : 'en');
+}
+
+/** The language with the reader's region of it, for dates and numbers. */
 export function locale(): string {
+  const tags = [browserStorage.getItem('aviso.locale') ?? '', ...navigator.languages];
   return (
-    navigator.languages.find((tag) => /^(en|es)-[A-Z\d]{2,3}$/.test(tag) && tag.startsWith(language.get())) ??
-    language.get()
+    tags.find((tag) => /^(en|es)-[A-Z\d]{2,3}$/.test(tag) && tag.startsWith(language.get())) ?? language.get()
   );
 }

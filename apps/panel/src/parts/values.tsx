@@ -1,5 +1,5 @@
 import { Check, Copy } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { dateTime, fromNow } from '../language/format';
 import { say } from '../language/language';
 import type { Tone } from './states';
@@ -30,7 +30,17 @@ export function Patterns({ patterns }: { patterns: readonly string[] }): ReactNo
 /** Text exactly as it is, with a button that copies it. */
 export function Code({ label, children: text }: { label: string; children: string }): ReactNode {
   const [copied, setCopied] = useState<string>();
-  const copy = (): void => void navigator.clipboard.writeText(text).then(() => setCopied(text));
+  const [isRefused, setRefused] = useState(false);
+  const block = useRef<HTMLPreElement>(null);
+  // A frame has a clipboard only if the surrounding site allows it one. The reader can still copy a selection.
+  function select(): void {
+    getSelection()?.selectAllChildren(block.current as HTMLPreElement);
+    setRefused(true);
+  }
+  const copy = (): void => void navigator.clipboard.writeText(text).then(() => setCopied(text), select);
+  const offer = isRefused
+    ? say('Selected: press Ctrl+C', 'Seleccionado: pulsa Ctrl+C')
+    : say('Copy', 'Copiar');
   return (
     <figure className="code">
       <figcaption>
@@ -39,11 +49,13 @@ export function Code({ label, children: text }: { label: string; children: strin
         {isSecureContext && (
           <button type="button" className="quiet" onClick={copy}>
             {copied === text ? <Check /> : <Copy />}
-            {copied === text ? say('Copied', 'Copiado') : say('Copy', 'Copiar')}
+            {copied === text ? say('Copied', 'Copiado') : offer}
           </button>
         )}
       </figcaption>
-      <pre tabIndex={0}>{text}</pre>
+      <pre ref={block} tabIndex={0}>
+        {text}
+      </pre>
     </figure>
   );
 }

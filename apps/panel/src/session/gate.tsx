@@ -1,10 +1,13 @@
-import { type ReactNode, useEffect, useSyncExternalStore } from 'react';
+import { type ReactNode, useEffect, useLayoutEffect, useSyncExternalStore } from 'react';
 import { BrowserRouter } from 'react-router';
 import { path, type Schemas } from '../api/client';
 import { credential, refuse, shareLink } from '../api/credential';
 import { useRead } from '../api/queries';
 import { Loading } from '../parts/states';
 import { addressOf, isSameRealm, type Realm } from '../address/address';
+import { isFramed } from '../storage';
+import { LinkEnded } from './link-ended';
+import { followLinkWishes } from './link-wishes';
 import { Unavailable, WrongRealm } from './obstacles';
 import { currentPage, place, settleAt } from '../address/place';
 import { SessionContext, type Visitor } from './session';
@@ -15,7 +18,7 @@ type Caller = Schemas['CallerView'];
 /** Shows its children to whoever may see the address's realm, and the sign-in page to anyone else, at the same address. */
 export function SessionGate({ children }: { children: ReactNode }): ReactNode {
   const { token } = useSyncExternalStore(credential.subscribe, credential.get);
-  if (!token) return <SignIn />;
+  if (!token) return isFramed ? <LinkEnded /> : <SignIn />;
   return (
     <Identified key={token} token={token}>
       {children}
@@ -42,6 +45,10 @@ function Identified({ token, children }: { token: string; children: ReactNode })
   useEffect(() => {
     if (isForbidden) refuse(token, 'forbidden');
   }, [isForbidden]);
+  // This runs before the page is painted, so that it never shows in the wrong language.
+  useLayoutEffect(() => {
+    if (caller) followLinkWishes(caller);
+  }, [caller]);
   // An address that names no realm means the credential's own.
   useEffect(() => {
     if (!own) return;

@@ -5,6 +5,7 @@ import { say } from '../language/language';
 import { RealmLink } from '../parts/realm-link';
 import { Failure } from '../parts/states';
 import type { Realm } from '../address/address';
+import { isFramed } from '../storage';
 import { Doorway, realmName } from './doorway';
 
 /** The API could not say whose the credential is, which is no reason to ask for another. */
@@ -42,9 +43,11 @@ export function WrongRealm({ asked, own, ownName }: WrongRealmProps): ReactNode 
           `Esta dirección es de ${theirs}, pero tu clave o tu enlace es de ${yours}.`,
         )}
       </p>
-      <button className="primary" onClick={() => credential.set({})}>
-        {say('Use another key', 'Usar otra clave')}
-      </button>
+      {!isFramed && (
+        <button className="primary" onClick={() => credential.set({})}>
+          {say('Use another key', 'Usar otra clave')}
+        </button>
+      )}
       <RealmLink realm={own} className="button">
         {say('Go to my overview', 'Ir a mi resumen')}
       </RealmLink>

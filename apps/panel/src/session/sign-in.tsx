@@ -5,6 +5,7 @@ import { Field, onSubmit } from '../parts/form';
 import { brand } from '../parts/brand';
 import { Notice } from '../parts/states';
 import { Doorway, realmName } from './doorway';
+import { ReturnLink } from './return-link';
 import { place } from '../address/place';
 import { StaffEntrance } from './staff-entrance';
 
@@ -61,6 +62,7 @@ export function SignIn(): ReactNode {
         <button className="primary">{title}</button>
       </form>
       {brand.staff_sign_in && <StaffEntrance />}
+      <ReturnLink className="button" />
     </Doorway>
   );
 }

@@ -7,13 +7,19 @@ import { RealmLink } from '../parts/realm-link';
 import { addressOf } from '../address/address';
 import { environmentName } from '../session/doorway';
 import { settleAt } from '../address/place';
+import { returnUrl } from '../session/link-wishes';
+import { ReturnLink } from '../session/return-link';
 import { roleName } from '../session/roles';
 import { useSession } from '../session/session';
+import { isFramed } from '../storage';
 
 /** Whoever signs in next at this tab may be another tenant, so the address is left too. */
 function signOut(): void {
   signOutEverywhere();
   settleAt(undefined, '/');
+  const url = returnUrl.get();
+  returnUrl.set(null);
+  if (url) location.assign(url);
 }
 
 /** Keeps the tenant and environment in sight on every page, so that nobody mistakes live for test. */
@@ -46,11 +52,15 @@ export function TopBar(): ReactNode {
           <a href={addressOf(undefined, '/tenants')}>{say('Leave tenant', 'Dejar cliente')}</a>
         </div>
       )}
+      <ReturnLink className="way-home" />
       <SignedIn />
       <Preferences>
-        <button className="quiet" aria-label={signOutLabel} title={signOutLabel} onClick={signOut}>
-          <LogOut />
-        </button>
+        {/* In a frame, the session is the surrounding site's to end. */}
+        {!isFramed && (
+          <button className="quiet" aria-label={signOutLabel} title={signOutLabel} onClick={signOut}>
+            <LogOut />
+          </button>
+        )}
       </Preferences>
     </div>
   );

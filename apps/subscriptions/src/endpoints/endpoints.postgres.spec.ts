@@ -1,6 +1,7 @@
 import { readEndpointForSending } from '@aviso/directory';
 import { OPTION_LIST } from '@aviso/endpoints';
 import { ADMIN, invalid, newRealm, useSubscriptions } from '../../test/use-subscriptions';
+import { ProfileListing } from '../panel/profile-listing';
 
 const service = useSubscriptions();
 const url = 'https://erp.test/hooks';
@@ -152,4 +153,43 @@ test('endpoints are paged by age, whatever their ids, and changes by version', a
 
   expect(endpoints.map(({ id }) => id)).toEqual([id, 'zeta', 'Alpha']);
   expect(changes.map(({ version }) => version)).toEqual([1, 2, 3]);
+});
+
+describe('a profile that has been taken off offer', () => {
+  const withdraw = () => jest.replaceProperty(service.profiles, 'offered', ['standard', 'sudte']);
+  const notOffered = (field) => ({ faults: [{ field, message: 'must be one of standard, sudte' }] });
+  afterEach(() => jest.restoreAllMocks());
+
+  test('stays with the endpoints that have it, and is described only to their tenant', async () => {
+    const { tenant, admin, id, edit } = await service.endpoint({ profile: 'dte' });
+    withdraw();
+    const listing = new ProfileListing(service.profiles, service.queries);
+    const listed = async (actor, including?) =>
+      (await listing.list(actor, { including })).data.map(({ name }) => name);
+
+    expect(await edit({ description: 'ERP', profile: 'dte' })).toMatchObject({
+      description: 'ERP',
+      profile: 'dte',
+    });
+    expect(await service.secrets.roll(tenant, id, {})).toMatchObject({ secret: expect.any(String) });
+    expect(await listed(tenant)).toEqual(['standard', 'sudte']);
+    expect(await listed(tenant, 'dte')).toEqual(['standard', 'dte', 'sudte']);
+    expect(await listed(newRealm().tenant, 'dte')).toEqual(['standard', 'sudte']);
+    await expect(edit({ profile: 'bilteo' }, admin)).rejects.toMatchObject(notOffered('profile'));
+  });
+
+  test("cannot be chosen, and is passed over as a tenant's default", async () => {
+    const { admin, tenant } = newRealm();
+    const setDefault = (default_profile) =>
+      service.tenants.patch(admin.caller, admin.tenantId, { default_profile });
+    const create = (profile?) => service.commands.create(tenant, { url: 'https://erp.test/', profile });
+    await setDefault('dte');
+    withdraw();
+
+    for (const profile of ['dte', 'unknown'])
+      await expect(create(profile)).rejects.toMatchObject(notOffered('profile'));
+    expect(await create()).toMatchObject({ profile: 'standard' });
+    expect(await setDefault('dte')).toMatchObject({ default_profile: 'dte' });
+    await expect(setDefault('bilteo')).rejects.toMatchObject(notOffered('default_profile'));
+  });
 });

@@ -14,7 +14,7 @@ import {
   VOUCHED_PREFIX,
 } from '@aviso/access';
 import { Clock } from '@aviso/clock';
-import { newId, Refusal } from '@aviso/contracts';
+import { localeNamed, newId, Refusal } from '@aviso/contracts';
 import { Database } from '@aviso/postgres';
 import { lockAccess } from '@aviso/directory';
 import { Idempotency, type KeyedRequest } from '@aviso/idempotency';
@@ -62,6 +62,7 @@ export class PanelLinks {
       Math.min(wantedMs, expiryOf(caller) ?? Infinity, trustEndMs(caller, created_at)),
     );
     const { id: maker_id, name, role, staffKeyId: staff_key_id } = makerOf(caller);
+    const holder = holderOf(caller, request);
     const token = `pl_${randomBytes(24).toString('hex')}`;
 
     return this.idempotency.once(keyed && ownedBy(caller, keyed), actor, async (unit) => {
@@ -80,6 +81,7 @@ export class PanelLinks {
         name,
         role,
         staff_key_id,
+        ...holder,
         admin_proof: maker_id === 'admin' ? adminProofOf(this.settings.adminKey, token) : null,
         root_id: await rootOf(manager, caller),
       };
@@ -158,10 +160,27 @@ function makerOf(caller: Caller): LinkMaker {
   };
 }
 
-function presentLink({ id, maker_id, scopes, created_at, expires_at }: KeyRow): ListedPanelLink {
+/** A link that another link makes is for the same user. Otherwise its holder could act under any name in the audit log. */
+function holderOf(
+  caller: Caller,
+  request: CreatePanelLink,
+): Pick<KeyRow, 'link_user' | 'locale' | 'return_url'> {
+  const parent = caller.kind === 'tenant' ? caller.link : undefined;
+  const user = request.user?.trim();
+  if (parent && user && user !== parent.user)
+    throw Refusal.invalid([{ field: 'user', message: 'cannot be changed by a panel link' }]);
+  return {
+    link_user: user ?? parent?.user,
+    locale: request.locale ? localeNamed(request.locale) : parent?.locale,
+    return_url: request.return_url ? new URL(request.return_url).href : parent?.returnUrl,
+  };
+}
+
+function presentLink({ id, maker_id, link_user, scopes, created_at, expires_at }: KeyRow): ListedPanelLink {
   return {
     id,
     made_by: maker_id as string,
+    user: link_user ?? null,
     scopes: scopesOf({ scopes }),
     created_at: created_at.toISOString(),
     expires_at: (expires_at as Date).toISOString(),
@@ -173,7 +192,10 @@ function presentLink({ id, maker_id, scopes, created_at, expires_at }: KeyRow): 
  * credential expires sooner, must not get it by repeating the request.
  */
 function ownedBy(caller: Caller, keyed: KeyedRequest): KeyedRequest {
-  return { ...keyed, route: `${keyed.route} ${JSON.stringify([caller.id, expiryOf(caller)])}` };
+  // All links of one maker have the same id as callers, so those of different users are told apart by the user.
+  const user = caller.kind === 'tenant' ? caller.link?.user : undefined;
+  const owner = [caller.id, expiryOf(caller), ...(user ? [user] : [])];
+  return { ...keyed, route: `${keyed.route} ${JSON.stringify(owner)}` };
 }
 
 /** The first link of the caller's chain, if the caller came by a link. */

@@ -16,5 +16,7 @@ export function presentCaller(caller: Caller, tenantName: string | null): Caller
     scopes: tenant ? scopesOf(tenant) : SCOPES.filter((scope) => may(caller, scope)),
     permissions: PERMISSIONS.filter((permission) => may(caller, permission)),
     expires_at: expiresAtMs ? new Date(expiresAtMs) : null,
+    locale: tenant?.link?.locale ?? null,
+    return_url: tenant?.link?.returnUrl ?? null,
   };
 }

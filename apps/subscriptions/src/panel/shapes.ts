@@ -4,6 +4,8 @@ import {
   type Environment,
   ENVIRONMENTS,
   integerRule,
+  localeRule,
+  textRule,
   type Rule,
   STAFF_ROLES,
   type StaffRole,
@@ -21,6 +23,18 @@ const scopesRule: Rule = (value) =>
     ? undefined
     : `must be a list of one or more of ${TENANT_SCOPES.join(', ')}`;
 
+const userRule: Rule = (value) =>
+  textRule(200)(value) ?? (/^\s*$|\p{Cc}/u.test(value as string) ? 'must be a name on one line' : undefined);
+
+/** The panel makes a link of it, so a scheme such as `javascript:` would run there. */
+const returnUrlRule: Rule = (value) => {
+  const fault = textRule(2048)(value);
+  if (fault) return fault;
+  const url = URL.parse(value as string);
+  const isWebPage = url && ['https:', 'http:'].includes(url.protocol) && !url.username && !url.password;
+  return isWebPage ? undefined : 'must be a whole https:// or http:// URL, with no user or password';
+};
+
 export class CreatePanelLink {
   @OptionalField(scopesRule, {
     type: String,
@@ -32,6 +46,26 @@ export class CreatePanelLink {
 
   @OptionalField(integerRule(1, LONGEST_LINK_SECONDS), { type: 'integer', default: DEFAULT_LINK_SECONDS })
   expires_in_seconds?: number | null;
+
+  @OptionalField(userRule, {
+    type: String,
+    maxLength: 200,
+    description: 'Whom the link is for. The panel and the audit log show it.',
+  })
+  user?: string | null;
+
+  @OptionalField(localeRule, {
+    type: String,
+    description: 'The language in which the panel opens: `en` or `es`, alone or with a region as in `es-SV`.',
+  })
+  locale?: string | null;
+
+  @OptionalField(returnUrlRule, {
+    type: String,
+    maxLength: 2048,
+    description: 'The page to which the panel offers a way back.',
+  })
+  return_url?: string | null;
 }
 
 export class PanelLinkView {
@@ -44,6 +78,7 @@ export class ListedPanelLink {
   @ApiProperty() id!: string;
   @ApiProperty({ description: "A key's id, `oauth:`, `vouched:` or `oidc:` and a subject, or `admin`." })
   made_by!: string;
+  @ApiProperty({ type: String, nullable }) user!: string | null;
   @ApiProperty({ type: String, enum: TENANT_SCOPES, isArray: true }) scopes!: readonly string[];
   @ApiProperty({ format: 'date-time' }) created_at!: string;
   @ApiProperty({ format: 'date-time' }) expires_at!: string;
@@ -74,6 +109,8 @@ export class CallerView {
   })
   permissions!: readonly Permission[];
   @ApiProperty({ type: Date, nullable }) expires_at!: Date | null;
+  @ApiProperty({ type: String, nullable, description: "A panel link's." }) locale!: string | null;
+  @ApiProperty({ type: String, nullable, description: "A panel link's." }) return_url!: string | null;
 }
 
 export class ProfilesQuery {

@@ -3,6 +3,7 @@ import { describeWith, useMailServer } from '@aviso/harness/mailpit';
 import { useBrowser } from '../panel/browser';
 import { TestIssuer } from './issuer';
 import { issuerCases } from './issuer-cases';
+import { embeddingCases, useProviderSite } from './embedding';
 
 // One installation, set up as a provider with staff and customers sets it up. Whatever a feature needs before the
 // services start goes in a `beforeAll` above `useInstallation`, which puts its variables here.
@@ -11,6 +12,7 @@ const env: Record<string, string> = {};
 const mailpit = useMailServer(env);
 const issuer = new TestIssuer();
 beforeAll(async () => void Object.assign(env, await issuer.variables()));
+const siteUrl = useProviderSite(env);
 
 const aviso = useInstallation({ layout: [SERVICES], env });
 const open = useBrowser();
@@ -46,3 +48,5 @@ describeWith('mailpit')("mail to a customer's contacts", () => {
     ]);
   });
 });
+
+describe("the panel in the provider's own site", () => embeddingCases(aviso, open, siteUrl));

@@ -53,6 +53,8 @@ testWith('curl', 'jq').each([
   ['templates', '"amount\\":168.00'],
   ['operational-events', 'aviso.endpoint.recovered'],
   ['panel', '/panel#token=pl_'],
+  ['embedding', '/panel#token=pl_'],
+  ['search', '"kind":"tenant"'],
   ['retention', '"retention_days":30'],
 ])('the examples of %s', async (page, printed) => {
   expect(await run(page)).toContain(printed);

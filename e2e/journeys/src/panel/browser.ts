@@ -20,7 +20,11 @@ export function useBrowser() {
     if (CHROMIUM)
       browser = await chromium.launch({
         executablePath: CHROMIUM,
-        args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server'],
+        args: [
+          '--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+          '--no-proxy-server',
+          '--test-third-party-cookie-phaseout',
+        ],
       });
   });
   afterEach(async () => {

@@ -7,7 +7,10 @@ import { describeOffered } from './offered-description';
 /** Every process serves the whole API's description, as `npm run generate` wrote it, less the dialects that are not on offer. */
 export function serveApiDocs(app: INestApplication, offeredProfiles: readonly string[]): void {
   const read = (): OpenAPIObject =>
-    describeOffered(JSON.parse(readFileSync(packagePath('openapi.json'), 'utf8')) as OpenAPIObject, offeredProfiles);
+    describeOffered(
+      JSON.parse(readFileSync(packagePath('openapi.json'), 'utf8')) as OpenAPIObject,
+      offeredProfiles,
+    );
   SwaggerModule.setup('docs', app, read, {
     jsonDocumentUrl: 'openapi.json',
     raw: ['json'],

@@ -38,7 +38,10 @@ export class HostModule {
         useFactory: (kafka: Kafka) => new KafkaBatchServer(kafka),
         inject: [Kafka],
       },
-      { provide: Profiles, useFactory: () => new Profiles(readProfiles(settings.profilesFile), settings.offeredProfiles) },
+      {
+        provide: Profiles,
+        useFactory: () => new Profiles(readProfiles(settings.profilesFile), settings.offeredProfiles),
+      },
       { provide: AddressGuard, useFactory: () => new AddressGuard(settings.outbound) },
       { provide: Registry, useFactory: () => createRegistry(names) },
       {

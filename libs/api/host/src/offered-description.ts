@@ -13,7 +13,9 @@ export function describeOffered(whole: OpenAPIObject, offered: readonly string[]
   const hidden = new Set<string>();
   const paths = structuredClone(whole.paths);
   for (const [path, item] of Object.entries(paths)) {
-    const dialects = operationsOf(item).flatMap(({ tags = [] }) => tags.flatMap((tag) => dialectOfTag(tag) ?? []));
+    const dialects = operationsOf(item).flatMap(({ tags = [] }) =>
+      tags.flatMap((tag) => dialectOfTag(tag) ?? []),
+    );
     for (const dialect of dialects.filter((name) => !offered.includes(name))) {
       hidden.add(dialect);
       delete paths[path];

@@ -24,7 +24,8 @@ const origin: format.Format<string> = {
 const POLICY_HOST = /^(\*\.[a-z\d-]+\.)?([a-z\d-]+\.)*[a-z\d-]+$/;
 
 const frameAncestor: format.Format<string> = {
-  expected: 'origins with no path, separated by commas, such as https://app.example.com,https://*.example.org',
+  expected:
+    'origins with no path, separated by commas, such as https://app.example.com,https://*.example.org',
   parse(text) {
     if (/^'?self'?$/i.test(text)) return `'self'`;
     const site = origin.parse(text);

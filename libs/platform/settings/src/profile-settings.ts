@@ -27,6 +27,8 @@ export function readProfileSettings(variables: Variables, existing: string[] | u
   return {
     offeredProfiles: listed.length > 0 ? listed : undefined,
     defaultProfile,
-    catalogues: OPTIONAL_CATALOGUES.filter((name) => (chosen.length > 0 ? chosen.includes(name) : isOffered(name))),
+    catalogues: OPTIONAL_CATALOGUES.filter((name) =>
+      chosen.length > 0 ? chosen.includes(name) : isOffered(name),
+    ),
   };
 }

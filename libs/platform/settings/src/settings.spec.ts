@@ -130,3 +130,54 @@ describe('staff sign-in and introspection', () => {
     expect(problems.join()).not.toContain('hunter2');
   });
 });
+
+describe('the profiles on offer', () => {
+  const read = (env) => readSettings({ ...REQUIRED, ...env }, () => ['standard', 'dte', 'sudte', 'bilteo']);
+
+  it('give the default profile and the catalogues, unless those are set', () => {
+    expect(read({})).toMatchObject({ offeredProfiles: undefined, catalogues: ['dte', 'sudte', 'bilteo'] });
+    expect(read({ AVISO_OFFERED_PROFILES: 'SUDTE, dte' })).toMatchObject({
+      offeredProfiles: ['sudte', 'dte'],
+      defaultProfile: 'sudte',
+      catalogues: ['dte', 'sudte'],
+    });
+    expect(read({ AVISO_OFFERED_PROFILES: 'dte standard', AVISO_CATALOGUES: 'bilteo' })).toMatchObject({
+      defaultProfile: 'standard',
+      catalogues: ['bilteo'],
+    });
+  });
+
+  it('must exist, and hold the default', () => {
+    expect(() => read({ AVISO_OFFERED_PROFILES: 'dte,dtee' })).toThrow('not "dtee"');
+    expect(() => read({ AVISO_OFFERED_PROFILES: 'dte', AVISO_DEFAULT_PROFILE: 'standard' })).toThrow(
+      'does not list',
+    );
+  });
+});
+
+describe("the panel's frame ancestors", () => {
+  it('are origins, as people copy them from a browser or a policy', () => {
+    const typed = `HTTPS://App.Example.com:443/, https://*.example.org http://localhost:3000 'self' https://españa.example`;
+    expect(readSettings({ ...REQUIRED, AVISO_PANEL_FRAME_ANCESTORS: typed }).panel.frameAncestors).toEqual([
+      'https://app.example.com',
+      'https://*.example.org',
+      'http://localhost:3000',
+      `'self'`,
+      'https://xn--espaa-rta.example',
+    ]);
+  });
+
+  it.each([
+    '*',
+    'https:',
+    'https://*',
+    'https://*.com',
+    'example.com',
+    'https://example.com/app',
+    'https://example.com;sandbox',
+  ])('cannot be %s', (text) => {
+    expect(problemsOf({ ...REQUIRED, AVISO_PANEL_FRAME_ANCESTORS: text })).toEqual([
+      expect.stringContaining('must be origins'),
+    ]);
+  });
+});

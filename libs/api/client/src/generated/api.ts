@@ -1104,7 +1104,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Find the document, event or delivery that has an id
+         * Find the document, event or delivery that has an id. Staff who name no tenant search them all
          * @description Needs a tenant's credential, or the admin key. Roles that may: `viewer`, `support`, `admin`.
          */
         get: operations["Search_find"];
@@ -2335,6 +2335,12 @@ export interface components {
             scopes?: ("webhooks:read" | "webhooks:write" | "events:read")[] | null;
             /** @default 3600 */
             expires_in_seconds?: number | null;
+            /** @description Whom the link is for. The panel and the audit log show it. */
+            user?: string | null;
+            /** @description The language in which the panel opens: `en` or `es`, alone or with a region as in `es-SV`. */
+            locale?: string | null;
+            /** @description The page to which the panel offers a way back. */
+            return_url?: string | null;
         };
         PanelLinkView: {
             /** @description The admin can revoke the link by it. */
@@ -2348,6 +2354,7 @@ export interface components {
             id: string;
             /** @description A key's id, `oauth:` and a token's subject, or `admin`. */
             made_by: string;
+            user: string | null;
             scopes: ("webhooks:read" | "webhooks:write" | "events:read")[];
             /** Format: date-time */
             created_at: string;
@@ -2380,6 +2387,10 @@ export interface components {
             permissions: ("tenant" | "webhooks:read" | "events:read" | "webhooks:operate" | "webhooks:write" | "audit:read" | "events:publish" | "staff" | "staff:operate" | "admin")[];
             /** Format: date-time */
             expires_at: string | null;
+            /** @description A panel link's. */
+            locale: string | null;
+            /** @description A panel link's. */
+            return_url: string | null;
         };
         ProfileView: {
             name: string;
@@ -2853,19 +2864,28 @@ export interface components {
         };
         MatchView: {
             /**
-             * @description Pass over a kind that you do not know.
+             * @description Only a search across tenants finds a `tenant`. Pass over a kind that you do not know.
              * @enum {string}
              */
-            kind: "subject" | "event" | "delivery";
+            kind: "subject" | "event" | "delivery" | "tenant";
             /** @description As it is stored. */
             id: string;
             tenant_id: string;
-            /** @enum {string} */
-            environment: "test" | "live";
+            /** @description Only across tenants. */
+            tenant_name?: string | null;
+            /**
+             * @description Null for a `tenant`.
+             * @enum {string|null}
+             */
+            environment: "test" | "live" | null;
+            /** @description For a partner's copy: the taxpayer that it came from. */
+            origin_tenant_id?: string | null;
         };
         MatchList: {
             /** @description The closest first. */
             data: components["schemas"]["MatchView"][];
+            /** @description Only across tenants: whether matches were left out. */
+            has_more?: boolean;
         };
         Figures: {
             pending: number;
@@ -8974,6 +8994,7 @@ export interface operations {
                      *         {
                      *           "id": "key_01a1b2c3d4e57f00a1b2c3d4e5f60718",
                      *           "made_by": "admin",
+                     *           "user": "ana@example.com",
                      *           "scopes": [
                      *             "webhooks:read"
                      *           ],
@@ -9125,7 +9146,10 @@ export interface operations {
             content: {
                 /**
                  * @example {
-                 *       "expires_in_seconds": 900
+                 *       "expires_in_seconds": 900,
+                 *       "user": "ana@example.com",
+                 *       "locale": "es-SV",
+                 *       "return_url": "https://app.example.com/settings"
                  *     }
                  */
                 "application/json": components["schemas"]["CreatePanelLink"];
@@ -9479,7 +9503,9 @@ export interface operations {
                      *         "tenant",
                      *         "webhooks:read"
                      *       ],
-                     *       "expires_at": null
+                     *       "expires_at": null,
+                     *       "locale": null,
+                     *       "return_url": null
                      *     }
                      */
                     "application/json": components["schemas"]["CallerView"];
@@ -15801,7 +15827,7 @@ export interface operations {
     Search_find: {
         parameters: {
             query: {
-                /** @description An id, as it was pasted. A UUID may be in either case. */
+                /** @description An id, as it was pasted. A UUID may be in either case. Across tenants, also words of a tenant's id or name. */
                 q: string;
             };
             header?: {
