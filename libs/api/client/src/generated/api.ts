@@ -568,6 +568,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the sessions of staff who are signed in
+         * @description Needs the admin key. Roles that may: `admin`.
+         */
+        get: operations["Sessions_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sessions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke a session, with the panel links that it made
+         * @description Needs the admin key. Roles that may: `admin`.
+         */
+        delete: operations["Sessions_revoke"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/dte/webhooks": {
         parameters: {
             query?: never;
@@ -2352,7 +2392,7 @@ export interface components {
         };
         ListedPanelLink: {
             id: string;
-            /** @description A key's id, `oauth:` and a token's subject, or `admin`. */
+            /** @description A key's id, `oauth:`, `vouched:` or `oidc:` and a subject, or `admin`. */
             made_by: string;
             user: string | null;
             scopes: ("webhooks:read" | "webhooks:write" | "events:read")[];
@@ -2407,6 +2447,23 @@ export interface components {
         };
         DestinationTypeList: {
             data: ("webhook" | "kafka" | "amqp" | "sqs")[];
+        };
+        SessionView: {
+            id: string;
+            /** @description `oidc:` and the issuer's subject. The audit log has it as the actor's id. */
+            person_id: string;
+            name: string;
+            /** @enum {string} */
+            role: "viewer" | "support" | "admin";
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            expires_at: string;
+        };
+        SessionPage: {
+            data: components["schemas"]["SessionView"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
         };
         /** @description Other fields are ignored. */
         CreateDteWebhook: {
@@ -3256,6 +3313,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -3474,6 +3535,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -3642,6 +3707,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -3800,6 +3869,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -4037,6 +4110,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -4268,6 +4345,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -4403,6 +4484,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -4589,6 +4674,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -4827,6 +4916,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -5006,6 +5099,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -5228,6 +5325,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -5496,6 +5597,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -5734,6 +5839,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -5887,6 +5996,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -6105,6 +6218,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -6289,6 +6406,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -6476,6 +6597,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -6638,6 +6763,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -6791,6 +6920,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -7024,6 +7157,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -7157,6 +7294,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -7316,6 +7457,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -7527,6 +7672,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -7676,6 +7825,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -7809,6 +7962,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -8033,6 +8190,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -8193,6 +8354,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -8362,6 +8527,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -8574,6 +8743,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -8743,6 +8916,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -8945,6 +9122,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -9108,6 +9289,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -9311,6 +9496,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -9453,6 +9642,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -9589,6 +9782,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -9750,6 +9947,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -9873,6 +10074,303 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    Sessions_list: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "data": [
+                     *         {
+                     *           "id": "key_01a1b2c3d4e57f00a1b2c3d4e5f60718",
+                     *           "person_id": "oidc:248289761001",
+                     *           "name": "support@example.com",
+                     *           "role": "support",
+                     *           "created_at": "2026-10-12T16:15:04.000Z",
+                     *           "expires_at": "2026-10-12T16:15:04.000Z"
+                     *         }
+                     *       ],
+                     *       "next_cursor": null
+                     *     }
+                     */
+                    "application/json": components["schemas"]["SessionPage"];
+                };
+            };
+            /** @description `unreadable_request`: The request is malformed. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_input`: A field is wrong or unknown. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unprocessable Entity",
+                     *       "status": 422,
+                     *       "code": "invalid_input",
+                     *       "detail": "A field is wrong or unknown."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
+             */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Service Unavailable",
+                     *       "status": 503,
+                     *       "code": "unavailable",
+                     *       "detail": "The database cannot be reached."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    Sessions_revoke: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description `unreadable_request`: The request is malformed. */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Bad Request",
+                     *       "status": 400,
+                     *       "code": "unreadable_request",
+                     *       "detail": "The request is malformed."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthenticated`: The credential is missing, unknown, revoked or expired. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Unauthorized",
+                     *       "status": 401,
+                     *       "code": "unauthenticated",
+                     *       "detail": "The credential is missing, unknown, revoked or expired."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`: The credential may not do this. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Forbidden",
+                     *       "status": 403,
+                     *       "code": "forbidden",
+                     *       "detail": "The credential may not do this."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found`: There is no such resource in this tenant and environment. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Not Found",
+                     *       "status": 404,
+                     *       "code": "not_found",
+                     *       "detail": "There is no such resource in this tenant and environment."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited`: The credential has made too many requests. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example {
+                     *       "type": "about:blank",
+                     *       "title": "Too Many Requests",
+                     *       "status": 429,
+                     *       "code": "rate_limited",
+                     *       "detail": "The credential has made too many requests."
+                     *     }
+                     */
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /**
+             * @description `unavailable`: The database cannot be reached.
+             *
+             *     `overloaded`: Too much work is waiting.
+             *
+             *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -10008,6 +10506,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -10218,6 +10720,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -10360,6 +10866,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -10546,6 +11056,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -10782,6 +11296,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -10961,6 +11479,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -11103,6 +11625,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -11316,6 +11842,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -11502,6 +12032,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -11738,6 +12272,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -11917,6 +12455,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -12059,6 +12601,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -12327,6 +12873,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -12541,6 +13091,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -12721,6 +13275,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -12902,6 +13460,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -13074,6 +13636,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -13291,6 +13857,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -13458,6 +14028,10 @@ export interface operations {
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
              *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
+             *
              *     `archive_unavailable`: Some of this history is in the archive, which cannot be read.
              */
             503: {
@@ -13617,6 +14191,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -13789,6 +14367,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -14025,6 +14607,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -14187,6 +14773,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -14379,6 +14969,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -14541,6 +15135,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -14709,6 +15307,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -14905,6 +15507,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -15064,6 +15670,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -15254,6 +15864,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -15453,6 +16067,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -15627,6 +16245,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -15803,6 +16425,10 @@ export interface operations {
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
              *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
+             *
              *     `archive_unavailable`: Some of this history is in the archive, which cannot be read.
              */
             503: {
@@ -15961,6 +16587,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -16172,6 +16802,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -16340,6 +16974,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -16536,6 +17174,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -16691,6 +17333,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
@@ -16872,6 +17518,10 @@ export interface operations {
              *     `overloaded`: Too much work is waiting.
              *
              *     `issuer_unavailable`: The token issuer's keys cannot be read.
+             *
+             *     `introspection_unavailable`: The provider cannot be asked whether the key is one of its own.
+             *
+             *     `too_many_unknown_keys`: So many unknown keys are being tried that this one was not checked.
              */
             503: {
                 headers: {
