@@ -14,7 +14,8 @@ const [CREDENTIAL, AMOUNT] = ['hush-hush', 'USD 168.00'];
 
 const expectAudited = useAuditCheck(
   aviso,
-  /owner\\*":/,
+  // A receipt has its payload in base64.
+  /owner\\*":|"body":"[\w+/=]+"/,
   new RegExp(`${CREDENTIAL}|${AMOUNT}|whsec_|sk_|pl_`),
 );
 
@@ -220,10 +221,12 @@ test.each(OPERATIONS.filter((operation) => !isPublic(operation)))('$method $path
   // What a route deletes or redrives is gone for the next caller.
   const usesUp = /^DELETE |^POST .*rejected/.test(name);
   const door = usesUp ? await doorOf(operation) : { own, call };
+  // An edit that changes nothing has no entry.
+  const change = STATUS_RIGHTS[name] && { description: 'Audited' };
   await expectAudited({
     name,
     tenantId: door.own.tenant.id,
-    call: (key) => door.call(key).then(({ status, text }) => ({ isLetIn: status < 300, text })),
+    call: (key) => door.call(key, change).then(({ status, text }) => ({ isLetIn: status < 300, text })),
   });
   for (const { role, key, isLink } of await staffAt(tenant)) {
     for (const { body: given, roles } of triesOf(name, body)) {
