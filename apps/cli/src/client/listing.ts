@@ -8,6 +8,8 @@ export interface Listing<Item> {
   /** What to say in place of an empty list. */
   readonly whenEmpty?: string;
   readonly columns: Record<string, (item: Item) => Cell>;
+  /** These follow the others, and each is left out unless some item has a value for it. */
+  readonly rareColumns?: Record<string, (item: Item) => Cell>;
 }
 
 type Pages<Item> = AsyncIterable<{ readonly data: Item[]; readonly next_cursor: string | null }>;
@@ -16,7 +18,7 @@ type Pages<Item> = AsyncIterable<{ readonly data: Item[]; readonly next_cursor: 
 export async function printList<Item>(
   readPages: (pageSize: number) => Pages<Item>,
   { json }: ClientOptions,
-  { limit = Infinity, whenEmpty = 'There are none.', columns }: Listing<Item>,
+  { limit = Infinity, whenEmpty = 'There are none.', columns, rareColumns = {} }: Listing<Item>,
 ): Promise<void> {
   const items: Item[] = [];
   let hasMore = false;
@@ -27,12 +29,14 @@ export async function printList<Item>(
     if (items.length === limit) break;
   }
 
+  const filled = Object.entries(rareColumns).filter(([, cellOf]) => items.some(cellOf));
+  const shown = { ...columns, ...Object.fromEntries(filled) };
   if (json) sayJson(items);
   else if (items.length === 0) note(whenEmpty);
   else
     sayTable([
-      Object.keys(columns),
-      ...items.map((item) => Object.values(columns).map((cellOf) => cellOf(item))),
+      Object.keys(shown),
+      ...items.map((item) => Object.values(shown).map((cellOf) => cellOf(item))),
     ]);
   if (hasMore) note(`These are the first ${items.length}. A higher --limit shows more.`);
 }

@@ -66,6 +66,7 @@ function toFollowedEvent(entry: FeedEntry): FollowedEvent {
     id: entry.id,
     type: entry.type,
     tenantId: entry.tenant_id,
+    originTenantId: entry.origin_tenant_id,
     environment: entry.environment,
     subject: entry.subject,
     occurredAtMs: Date.parse(entry.occurred_at),

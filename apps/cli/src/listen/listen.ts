@@ -111,14 +111,16 @@ async function forwardAll(
 }
 
 function show(
-  { id, type, subject, acceptedAt }: FollowedEvent,
+  { id, type, subject, originTenantId, acceptedAt }: FollowedEvent,
   forwarding: Forwarding,
   { json }: ClientOptions,
 ): void {
-  if (json) return sayJson({ id, type, subject, accepted_at: acceptedAt, ...forwarding });
+  const origin_tenant_id = originTenantId ?? undefined;
+  if (json) return sayJson({ id, type, subject, origin_tenant_id, accepted_at: acceptedAt, ...forwarding });
   const { outcome, status_code, error, duration_ms, response_excerpt } = forwarding;
   const said =
     outcome !== 'delivered' && response_excerpt ? `  ${response_excerpt.replace(/\s+/g, ' ')}` : '';
   const time = new Date().toTimeString().slice(0, 8);
-  say(`${time}  ${outcome.padEnd(9)}  ${id}  ${type}  ${status_code ?? error}  ${duration_ms} ms${said}`);
+  const what = originTenantId ? `${type} of ${originTenantId}` : type;
+  say(`${time}  ${outcome.padEnd(9)}  ${id}  ${what}  ${status_code ?? error}  ${duration_ms} ms${said}`);
 }

@@ -36,6 +36,7 @@ export function addDeliveriesCommand(program: Command): void {
             ENDPOINT: ({ endpoint_id }) => endpoint_id,
             SUBJECT: ({ subject }) => subject,
           },
+          rareColumns: { ORIGIN: ({ origin_tenant_id }) => origin_tenant_id },
         },
       );
       if ((filters.event ?? filters.subject) && !options.json)

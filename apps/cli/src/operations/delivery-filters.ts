@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { parseFilled, parseTime, TIME_HELP } from '../client/arguments';
 
 export interface FilterFlags extends Partial<
-  Record<'endpoint' | 'event' | 'subject' | 'type' | 'since' | 'until', string>
+  Record<'endpoint' | 'event' | 'subject' | 'origin' | 'type' | 'since' | 'until', string>
 > {
   readonly status?: Schemas['DeliveryView']['status'];
 }
@@ -15,6 +15,7 @@ export function withFilters(command: Command): Command {
     .option('--endpoint <id>', 'to this endpoint', parseFilled)
     .option('--event <id>', 'of this event', parseFilled)
     .option('--subject <subject>', 'about this document', parseFilled)
+    .option('--origin <tenant>', "for a partner: of this taxpayer's events", parseFilled)
     .option('--type <type>', 'of this exact event type', parseFilled)
     .option('--since <time>', TIME_HELP, parseTime)
     .option('--until <time>', 'likewise', parseTime);
@@ -23,7 +24,8 @@ export function withFilters(command: Command): Command {
 export function filterQuery({
   endpoint,
   event,
+  origin,
   ...others
 }: FilterFlags): OptionsOf<'GET /v1/deliveries'>['query'] {
-  return { ...others, endpoint_id: endpoint, event_id: event };
+  return { ...others, endpoint_id: endpoint, event_id: event, origin_tenant_id: origin };
 }

@@ -41,5 +41,6 @@ export async function trace(client: AvisoClient, text: string, options: ClientOp
       TYPE: ({ type }) => type,
       OUTCOME: describeFate,
     },
+    rareColumns: { ORIGIN: ({ origin_tenant_id }) => origin_tenant_id },
   });
 }
