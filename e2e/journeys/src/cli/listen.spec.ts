@@ -47,6 +47,26 @@ it.each(PROFILES)('posts what a real %s delivery would, from now on', async (pro
   expect(local.requests).toHaveLength(1);
 });
 
+it("names the origin of a partner's copy, as does the list of deliveries", async () => {
+  const [{ tenant: partner }, taxpayer, local] = await Promise.all([
+    aviso.customer(),
+    aviso.tenant(),
+    aviso.receiver(),
+  ]);
+  bodyOf(await aviso.admin.patch(`/v1/tenants/${taxpayer.id}`, { partner_id: partner.id }));
+  const { command } = await listen(partner, local.url);
+
+  const id = await taxpayer.publish();
+
+  expect((await local.requestFor(id)).headers['aviso-origin-tenant']).toBe(taxpayer.id);
+  await command.prints(`invoice.issued of ${taxpayer.id}`);
+  const listed = await run(['deliveries', '--origin', taxpayer.id], {
+    AVISO_URL: aviso.processes[0].url,
+    AVISO_KEY: partner.key,
+  });
+  expect(listed.output).toMatch(new RegExp(`ORIGIN\\n.* ${taxpayer.id}\\n$`));
+});
+
 it("signs in an operator's profile, and takes only the events asked for", async () => {
   const folder = mkdtempSync(join(tmpdir(), 'aviso-test-'));
   writeFileSync(join(folder, 'profiles.yaml'), blocksOf('profiles', 'yaml')[0]);

@@ -131,6 +131,16 @@ describeWith('rabbitmq-server', 'moto_server')('queues', () => {
     },
   );
 
+  test.each(['kafka', 'amqp', 'sqs'])("%s names the origin of a partner's copy", async (type) => {
+    const [{ tenant: partner, queue, take }, taxpayer] = await Promise.all([customer(type), aviso.tenant()]);
+    await queue.create();
+    bodyOf(await aviso.admin.patch(`/v1/tenants/${taxpayer.id}`, { partner_id: partner.id }));
+
+    await partner.delivery(await taxpayer.publish({ subject: 'F-1' }));
+
+    expect(await take()).toMatchObject([{ headers: { 'Aviso-Origin-Tenant': taxpayer.id } }]);
+  });
+
   test("the command line and the dialects' routes show a queue, and test it", async () => {
     const { tenant, queue, endpoint } = await customer('amqp');
     await queue.create();

@@ -83,6 +83,51 @@ describe('each profile', () => {
     },
   );
 
+  test("a partner gets its taxpayers' events from REST and Kafka in each, with their origins", async () => {
+    const [partner, receiver, ana, beto] = await Promise.all([
+      aviso.tenant(),
+      aviso.receiver(),
+      aviso.tenant(),
+      aviso.tenant(),
+    ]);
+    const secrets = {};
+    for (const profile of PROFILES)
+      secrets[profile] = (
+        await partner.createEndpoint({ url: `${receiver.url}/${profile}`, profile })
+      ).secret;
+    const link = (api, { id }, partner_id) => api.patch(`/v1/tenants/${id}`, { partner_id });
+    bodyOf(await link(partner.api, ana, partner.id), 403);
+    for (const taxpayer of [ana, beto]) bodyOf(await link(aviso.admin, taxpayer, partner.id));
+    const same = {
+      id: 'e1',
+      idempotency_key: 'k1',
+      subject: 'F-1',
+      type: 'doc.done',
+      occurred_at: '2026-10-12T16:15:04Z',
+    };
+
+    await ana.publish(ana.eventWithData(DATA, same));
+    await aviso.topics.produce('events', [beto.eventWithData(DATA, same)]);
+
+    const requests = await receiver.received(8);
+    const originOf = ({ headers }) => headers['aviso-origin-tenant'];
+    for (const profile of PROFILES) {
+      const own = requests.filter(({ path }) => path.endsWith(`/${profile}`));
+      expect(own.map(originOf).sort()).toEqual([ana.id, beto.id].sort());
+      expect(own[0].eventId).not.toBe(own[1].eventId);
+      for (const request of own) {
+        expect(request.text).toBe(WIRE[profile].body(request.eventId, originOf(request)));
+        verify(request, secrets[profile], profile);
+      }
+    }
+
+    const own = await ana.createEndpoint({ url: receiver.url });
+    bodyOf(await ana.api.post(`/v1/endpoints/${own.id}/test`), 202);
+    bodyOf(await link(aviso.admin, ana, null));
+    await ana.publish();
+    expect(await partner.deliveries()).toHaveLength(8);
+  });
+
   test('one event reaches every endpoint under one id, marked with its environment', async () => {
     const [tenant, receiver] = await Promise.all([aviso.tenant({ environment: 'test' }), aviso.receiver()]);
     for (const profile of PROFILES)

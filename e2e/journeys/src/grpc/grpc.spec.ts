@@ -40,6 +40,22 @@ describe('Publish', () => {
     });
   });
 
+  test("reaches the tenant's partner, who reads whose event it is", async () => {
+    const [{ tenant: partner }, taxpayer] = await Promise.all([aviso.customer(), aviso.tenant()]);
+    bodyOf(await aviso.admin.patch(`/v1/tenants/${taxpayer.id}`, { partner_id: partner.id }));
+    await partner.publish();
+
+    const { id } = await admin.call('EventService/Publish', message(taxpayer));
+
+    const [grpc, origin_tenant_id] = [Grpc.as(aviso, partner.key), taxpayer.id];
+    expect(await grpc.call('FeedService/GetEvent', { id })).toMatchObject({
+      event: { origin_tenant_id, origin_event_id: id },
+    });
+    expect(await grpc.call('DeliveryService/ListDeliveries', { origin_tenant_id })).toMatchObject({
+      data: [{ event_id: id, origin_tenant_id }],
+    });
+  });
+
   test('shares idempotency keys with REST, as a field or as metadata', async () => {
     const tenant = await aviso.tenant();
     const id = await tenant.publish(tenant.eventWithData(AWKWARD, { idempotency_key: 'once' }));

@@ -52,6 +52,7 @@ testWith('curl', 'jq').each([
   ['filters', '"gte":"1000.00"'],
   ['templates', '"amount\\":168.00'],
   ['operational-events', 'aviso.endpoint.recovered'],
+  ['partners', '"origin_tenant_id":"panaderia"'],
   ['panel', '/panel#token=pl_'],
   ['embedding', '/panel#token=pl_'],
   ['search', '"kind":"tenant"'],
