@@ -84,7 +84,7 @@ export class EndpointPlanner {
       const { commands, ...plan } = planned;
       const write = async (unit: UnitOfWork): Promise<void> => {
         const stream = await EndpointStream.open(unit, { ...realm, caller }, id);
-        for (const command of commands) await stream.execute(command);
+        for (const command of commands) await stream.execute(command, { isImported: true });
       };
       row.plan = { ...plan, write: commands.length > 0 ? write : undefined };
 

@@ -135,6 +135,7 @@ it('changes what the rows have changed, and leaves alone what they leave out', a
   expect((await service.keys.get(own.keyId)).scopes).toEqual(['webhooks:read']);
   expect(await own.actions()).toEqual(expect.arrayContaining(['key.edited', 'endpoint.secret_rolled']));
   expect(await own.actions()).not.toContain('endpoint.secret_revealed');
+  expect(await sql('SELECT FROM ledger.notice_counts WHERE endpoint_id = $1', [own.id])).toEqual([]);
 });
 
 it('ends the panel links of a key whose scopes it narrows', async () => {

@@ -66,7 +66,7 @@ export class EndpointStream {
    * Stores the events that a command causes, and updates the read table, the outbox and the audit log in the same
    * transaction. Tells whether it caused any.
    */
-  async execute(command: EndpointCommand): Promise<boolean> {
+  async execute(command: EndpointCommand, { isImported = false } = {}): Promise<boolean> {
     if (command.type !== 'create' && !this.exists) throw Refusal.notFound('endpoint');
     const events = decide(command, this.snapshot.state);
     if (events.length === 0) return false;
@@ -77,7 +77,7 @@ export class EndpointStream {
     await project(this.unit, this.snapshot);
     await bumpRevision(this.unit, this.author);
     // An endpoint that is moved in disabled has not stopped working, so there is nothing to tell anybody.
-    if (command.type !== 'create') await this.reportDisabling(events);
+    if (command.type !== 'create' && !isImported) await this.reportDisabling(events);
     return true;
   }
 
