@@ -253,7 +253,7 @@ describeWith('mailpit')('mail through a plain relay', () => {
       await pass(HOUR_MS);
       await pass(HOUR_MS);
       expect((await subjects()).slice(3)).toEqual(['1 endpoint is failing']);
-      expect((await inbox())[3].Text).toContain('It has had 12 outages');
+      expect((await inbox())[3].Text).toContain('It has had 12 separate outages');
     });
 
     test('deliveries that keep being given up leave a message for the recovery', async () => {

@@ -21,7 +21,7 @@ describe("staff sign-in, and the provider's own keys", () => issuerCases(aviso, 
 
 describeWith('mailpit')("mail to a customer's contacts", () => {
   test('tells of an outage, of its end and of a disabling, over TLS and with a password', async () => {
-    const { tenant, receiver } = await aviso.customer({ retry_schedule: Array(60).fill('1s') }, 503);
+    const { tenant, receiver } = await aviso.customer({ retry_schedule: Array(30).fill('1s') }, 503);
     const asAdmin = { AVISO_URL: aviso.processes[0].url, AVISO_KEY: aviso.adminKey };
     const settings = ['--contacts', 'Ana <ana@ACME.test>', '--locale', 'es', '--json'];
     const { json } = await run(['tenants', 'set', tenant.id, ...settings], asAdmin);
@@ -39,6 +39,20 @@ describeWith('mailpit')("mail to a customer's contacts", () => {
 
     bodyOf(await aviso.admin.delete(`/v1/tenants/${tenant.id}`), 202);
     expect(await aviso.database.query('SELECT FROM ledger.mailboxes')).toEqual([]);
+  });
+
+  test('waits for a server that takes none, which the doctor tells of', async () => {
+    const { tenant, endpoint } = await aviso.customer();
+    bodyOf(await aviso.admin.patch(`/v1/tenants/${tenant.id}`, { contacts: ['luis@acme.test'] }));
+    await mailpit.answer({ Sender: 451 });
+    bodyOf(await tenant.api.patch(`/v1/endpoints/${endpoint.id}`, { status: 'disabled' }));
+    const age = `UPDATE ledger.mailboxes SET waiting_since = now() - interval '1 hour' WHERE failures > 0 RETURNING id`;
+    await eventually(async () => expect(await aviso.database.query(age)).toHaveLength(1));
+
+    const { output } = await run(['doctor'], aviso.env);
+    expect(output).toMatch(new RegExp(`contacts has been due for 3\\d{3} s.*${tenant.id}: .*451`));
+    await mailpit.answer();
+    await eventually(async () => expect(await mailpit.inbox('luis@acme.test')).toHaveLength(1));
   });
 
   test('can be tried by an operator', async () => {

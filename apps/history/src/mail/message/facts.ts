@@ -68,8 +68,8 @@ const lastAnswer: Teller = (voice, { condition, statusCode }) =>
 const outages: Teller = (voice, { news: { failing = 0 } }) =>
   failing > 1
     ? voice.say(
-        `It has had ${voice.number(failing)} outages that we had not told you of.`,
-        `Ha tenido ${voice.number(failing)} caídas de las que no te habíamos avisado.`,
+        `It has had ${voice.number(failing)} separate outages lately.`,
+        `Últimamente ha tenido ${voice.number(failing)} caídas distintas.`,
       )
     : undefined;
 
