@@ -58,7 +58,7 @@ function Pages(): ReactNode {
             </Route>
           </>
         )}
-        {may('audit:read') && <Route path="audit" element={<AuditPage />} />}
+        <Route path="audit" element={may('audit:read') ? <AuditPage /> : <NotAllowed />} />
         <Route path="catalogue" element={<CataloguePage />} />
         {may('staff') && !realm && (
           <>
@@ -74,8 +74,8 @@ function Pages(): ReactNode {
             <Route path="search" element={<SearchPage />} />
             <Route path="failing" element={<FailingPage />} />
             <Route path="sources" element={<SourcesPage />} />
-            {may('staff:operate') && <Route path="rejected" element={<RejectedPage />} />}
-            {may('admin') && <Route path="staff-keys" element={<StaffKeysPage />} />}
+            <Route path="rejected" element={may('staff:operate') ? <RejectedPage /> : <NotAllowed />} />
+            <Route path="staff-keys" element={may('admin') ? <StaffKeysPage /> : <NotAllowed />} />
           </>
         )}
         {!realm && <Route index element={elsewhere} />}
@@ -89,6 +89,15 @@ function Pages(): ReactNode {
 function ToDeliveries(): ReactNode {
   const [params] = useSearchParams();
   return <Navigate to={withParams('/deliveries', { search: params.get('subject') })} replace />;
+}
+
+/** No menu leads here, but a colleague with another role may have passed the address on. */
+function NotAllowed(): ReactNode {
+  return (
+    <Page title={say('You may not open this page', 'No tienes acceso a esta página')}>
+      <p>{say('Your role, key or link does not allow it.', 'Tu rol, tu clave o tu enlace no lo permite.')}</p>
+    </Page>
+  );
 }
 
 function NotFound(): ReactNode {

@@ -89,7 +89,8 @@ function Actions({ endpoint }: { endpoint: Endpoint }): ReactNode {
 
 function Details({ endpoint }: { endpoint: Endpoint }): ReactNode {
   const { id, url, events: patterns } = endpoint;
-  const mayOperate = useSession().may('webhooks:operate');
+  const { may, role } = useSession();
+  const mayOperate = may('webhooks:operate');
   const report = useHealth(id)(endpoint);
   const profile = useProfiles(endpoint.profile).find(({ name }) => name === endpoint.profile);
   const deliveries = useList<Delivery>('/v1/deliveries', { endpoint_id: id, limit: 8 }, 5_000);
@@ -104,7 +105,20 @@ function Details({ endpoint }: { endpoint: Endpoint }): ReactNode {
         <Facts
           facts={[
             [say('Health', 'Estado'), <HealthBadge endpoint={endpoint} report={report} />],
-            ['URL', <code>{url}</code>],
+            [
+              'URL',
+              <>
+                <code>{url}</code>
+                {role && !may('webhooks:write') && (
+                  <div className="muted">
+                    {say(
+                      'If it has a query, your role does not see it.',
+                      'Si tiene parámetros, tu rol no los ve.',
+                    )}
+                  </div>
+                )}
+              </>,
+            ],
             [say('Events', 'Eventos'), <Patterns patterns={patterns} />],
             [say('Format', 'Formato'), endpoint.profile],
             ...optionFields().map(([name, control]) => control.fact(shown[name], shown)),

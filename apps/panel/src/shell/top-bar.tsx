@@ -24,7 +24,7 @@ function signOut(): void {
 
 /** Keeps the tenant and environment in sight on every page, so that nobody mistakes live for test. */
 export function TopBar(): ReactNode {
-  const { may, realm, tenantName } = useSession();
+  const { id, may, realm, tenantName } = useSession();
   const isLive = realm?.environment === 'live';
   const signOutLabel = say('Sign out', 'Cerrar sesión');
   return (
@@ -39,7 +39,7 @@ export function TopBar(): ReactNode {
         <span className="tenant" title={realm?.tenantId}>
           {realm
             ? tenantName || realm.tenantId
-            : may('admin')
+            : id === 'admin'
               ? say('Administration', 'Administración')
               : say('All tenants', 'Todos los clientes')}
         </span>

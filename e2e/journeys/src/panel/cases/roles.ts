@@ -31,6 +31,9 @@ export function roleCases({ aviso, panel, signIn }: Stage): void {
     await page.locator(`a[href$="${delivery.id}"]`).click();
     await sees(page, 'Your role does not see the request');
     expect(await buttonsOf(page)).toEqual([]);
+
+    await page.goto(panel('/rejected'));
+    await sees(page, 'You may not open this page');
   });
 
   browserTest(
