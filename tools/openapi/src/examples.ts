@@ -194,7 +194,7 @@ const EXAMPLES: Record<string, object> = {
   CreateSudteEndpoint: { url: URL, events: ['document.*'] },
   CreateBilteoEndpoint: SUBSCRIBING,
   CreateDteWebhook: { url: URL, eventos: DTE_WEBHOOK.eventos },
-  EditEndpoint: { status: 'enabled' },
+  EditEndpoint: { status: 'disabled' },
   EditBilteoEndpoint: { description: 'The ERP' },
   RollSecret: { overlap_seconds: 3600 },
   RollBilteoSecret: {},

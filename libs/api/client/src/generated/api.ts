@@ -5371,7 +5371,7 @@ export interface operations {
             content: {
                 /**
                  * @example {
-                 *       "status": "enabled"
+                 *       "status": "disabled"
                  *     }
                  */
                 "application/json": components["schemas"]["EditEndpoint"];
