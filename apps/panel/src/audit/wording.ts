@@ -62,7 +62,10 @@ export function allActions(): Record<Action, string> {
 
 /** A name, or the words for an actor that has none. */
 export function actorName({ actor, actor_id, actor_kind }: AuditEntry): string {
-  if (actor_kind === 'system') return say('The system', 'El sistema');
+  if (actor_kind === 'system')
+    return actor_id === 'issuer'
+      ? say('The identity provider', 'El proveedor de identidad')
+      : say('The system', 'El sistema');
   return actor === 'admin' && actor_id === 'admin'
     ? say('The admin key', 'La clave de administración')
     : actor;
