@@ -55,7 +55,7 @@ export function TenantDialog({ tenant, onClose }: { tenant: Tenant; onClose: () 
           )}
           fault={faultOf(save.error, 'contacts')}
         >
-          {(props) => <textarea {...props} {...bound('contacts')} rows={3} spellCheck={false} />}
+          {(props) => <textarea {...props} {...bound('contacts')} rows={4} spellCheck={false} />}
         </Field>
         <Field
           label={say('Language of its mail', 'Idioma de su correo')}

@@ -8,6 +8,7 @@ const COMMANDS = [
   'publish',
   'trigger',
   'verify',
+  'tenants',
   'keys',
   'endpoints',
   'deliveries',

@@ -49,7 +49,7 @@ export const LABELS: Readonly<Record<EndpointField, string> & Record<string, str
   expires_at: 'Vence',
 
   contacts: 'Contactos',
-  locale: 'Idioma',
+  locale: 'Idioma de su correo',
   time_zone: 'Zona horaria',
   partner_id: 'Id del socio',
   retention_days: 'Días de historial',
