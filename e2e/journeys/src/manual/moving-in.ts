@@ -117,7 +117,7 @@ export function movingIn(aviso: Installation, folder: string): void {
       await flip(first, 'aviso');
 
       second.receiver = await aviso.receiver();
-      expect((await importAll()).stdout).toMatch(
+      expect((await importAll()).output).toMatch(
         /:5: endpoint \S+ of \S+: changed url\n.*endpoints +0 +1 +1/s,
       );
       await flip(second, 'aviso');
@@ -148,7 +148,7 @@ export function movingIn(aviso: Installation, folder: string): void {
   test('names each bad row and column, and changes nothing', async () => {
     const tenant = uniqueName('tenant');
     const secret = newSecret();
-    const { code, stdout } = await importLines([
+    const { code, output } = await importLines([
       'Cliente;ID;URL;Secreto;Timeout seconds',
       `${tenant};${tenant}_1;http://127.0.0.1:9/;${secret};`,
       `${tenant};${tenant}_2;ftp://127.0.0.1/;hunter2;61`,
@@ -157,14 +157,14 @@ export function movingIn(aviso: Installation, folder: string): void {
     ]);
 
     expect(code).toBe(1);
-    expect(stdout.match(/(?<=csv:)\d: \w+/g).sort()).toEqual([
+    expect(output.match(/(?<=csv:)\d: \w+/g).sort()).toEqual([
       '3: Secreto',
       '3: Timeout',
       '3: URL',
       '4: ID',
       '5: ID',
     ]);
-    expect(stdout).not.toMatch(/hunter2|whsec_\w/);
+    expect(output).not.toMatch(/hunter2|whsec_\w/);
     expect(await aviso.database.dump()).not.toContain(tenant);
   });
 }
