@@ -57,7 +57,7 @@ export function embeddingCases(
     expect(answers.map(({ status }) => status)).toEqual([200, 200, 422, 200, 200, 422, 422]);
     for (const { text } of answers) {
       expect(text).toContain('sudte');
-      expect(text.match(/.{0,30}(bilteo|"dte|\/dte|dte dialect(?<!sudte dialect)|, dte).{0,30}/i)).toBeNull();
+      expect(text.match(/.{0,30}([bB]ilteo|\bdte\b).{0,30}/)).toBeNull();
     }
   });
 
@@ -93,7 +93,7 @@ export function embeddingCases(
     async () => {
       const { tenant } = await aviso.customer({ description: 'ERP central' });
       await tenant.publish({ subject: 'FAC-77' });
-      await allDelivered(tenant);
+      await allDelivered(tenant, 1);
       const return_url = siteUrl('provider.localhost');
       const fields = { user: 'Ana Peña', locale: 'es', return_url };
       const link = bodyOf(await tenant.api.post('/v1/panel-links', fields), 201);
