@@ -3,7 +3,7 @@ import type { Service } from './service-process';
 const OWNERS: [RegExp, Service][] = [
   [/^\/v1\/(events|rejected-records|sources)\b/, 'fanout'],
   [
-    /^\/v1\/(deliveries|evidence|exports|missed|recoveries|feed|subjects|stats|failing-endpoints|documents)\b/,
+    /^\/v1\/(deliveries|evidence|exports|missed|recoveries|feed|subjects|timeline|search|stats|failing-endpoints|documents)\b/,
     'history',
   ],
   [/^\/api\/v1\/dte\/documentos\b/, 'history'],

@@ -119,13 +119,14 @@ export function embeddingCases(
       await Promise.all([frame.waitForNavigation(), frame.evaluate('location.reload()')]);
       await sees(frame, 'Current state');
 
+    await press(frame, 'Endpoints');
       bodyOf(
         await aviso.admin
           .with({ 'aviso-tenant': tenant.id, 'aviso-environment': 'live' })
           .delete(`/v1/panel-links/${link.id}`),
         204,
       );
-      await press(frame, 'Endpoints');
+      await frame.evaluate('location.reload()');
       await sees(frame, 'Your session has ended');
       await eventually(async () =>
         expect(await page.evaluate('heard')).toEqual([{ type: 'aviso:link-ended', page: '/endpoints' }]),
