@@ -19,15 +19,13 @@ import {
   signingWith,
   statusOfEndpoint,
 } from '@aviso/endpoints';
-import { onlyRow, statement, type UnitOfWork } from '@aviso/postgres';
+import type { UnitOfWork } from '@aviso/postgres';
 import { Profiles } from '@aviso/profiles';
 import { Settings } from '@aviso/settings';
 import { Vault } from '@aviso/vault';
 import { Injectable } from '@nestjs/common';
-import { Catalogue } from '../catalogue/catalogue';
 import { creationOf } from '../endpoints/creation';
 import { EndpointStream } from '../endpoints/stream/endpoint-stream';
-import { readSnapshot } from '../endpoints/stream/snapshot';
 import type { VettedRow } from './vetted-row';
 import { type Merge, pick } from './merge';
 import type { RowPlan } from './row';
@@ -35,11 +33,6 @@ import type { ImportedEndpoint } from './shapes';
 import type { TenantImport } from './tenant-import';
 
 type Wanted = Merge<ImportedEndpoint>['wanted'];
-
-const COUNT_ENDPOINTS = statement<{ count: number }>(
-  'count-endpoints',
-  'SELECT count(*)::integer FROM subscriptions.endpoints WHERE tenant_id = $1 AND environment = $2',
-);
 
 /** Takes the place of a URL that is at fault, so that the rest of its row can still be checked. It is never stored. */
 const NO_URL = 'https://url.invalid/';
@@ -54,23 +47,17 @@ export class EndpointPlanner {
     private readonly settings: Settings,
     private readonly vault: Vault,
     private readonly profiles: Profiles,
-    private readonly catalogue: Catalogue,
     private readonly clock: Clock,
   ) {}
 
   /** Plans all of a realm's rows. `tenantsProfile` is the tenant's default once its own row has been written. */
-  async plan(
-    within: TenantImport,
-    realm: Realm,
-    rows: readonly VettedRow[],
-    tenantsProfile: string | null,
-  ): Promise<void> {
-    const { session, caller } = within;
-    let { count } = onlyRow(await session.run(COUNT_ENDPOINTS, [realm.tenantId, realm.environment]));
+  plan(within: TenantImport, realm: Realm, rows: readonly VettedRow[], tenantsProfile: string | null): void {
+    const { stock, caller } = within;
+    let count = stock.endpointCount(realm);
     for (const row of rows) {
       const { id = '' } = row.fields;
       const merge = within.merge(row, `endpoint ${id}`, 'id');
-      const { state } = await readSnapshot(session, id);
+      const state = stock.endpoint(id);
       const { endpoint } = state;
       const isOwn = endpoint?.tenant_id === realm.tenantId && endpoint.environment === realm.environment;
       if (endpoint && !isOwn) row.addRefusal(idTaken());
@@ -87,11 +74,6 @@ export class EndpointPlanner {
         for (const command of commands) await stream.execute(command, { isImported: true });
       };
       row.plan = { ...plan, write: commands.length > 0 ? write : undefined };
-
-      const given = plan.outcome === 'created' ? row.fields : pick(row.fields, plan.changed ?? []);
-      const matching = { events: row.fields.events ?? [], filter: row.fields.filter ?? null };
-      const warnings = await this.catalogue.warnAbout(session, realm, matching, given);
-      row.warnings.push(...(warnings ?? []).map(({ message }) => message));
     }
   }
 
@@ -105,7 +87,7 @@ export class EndpointPlanner {
     const { id = '', url = NO_URL, created_at, ...fields } = row.vetted(row.fields, Object.keys(row.fields));
     const { secret, chat, signing } = fields;
     if (!secret && !chat && signing !== 'ed25519')
-      row.warnings.push('has no secret, so Aviso makes one, which its receiver does not have');
+      row.warnings.add('has no secret, so Aviso makes one, which its receiver does not have');
     const profile =
       fields.profile ?? defaultProfileOf(this.profiles, tenantsProfile, this.settings.defaultProfile);
     const isTimely = created_at && row.check(() => readCreationTime(created_at, this.clock.nowMs()));
@@ -122,7 +104,7 @@ export class EndpointPlanner {
       created_at &&
       readCreationTime(created_at, this.clock.nowMs()).getTime() !== endpoint.created_at.getTime()
     )
-      row.warnings.push(`created_at cannot be changed, and stays ${endpoint.created_at.toISOString()}`);
+      row.warnings.add(`created_at cannot be changed, and stays ${endpoint.created_at.toISOString()}`);
 
     const settled = merge.settle(this.differences(row.vetted(merge.wanted, []), endpoint));
     if (settled.changed.length === 0) return { ...settled, commands: [] };

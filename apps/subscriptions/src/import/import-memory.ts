@@ -3,14 +3,22 @@ import { type Session, statement } from '@aviso/postgres';
 import type { Vault } from '@aviso/vault';
 import type { FieldHashes } from './merge';
 
-const READ = statement<{ name: string; sealed_hashes: string }>(
+/** What was last imported under one name, as it is stored. */
+export interface Remembered {
+  readonly tenant_id: string;
+  readonly name: string;
+  readonly sealed_hashes: string;
+}
+
+const READ = statement<Remembered>(
   'read-imported-rows',
-  'SELECT name, sealed_hashes FROM subscriptions.imported_rows WHERE tenant_id = $1',
+  'SELECT tenant_id, name, sealed_hashes FROM subscriptions.imported_rows WHERE tenant_id = ANY ($1::text[])',
 );
 
 const WRITE = statement(
   'write-imported-rows',
-  `INSERT INTO subscriptions.imported_rows SELECT $1, * FROM unnest($2::text[], $3::text[])
+  `INSERT INTO subscriptions.imported_rows
+   SELECT * FROM json_to_recordset($1) AS given (tenant_id text, name text, sealed_hashes text)
    ON CONFLICT (tenant_id, name) DO UPDATE SET sealed_hashes = excluded.sealed_hashes`,
 );
 
@@ -19,41 +27,42 @@ const FORGET = statement(
   'DELETE FROM subscriptions.imported_rows WHERE tenant_id = $1',
 );
 
+export function readRemembered(session: Session, tenantIds: readonly string[]): Promise<Remembered[]> {
+  return session.run(READ, [tenantIds]);
+}
+
+export async function saveRemembered(transaction: Session, rows: readonly Remembered[]): Promise<void> {
+  if (rows.length > 0) await transaction.run(WRITE, [JSON.stringify(rows)]);
+}
+
+export async function forgetImports(transaction: Session, tenantId: string): Promise<void> {
+  await transaction.run(FORGET, [tenantId]);
+}
+
 /** What earlier imports said of one tenant's settings, keys and endpoints, each of which has a name of its own here. */
 export class ImportMemory {
-  private readonly unsaved = new Map<string, FieldHashes>();
+  private readonly news = new Map<string, FieldHashes>();
 
-  private constructor(
+  constructor(
     private readonly vault: Vault,
     private readonly tenantId: string,
-    private readonly sealed: ReadonlyMap<string, string>,
+    private readonly stored: readonly Remembered[],
   ) {}
 
-  static async read(session: Session, vault: Vault, tenantId: string): Promise<ImportMemory> {
-    const rows = await session.run(READ, [tenantId]);
-    return new ImportMemory(vault, tenantId, new Map(rows.map((row) => [row.name, row.sealed_hashes])));
-  }
-
-  static async forget(session: Session, tenantId: string): Promise<void> {
-    await session.run(FORGET, [tenantId]);
-  }
-
-  get isEmpty(): boolean {
-    return this.sealed.size === 0;
-  }
-
   recall(name: string): FieldHashes | undefined {
-    const sealed = this.sealed.get(name);
-    return sealed === undefined ? undefined : (JSON.parse(this.vault.open(sealed)) as FieldHashes);
+    const row = this.stored.find((each) => each.name === name);
+    return row && (JSON.parse(this.vault.open(row.sealed_hashes)) as FieldHashes);
   }
 
   remember(name: string, hashes: FieldHashes): void {
-    if (!isDeepStrictEqual(hashes, this.recall(name))) this.unsaved.set(name, hashes);
+    if (!isDeepStrictEqual(hashes, this.recall(name))) this.news.set(name, hashes);
   }
 
-  async save(transaction: Session): Promise<void> {
-    if (this.unsaved.size === 0) return;
-    const sealed = [...this.unsaved.values()].map((hashes) => this.vault.seal(JSON.stringify(hashes)));
-    await transaction.run(WRITE, [this.tenantId, [...this.unsaved.keys()], sealed]);
+  unsaved(): Remembered[] {
+    return [...this.news].map(([name, hashes]) => ({
+      tenant_id: this.tenantId,
+      name,
+      sealed_hashes: this.vault.seal(JSON.stringify(hashes)),
+    }));
   }
 }

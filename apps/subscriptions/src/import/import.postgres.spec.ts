@@ -287,6 +287,18 @@ it('links a taxpayer to a partner that comes later, and refuses a chain in a dry
   expect(fieldsAtFault(chain.tenants)).toEqual([['partner_id']]);
 });
 
+it('passes over a tenant whose row is refused only as it is written, and stores those around it', async () => {
+  const [first, second, third] = [customer(), customer(), customer()];
+  const all = [first.rows(), second.rows({ key: { key: first.key } }), third.rows()];
+  const results = await run({
+    tenants: all.flatMap((rows) => rows.tenants),
+    keys: all.flatMap((rows) => rows.keys),
+  });
+  expect(outcomesOf(results)).toEqual(['created', 'skipped', 'created', 'created', 'refused', 'created']);
+  expect(await second.actions()).toEqual([]);
+  expect(await first.actions()).toEqual(['key.created', 'tenant.edited']);
+});
+
 it('makes everything once when the same rows are imported twice at a time', async () => {
   const own = customer();
   const results = await Promise.all([run(own.rows()), run(own.rows())]);

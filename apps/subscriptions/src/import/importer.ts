@@ -1,39 +1,33 @@
 import { Readable } from 'node:stream';
 import { type Caller, holdStaffStanding } from '@aviso/access';
-import { groupBy } from '@aviso/batching';
-import { ENVIRONMENTS, LIMITS, Refusal } from '@aviso/contracts';
-import { lockAccess, readErasures } from '@aviso/directory';
+import { ENVIRONMENTS } from '@aviso/contracts';
+import { lockAccess } from '@aviso/directory';
 import { Database, type Session, type UnitOfWork } from '@aviso/postgres';
 import { Profiles } from '@aviso/profiles';
 import { Vault } from '@aviso/vault';
 import { Injectable } from '@nestjs/common';
+import { Catalogue } from '../catalogue/catalogue';
 import { CertificateWatcher } from '../endpoints/certificate-watcher';
 import { DestinationVetter } from '../endpoints/destination-vetter';
 import { Relay } from '../endpoints/stream/relay';
-import { findTenant } from '../tenant-settings/stored-tenant';
 import { EndpointPlanner } from './endpoint-planner';
-import { ImportMemory } from './import-memory';
+import { ImportMemory, type Remembered, saveRemembered } from './import-memory';
 import { KeyPlanner } from './key-planner';
 import { planTenant } from './plan-tenant';
-import { Row } from './row';
-import { ImportedKey, ImportedTenant, type ImportResults, type ImportRows } from './shapes';
-import { TenantImport } from './tenant-import';
-import { VettedRow } from './vetted-row';
-
-interface Rows {
-  readonly tenants: Row<ImportedTenant>[];
-  readonly keys: Row<ImportedKey>[];
-  readonly endpoints: VettedRow[];
-}
-
-/** The rows of one tenant. Its id is empty for the keys of publishers, and for rows whose tenant is missing or at fault. */
-interface TenantsRows extends Rows {
-  readonly id: string;
-}
+import { allOf, byTenant, readRows, type TenantsRows } from './request-rows';
+import type { Row } from './row';
+import type { ImportResults, ImportRows } from './shapes';
+import { type Stock, takeStock } from './stock';
+import { type ImportTerms, TenantImport } from './tenant-import';
+import type { VettedRow } from './vetted-row';
+import { addWarnings } from './warnings';
 
 const LOOKUPS_AT_ONCE = 50;
 
-/** Rolls back a tenant's transaction. The row that was refused holds the reason. */
+/** These share their reads and their commit. Their own edits wait for that commit, so there must not be many. */
+const TENANTS_IN_GROUP = 25;
+
+/** Rolls a transaction back, when a row that had passed its checks is refused as it is written. The row holds the reason. */
 class RowRefused extends Error {}
 
 /**
@@ -49,6 +43,7 @@ export class Importer {
     private readonly vetter: DestinationVetter,
     private readonly keys: KeyPlanner,
     private readonly endpoints: EndpointPlanner,
+    private readonly catalogue: Catalogue,
     private readonly relay: Relay,
     private readonly certificates: CertificateWatcher,
   ) {}
@@ -58,14 +53,17 @@ export class Importer {
     await Readable.from(rows.endpoints).forEach((row: VettedRow) => row.vet(this.vetter), {
       concurrency: LOOKUPS_AT_ONCE,
     });
-    const overwrites = Boolean(request.overwrite);
-    if (request.dry_run) {
-      for (const own of byTenant(rows)) await this.plan(this.database, caller, own, overwrites);
-    } else {
-      await this.relay.after(this.writeAll(caller, rows, overwrites));
-      if (rows.endpoints.some(({ fields }) => fields.client_certificate ?? fields.trusted_ca))
-        this.certificates.poke();
+    const terms = { caller, overwrites: Boolean(request.overwrite) };
+    for (const tenants = byTenant(rows); tenants.length > 0;) {
+      const group = tenants.splice(0, TENANTS_IN_GROUP);
+      await (request.dry_run ? this.check(terms, group) : this.relay.after(this.store(terms, group)));
     }
+    const hasCertificates = rows.endpoints.some(
+      ({ fields }) => fields.client_certificate ?? fields.trusted_ca,
+    );
+    if (hasCertificates && !request.dry_run) this.certificates.poke();
+    await addWarnings(this.database, this.catalogue, rows.endpoints);
+
     const resultsOf = (list: Row[]): ImportResults['keys'] => list.map((row) => row.result);
     return {
       tenants: resultsOf(rows.tenants),
@@ -74,94 +72,71 @@ export class Importer {
     };
   }
 
-  private async writeAll(caller: Caller, rows: Rows, overwrites: boolean): Promise<void> {
-    for (const own of byTenant(rows)) {
-      try {
-        await this.database.unitOfWork((unit) => this.write(unit, caller, own, overwrites));
-      } catch (error) {
-        if (!(error instanceof RowRefused)) throw error;
-        for (const row of allOf(own)) row.plan = { outcome: 'skipped' };
-      }
+  private async check(terms: ImportTerms, group: readonly TenantsRows[]): Promise<void> {
+    const stock = await takeStock(this.database, group);
+    for (const rows of group) await this.plan(this.database, terms, stock, rows);
+  }
+
+  /** After a rollback one more tenant has a fault, and the next try passes over it. */
+  private async store(terms: ImportTerms, group: readonly TenantsRows[]): Promise<void> {
+    try {
+      await this.database.unitOfWork((unit) => this.write(unit, terms, group));
+    } catch (error) {
+      if (!(error instanceof RowRefused)) throw error;
+      await this.store(terms, group);
     }
   }
 
-  /** The locks keep out the tenant's own edits, an erasure and another import, so the plan still holds when it is written. */
-  private async write(
-    unit: UnitOfWork,
-    caller: Caller,
-    rows: TenantsRows,
-    overwrites: boolean,
-  ): Promise<void> {
-    const partnerIds = rows.tenants.flatMap(({ fields }) => fields.partner_id ?? []);
-    for (const id of [rows.id, ...partnerIds].sort()) await lockAccess(unit, id);
-    await holdStaffStanding(unit, caller);
+  /** The locks keep out the tenants' own edits, an erasure and another import, so a plan still holds when it is written. */
+  private async write(unit: UnitOfWork, terms: ImportTerms, group: readonly TenantsRows[]): Promise<void> {
+    const ids = group.flatMap(({ id, tenants }) => [
+      id,
+      ...tenants.flatMap(({ fields }) => fields.partner_id ?? []),
+    ]);
+    for (const id of new Set(ids.sort())) await lockAccess(unit, id);
+    await holdStaffStanding(unit, terms.caller);
 
-    const memory = await this.plan(unit, caller, rows, overwrites);
-    if (allOf(rows).some(({ faults }) => faults.length > 0)) throw new RowRefused();
-    for (const row of allOf(rows)) {
-      await row.plan.write?.(unit).catch((error: unknown) => {
-        row.addRefusal(error);
-        throw new RowRefused();
-      });
+    const stock = await takeStock(unit, group);
+    const remembered: Remembered[] = [];
+    for (const rows of group) {
+      const memory = await this.plan(unit, terms, stock, rows);
+      if (allOf(rows).some(({ faults }) => faults.length > 0)) {
+        for (const row of allOf(rows)) row.plan = { outcome: 'skipped' };
+        continue;
+      }
+      for (const row of allOf(rows)) {
+        await row.plan.write?.(unit).catch((error: unknown) => {
+          row.addRefusal(error);
+          throw new RowRefused();
+        });
+      }
+      remembered.push(...memory.unsaved());
     }
-    await memory.save(unit);
+    await saveRemembered(unit, remembered);
   }
 
   private async plan(
     session: Session,
-    caller: Caller,
+    terms: ImportTerms,
+    stock: Stock,
     rows: TenantsRows,
-    overwrites: boolean,
   ): Promise<ImportMemory> {
     const { id } = rows;
-    const memory = await ImportMemory.read(session, this.vault, id);
-    let tenant = await findTenant(session, id);
+    const memory = new ImportMemory(this.vault, id, stock.remembered(id));
+    let tenant = stock.tenant(id);
     // Erasing a tenant also removes what imports remembered of it, so only the note of the erasure tells of it.
-    if (!overwrites && !tenant && memory.isEmpty && (await readErasures(session, [id])).length > 0) {
+    if (!terms.overwrites && stock.wasErased(id) && !tenant && stock.remembered(id).length === 0) {
       for (const row of allOf(rows)) row.plan = { outcome: 'left_deleted' };
       return memory;
     }
 
-    const within = new TenantImport(session, caller, overwrites, memory);
+    const within = new TenantImport(session, terms.caller, terms.overwrites, stock, memory);
     for (const row of rows.tenants) if (id) tenant = await planTenant(within, this.profiles, row, id, tenant);
-    for (const row of rows.keys) await this.keys.plan(within, row);
+    for (const row of rows.keys) this.keys.plan(within, row);
     for (const environment of ENVIRONMENTS) {
       const own = rows.endpoints.filter(({ fields }) => id && fields.environment === environment);
-      if (own.length > 0)
-        await this.endpoints.plan(
-          within,
-          { tenantId: id, environment },
-          own,
-          tenant?.default_profile ?? null,
-        );
+      this.endpoints.plan(within, { tenantId: id, environment }, own, tenant?.default_profile ?? null);
     }
     return memory;
   }
-}
-
-function readRows({ tenants, keys, endpoints }: ImportRows): Rows {
-  if ([tenants, keys, endpoints].flatMap((list) => list ?? []).length > LIMITS.importRows)
-    throw Refusal.invalid([{ field: 'body', message: `must have at most ${LIMITS.importRows} rows in all` }]);
-  return {
-    tenants: (tenants ?? []).map((json) => new Row(ImportedTenant, json)),
-    keys: (keys ?? []).map((json) => new Row(ImportedKey, json)),
-    endpoints: (endpoints ?? []).map((json) => new VettedRow(json)),
-  };
-}
-
-function allOf({ tenants, keys, endpoints }: Rows): Row[] {
-  return [...tenants, ...keys, ...endpoints];
-}
-
-function byTenant(rows: Rows): TenantsRows[] {
-  const idOf = ({ fields }: Row<{ tenant_id?: string | null }>): string => fields.tenant_id ?? '';
-  const tenants = groupBy(rows.tenants, idOf);
-  const keys = groupBy(rows.keys, idOf);
-  const endpoints = groupBy(rows.endpoints, idOf);
-  return [...new Set([...tenants.keys(), ...keys.keys(), ...endpoints.keys()])].map((id) => ({
-    id,
-    tenants: tenants.get(id) ?? [],
-    keys: keys.get(id) ?? [],
-    endpoints: endpoints.get(id) ?? [],
-  }));
 }

@@ -8,7 +8,7 @@ import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
 import { keyDeed } from '../keys/key-deed';
 import { KeyRow } from '../keys/key.entity';
-import { insertUnlessKnown, materialOf } from '../keys/keys';
+import { materialOf } from '../keys/keys';
 import { combinationFaults } from '../keys/requests';
 import { type Merge, pick } from './merge';
 import type { Row } from './row';
@@ -25,10 +25,11 @@ const COLUMN_OF = {
   expires_at: 'valid_until',
 } as const;
 
-const READ_KEYS = statement<KeyRow>(
-  'read-keys-to-import',
-  `SELECT id, key_sha256, tenant_id, environment, scopes, created_at, name, role, valid_until, maker_id
-   FROM subscriptions.keys WHERE key_sha256 = $1 OR id = $2`,
+/** Either the hash or the id may have been taken by another tenant since the row was planned. */
+const ADD_KEY = statement(
+  'add-imported-key',
+  `INSERT INTO subscriptions.keys (id, key_sha256, tenant_id, environment, name, scopes, created_at, valid_until)
+   VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING id`,
 );
 
 /** Plans the rows of keys. A key is known by its hash, so a file may give it in the clear one day and hashed the next. */
@@ -39,7 +40,7 @@ export class KeyPlanner {
     private readonly clock: Clock,
   ) {}
 
-  async plan(within: TenantImport, row: Row<ImportedKey>): Promise<void> {
+  plan(within: TenantImport, row: Row<ImportedKey>): void {
     const { fields } = row;
     const { tenant_id = null, environment = null } = fields;
     // A key with no tenant has no default, so that a forgotten tenant_id cannot let a customer publish for everybody.
@@ -52,7 +53,7 @@ export class KeyPlanner {
 
     const { key_sha256 } = materialOf(fields);
     const merge = within.merge(row, `key ${key_sha256}`, keyField);
-    const known = await within.session.run(READ_KEYS, [key_sha256, fields.id]);
+    const known = within.stock.keys.filter((key) => key.key_sha256 === key_sha256 || key.id === fields.id);
     const stored = known.find((key) => key.key_sha256 === key_sha256);
     const isAnothers =
       stored &&
@@ -91,7 +92,7 @@ function planUpdate(
   key: KeyRow,
 ): void {
   const { wanted } = merge;
-  if (wanted.id && wanted.id !== stored.id) row.warnings.push(`id cannot be changed, and stays ${stored.id}`);
+  if (wanted.id && wanted.id !== stored.id) row.warnings.add(`id cannot be changed, and stays ${stored.id}`);
   const comparable = (value: unknown): unknown => (Array.isArray(value) ? new Set(value) : value);
   const differing = Object.entries(COLUMN_OF)
     .filter(([name]) => (name === 'created_at' ? wanted.created_at : name in wanted))
@@ -106,7 +107,18 @@ function planUpdate(
 }
 
 async function create(unit: UnitOfWork, caller: Caller, key: KeyRow, field: string): Promise<void> {
-  if (!(await insertUnlessKnown(unit, key))) throw Refusal.invalid([{ field, message: 'is already in use' }]);
+  const { id, key_sha256, tenant_id, environment, name, scopes, created_at, valid_until } = key;
+  const added = await unit.run(ADD_KEY, [
+    id,
+    key_sha256,
+    tenant_id,
+    environment,
+    name,
+    scopes,
+    created_at,
+    valid_until,
+  ]);
+  if (added.length === 0) throw Refusal.invalid([{ field, message: 'is already in use' }]);
   await audit(unit, caller, keyDeed('key.created', key));
 }
 

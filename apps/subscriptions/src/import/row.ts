@@ -17,7 +17,7 @@ export class Row<Fields extends object = object> {
   /** The names of those that are null. */
   readonly blanks: readonly string[];
   readonly faults: FieldFault[] = [];
-  readonly warnings: string[] = [];
+  readonly warnings = new Set<string>();
   plan: RowPlan = { outcome: 'refused' };
 
   constructor(shape: Type<Fields>, json: object) {
@@ -62,6 +62,6 @@ export class Row<Fields extends object = object> {
     const errors = this.faults;
     if (errors.length > 0) return { outcome: 'refused', changed: [], kept: [], warnings: [], errors };
     const { outcome, changed = [], kept = [] } = this.plan;
-    return { outcome, changed, kept, warnings: this.warnings, errors };
+    return { outcome, changed, kept, warnings: [...this.warnings], errors };
   }
 }

@@ -3,6 +3,13 @@ import type { Session } from '@aviso/postgres';
 import type { ImportMemory } from './import-memory';
 import { Merge } from './merge';
 import type { Row } from './row';
+import type { Stock } from './stock';
+
+/** Who imports, and whether the rows also undo what was done in Aviso. */
+export interface ImportTerms {
+  readonly caller: Caller;
+  readonly overwrites: boolean;
+}
 
 /** What the rows of one tenant are planned against. The keys of publishers count as those of a tenant with an empty id. */
 export class TenantImport {
@@ -12,6 +19,7 @@ export class TenantImport {
     readonly session: Session,
     readonly caller: Caller,
     readonly overwrites: boolean,
+    readonly stock: Stock,
     private readonly memory: ImportMemory,
   ) {}
 

@@ -105,7 +105,7 @@ export function materialOf(request: CreateKey): { key: string | null; key_sha256
   return { key, key_sha256: hashKey(key) };
 }
 
-export async function insertUnlessKnown({ manager }: UnitOfWork, row: KeyRow): Promise<boolean> {
+async function insertUnlessKnown({ manager }: UnitOfWork, row: KeyRow): Promise<boolean> {
   const { raw } = await manager
     .createQueryBuilder()
     .insert()

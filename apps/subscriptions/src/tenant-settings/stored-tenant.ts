@@ -18,9 +18,9 @@ export const TENANT_DEFAULTS: Omit<TenantView, 'id'> = {
   partner_id: null,
 };
 
-const READ_TENANT = statement<TenantView>(
-  'read-tenant',
-  `SELECT id, ${Object.keys(TENANT_DEFAULTS).join(', ')} FROM subscriptions.tenants WHERE id = $1`,
+const READ_TENANTS = statement<TenantView>(
+  'read-tenant-settings',
+  `SELECT id, ${Object.keys(TENANT_DEFAULTS).join(', ')} FROM subscriptions.tenants WHERE id = ANY ($1::text[])`,
 );
 
 /** The partner that was read may be erased meanwhile, so it is not written back. */
@@ -35,7 +35,11 @@ const WRITE_TENANT = statement(
 
 /** Gives nothing for a tenant that has never been given settings. */
 export async function findTenant(session: Session, id: string): Promise<TenantView | undefined> {
-  return (await session.run(READ_TENANT, [id]))[0];
+  return (await findTenants(session, [id]))[0];
+}
+
+export function findTenants(session: Session, ids: readonly string[]): Promise<TenantView[]> {
+  return session.run(READ_TENANTS, [ids]);
 }
 
 /** The lock orders this with an erasure, which could otherwise commit after a hold had been confirmed. */

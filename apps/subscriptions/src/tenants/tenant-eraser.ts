@@ -8,7 +8,7 @@ import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import { eraseEndpoints } from '../endpoints/stream/erase';
 import { Relay } from '../endpoints/stream/relay';
-import { ImportMemory } from '../import/import-memory';
+import { forgetImports } from '../import/import-memory';
 import { KeyRow } from '../keys/key.entity';
 import { demandTenantId } from '../tenant-settings/tenant-id';
 import { TenantRow } from '../tenant-settings/tenant.entity';
@@ -41,7 +41,7 @@ export class TenantEraser {
       await eraseEndpoints(unit, id);
       await unit.manager.delete(KeyRow, { tenant_id: id });
       await unit.manager.delete(TenantRow, { id });
-      await ImportMemory.forget(unit, id);
+      await forgetImports(unit, id);
       await this.idempotency.forgetTenant(unit, id);
       const partnerIds = [await ledgerPort.forgetTenant(unit, id), tenant?.partner_id ?? []].flat();
       // No lock is needed on the partners. A hold that is placed from here on stops the history service before its next step.
