@@ -1,5 +1,5 @@
 import { bodyOf } from '@aviso/testbed';
-import { findIdsEverywhere } from '@aviso/ledger-history';
+import { findIdEverywhere } from '@aviso/ledger-history';
 import { useHistory } from '../../test/use-history';
 
 const { ledger, admin, newRealm } = useHistory();
@@ -56,6 +56,11 @@ test('a tenant is found by the words of its name or id, the closest first', asyn
 
   expect(await found('ibanez')).toEqual(['tenant 0614-010190-101-3', 'tenant b', 'tenant a']);
   expect(await found('"sa de cv" IBÁÑEZ'.normalize('NFD'))).toEqual(['tenant a']);
+  await name('c', "Großmann & O'Neill Łódź");
+  await name('d', "D'Ávila");
+  for (const text of ['grossmann', 'ONEILL lodz', 'Großmann'])
+    expect(await found(text)).toEqual(['tenant c']);
+  expect(await found('davila')).toEqual(['tenant d']);
   expect((await search('06140101901013')).data).toMatchObject([{ tenant_name: 'IBÁÑEZ', environment: null }]);
   for (const { tenantId } of [withEndpoint, withEvent])
     expect(await found(tenantId)).toEqual([`tenant ${tenantId}`]);
@@ -118,8 +123,8 @@ test('matches are bounded with live ones first, and no table is read through', a
   ]);
   expect(has_more).toBe(true);
   const { result, rowsRead } = await ledger.measure((session) =>
-    findIdsEverywhere(session, ['FAC-7', `dlv_${'0'.repeat(32)}`]),
+    Promise.all(['FAC-7', `dlv_${'0'.repeat(32)}`].map((id) => findIdEverywhere(session, id, 100))),
   );
-  expect(result).toHaveLength(40);
+  expect(result.flat()).toHaveLength(40);
   expect(rowsRead).toBeLessThan(400);
 });

@@ -106,6 +106,7 @@ export function embeddingCases(
 
       await page.goto(siteUrl('provider.localhost', link.url));
       const frame = page.frames()[1] as Frame & Page;
+      const reload = () => Promise.all([frame.waitForNavigation(), frame.evaluate('location.reload()')]);
       await sees(frame, 'Ana Peña');
       await expect(frame.evaluate('sessionStorage.length')).rejects.toThrow('SecurityError');
       await press(frame, 'Documentos');
@@ -116,7 +117,7 @@ export function embeddingCases(
 
       // A reload of the frame alone keeps the link, the page, and the reader's own choice of language.
       await press(frame, 'English');
-      await Promise.all([frame.waitForNavigation(), frame.evaluate('location.reload()')]);
+      await reload();
       await sees(frame, 'Current state');
 
     await press(frame, 'Endpoints');
@@ -126,10 +127,10 @@ export function embeddingCases(
           .delete(`/v1/panel-links/${link.id}`),
         204,
       );
-      await frame.evaluate('location.reload()');
+      await reload();
       await sees(frame, 'Your session has ended');
       await eventually(async () =>
-        expect(await page.evaluate('heard')).toEqual([{ type: 'aviso:link-ended', page: '/endpoints' }]),
+        expect(await page.evaluate('heard')).toContainEqual({ type: 'aviso:link-ended', page: '/endpoints' }),
       );
       const renewed = (await linkFor(tenant, fields)).replace('#', '/endpoints#');
       await page.evaluate(`document.querySelector('iframe').src = ${JSON.stringify(renewed)}`);

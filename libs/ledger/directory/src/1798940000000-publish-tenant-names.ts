@@ -5,11 +5,9 @@ export class PublishTenantNames1798940000000 implements MigrationInterface {
     await runner.query(`
       -- A tenant needs no settings, so it may have only a key or an endpoint to show that it exists.
       CREATE VIEW subscriptions.published_tenant_names AS
-        SELECT id, name FROM (
-          SELECT id FROM subscriptions.tenants
-          UNION SELECT tenant_id FROM subscriptions.endpoints
-          UNION SELECT tenant_id FROM subscriptions.keys WHERE tenant_id IS NOT NULL
-        ) known LEFT JOIN subscriptions.tenants USING (id);
+        SELECT id, name FROM subscriptions.tenants
+        UNION ALL SELECT tenant_id, NULL FROM subscriptions.endpoints
+        UNION ALL SELECT tenant_id, NULL FROM subscriptions.keys;
     `);
   }
 

@@ -7,5 +7,5 @@ export const TENANTS = 'subscriptions.published_tenants';
 /** The tenants that have somebody to mail: `id`, `name`, `contacts`, `locale` and `time_zone`. */
 export const TENANTS_WITH_CONTACTS = 'subscriptions.published_contacts';
 
-/** Every tenant that has settings, a key or an endpoint: `id` and `name`. */
+/** A row for each tenant's settings, key and endpoint: the tenant's `id`, and in that of its settings its `name`. */
 export const TENANT_NAMES = 'subscriptions.published_tenant_names';

@@ -31,6 +31,7 @@ export * from './reading/events';
 export * from './reading/failing-endpoints';
 export * from './reading/ids-everywhere';
 export * from './reading/known-ids';
+export * from './reading/tenants-named';
 export * from './reading/milestones';
 export * from './reading/occurrences';
 export * from './reading/origin-filter';
