@@ -90,7 +90,7 @@ export class StaffSessions {
         .delete()
         .from(KeyRow)
         .where({ ...this.running(), ...which })
-        .returning('id, name')
+        .returning(['id', 'name'])
         .execute();
       const ended = raw as Pick<KeyRow, 'id' | 'name'>[];
       await addAuditEntries(

@@ -1,5 +1,6 @@
 // A provider's OpenID Connect issuer and introspection endpoint: `oidc-provider`, which is certified, with a login page of
 // ours. It is an ES module, which Jest cannot load, so it runs as a process of its own.
+/* global fetch, URL */
 import { generateKeyPairSync } from 'node:crypto';
 import Provider from 'oidc-provider';
 

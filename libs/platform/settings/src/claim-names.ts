@@ -11,11 +11,13 @@ export interface ClaimNames {
   readonly defaultEnvironment: Environment | undefined;
 }
 
-export function readClaimNames(variables: Variables, prefix: string): ClaimNames {
+type VariableNames = [tenant: string, environment: string, scopes: string, defaultEnvironment: string];
+
+export function readClaimNames(variables: Variables, [tenant, environment, scopes, defaultEnvironment]: VariableNames): ClaimNames {
   return {
-    tenantClaim: variables.optional(`${prefix}TENANT_CLAIM`, format.anyText) ?? 'tenant_id',
-    environmentClaim: variables.optional(`${prefix}ENVIRONMENT_CLAIM`, format.anyText) ?? 'environment',
-    scopesClaim: variables.optional(`${prefix}SCOPES_CLAIM`, format.anyText) ?? 'scope',
-    defaultEnvironment: variables.optional(`${prefix}DEFAULT_ENVIRONMENT`, format.oneOf(...ENVIRONMENTS)),
+    tenantClaim: variables.optional(tenant, format.anyText) ?? 'tenant_id',
+    environmentClaim: variables.optional(environment, format.anyText) ?? 'environment',
+    scopesClaim: variables.optional(scopes, format.anyText) ?? 'scope',
+    defaultEnvironment: variables.optional(defaultEnvironment, format.oneOf(...ENVIRONMENTS)),
   };
 }

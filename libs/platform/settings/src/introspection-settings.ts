@@ -2,8 +2,6 @@ import { type ClaimNames, readClaimNames } from './claim-names';
 import * as format from './formats';
 import type { Variables } from './variables';
 
-const PREFIX = 'AVISO_INTROSPECTION_';
-
 export interface IntrospectionSettings extends ClaimNames {
   readonly url: string;
   /** The `Authorization` header by which Aviso makes itself known there. It holds a secret. */
@@ -17,7 +15,7 @@ export interface IntrospectionSettings extends ClaimNames {
 }
 
 const address: format.Format<string> = {
-  expected: `an https:// or http:// URL with no user or password, which go in ${PREFIX}CLIENT_ID and ${PREFIX}CLIENT_SECRET`,
+  expected: 'an https:// or http:// URL with no user or password, which go in AVISO_INTROSPECTION_CLIENT_ID and AVISO_INTROSPECTION_CLIENT_SECRET',
   secret: true,
   parse(text) {
     const url = format.httpUrl.parse(text) && new URL(text);
@@ -33,24 +31,24 @@ const bearerToken: format.Format<string> = {
 
 /** Setting any of the variables turns introspection on, so that an incomplete set is reported and not ignored. */
 export function readIntrospectionSettings(variables: Variables): IntrospectionSettings | undefined {
-  if (!variables.hasAny(PREFIX)) return undefined;
+  if (!variables.hasAny('AVISO_INTROSPECTION_')) return undefined;
   return {
-    url: variables.required(`${PREFIX}URL`, address),
+    url: variables.required('AVISO_INTROSPECTION_URL', address),
     authorization: readAuthorization(variables),
-    audience: variables.optional(`${PREFIX}AUDIENCE`, format.anyText),
-    keyPrefixes: variables.list(`${PREFIX}KEY_PREFIXES`, format.anyText),
-    cacheMs: variables.optional(`${PREFIX}CACHE`, format.durationMs('1s', '10m')) ?? 30_000,
-    ...readClaimNames(variables, PREFIX),
+    audience: variables.optional('AVISO_INTROSPECTION_AUDIENCE', format.anyText),
+    keyPrefixes: variables.list('AVISO_INTROSPECTION_KEY_PREFIXES', format.anyText),
+    cacheMs: variables.optional('AVISO_INTROSPECTION_CACHE', format.durationMs('1s', '10m')) ?? 30_000,
+    ...readClaimNames(variables, ['AVISO_INTROSPECTION_TENANT_CLAIM', 'AVISO_INTROSPECTION_ENVIRONMENT_CLAIM', 'AVISO_INTROSPECTION_SCOPES_CLAIM', 'AVISO_INTROSPECTION_DEFAULT_ENVIRONMENT']),
   };
 }
 
 function readAuthorization(variables: Variables): string | undefined {
-  const token = variables.optional(`${PREFIX}TOKEN`, bearerToken);
-  if (!variables.hasAny(`${PREFIX}CLIENT_`)) return token && `Bearer ${token}`;
-  if (token) return variables.refuse(`${PREFIX}TOKEN is set, and so is a client. Keep one of them.`);
+  const token = variables.optional('AVISO_INTROSPECTION_TOKEN', bearerToken);
+  if (!variables.hasAny('AVISO_INTROSPECTION_CLIENT_')) return token && `Bearer ${token}`;
+  if (token) return variables.refuse('AVISO_INTROSPECTION_TOKEN is set, and so is a client. Keep one of them.');
   const client = [
-    variables.required(`${PREFIX}CLIENT_ID`, { ...format.anyText, expected: "Aviso's client id there" }),
-    variables.required(`${PREFIX}CLIENT_SECRET`, { ...format.anyText, expected: "that client's secret" }),
+    variables.required('AVISO_INTROSPECTION_CLIENT_ID', { ...format.anyText, expected: "Aviso's client id there" }),
+    variables.required('AVISO_INTROSPECTION_CLIENT_SECRET', { ...format.anyText, expected: "that client's secret" }),
   ];
   // RFC 6749, section 2.3.1, has both parts percent-encoded before they are joined.
   return `Basic ${btoa(client.map(encodeURIComponent).join(':'))}`;

@@ -2,8 +2,6 @@ import { STAFF_ROLES, type StaffRole } from '@aviso/contracts';
 import * as format from './formats';
 import type { Variables } from './variables';
 
-const PREFIX = 'AVISO_STAFF_OIDC_';
-
 export interface StaffSignInSettings {
   readonly issuer: string;
   readonly clientId: string;
@@ -47,21 +45,21 @@ const grants: format.Format<StaffSignInSettings['grants']> = {
 
 /** Setting any of the variables turns sign-in on, so that an incomplete set is reported and not ignored. */
 export function readStaffSignInSettings(variables: Variables): StaffSignInSettings | undefined {
-  if (!variables.hasAny(PREFIX)) return undefined;
+  if (!variables.hasAny('AVISO_STAFF_OIDC_')) return undefined;
   const text = (name: string, expected: string): string =>
-    variables.required(PREFIX + name, { ...format.anyText, expected });
-  const scopes = variables.list(`${PREFIX}SCOPES`, format.anyText);
+    variables.required(name, { ...format.anyText, expected });
+  const scopes = variables.list('AVISO_STAFF_OIDC_SCOPES', format.anyText);
   return {
-    issuer: variables.required(`${PREFIX}ISSUER`, issuer),
-    clientId: text('CLIENT_ID', "Aviso's client id at the issuer"),
-    clientSecret: text('CLIENT_SECRET', "that client's secret"),
+    issuer: variables.required('AVISO_STAFF_OIDC_ISSUER', issuer),
+    clientId: text('AVISO_STAFF_OIDC_CLIENT_ID', "Aviso's client id at the issuer"),
+    clientSecret: text('AVISO_STAFF_OIDC_CLIENT_SECRET', "that client's secret"),
     clientAuthentication:
-      variables.optional(`${PREFIX}CLIENT_AUTH`, format.oneOf('client_secret_basic', 'client_secret_post')) ??
+      variables.optional('AVISO_STAFF_OIDC_CLIENT_AUTH', format.oneOf('client_secret_basic', 'client_secret_post')) ??
       'client_secret_basic',
     scope: [...new Set(['openid', ...(scopes.length > 0 ? scopes : ['profile', 'email'])])].join(' '),
-    roleClaim: text('ROLE_CLAIM', "the claim that holds a person's roles or groups, such as roles"),
+    roleClaim: text('AVISO_STAFF_OIDC_ROLE_CLAIM', "the claim that holds a person's roles or groups, such as roles"),
     grants:
-      variables.optional(`${PREFIX}ROLES`, grants) ?? STAFF_ROLES.map((role) => ({ value: role, role })),
-    sessionMs: variables.optional(`${PREFIX}SESSION`, format.durationMs('1s', '7d')) ?? 8 * 3_600_000,
+      variables.optional('AVISO_STAFF_OIDC_ROLES', grants) ?? STAFF_ROLES.map((role) => ({ value: role, role })),
+    sessionMs: variables.optional('AVISO_STAFF_OIDC_SESSION', format.durationMs('1s', '7d')) ?? 8 * 3_600_000,
   };
 }
