@@ -38,7 +38,10 @@ export class TestIssuer {
 
   async start(avisoUrl: string): Promise<void> {
     const settings = JSON.stringify({ port: this.port, avisoUrl, secret: SECRET, people: PEOPLE });
-    const child = (this.child = fork(`${__dirname}/issuer-server.mjs`, [settings], { execArgv: [], silent: true }));
+    const child = (this.child = fork(`${__dirname}/issuer-server.mjs`, [settings], {
+      execArgv: [],
+      silent: true,
+    }));
     let output = '';
     child.stdout.resume();
     child.stderr.on('data', (text) => (output += text));

@@ -13,7 +13,10 @@ export interface ClaimNames {
 
 type VariableNames = [tenant: string, environment: string, scopes: string, defaultEnvironment: string];
 
-export function readClaimNames(variables: Variables, [tenant, environment, scopes, defaultEnvironment]: VariableNames): ClaimNames {
+export function readClaimNames(
+  variables: Variables,
+  [tenant, environment, scopes, defaultEnvironment]: VariableNames,
+): ClaimNames {
   return {
     tenantClaim: variables.optional(tenant, format.anyText) ?? 'tenant_id',
     environmentClaim: variables.optional(environment, format.anyText) ?? 'environment',

@@ -15,7 +15,8 @@ export interface IntrospectionSettings extends ClaimNames {
 }
 
 const address: format.Format<string> = {
-  expected: 'an https:// or http:// URL with no user or password, which go in AVISO_INTROSPECTION_CLIENT_ID and AVISO_INTROSPECTION_CLIENT_SECRET',
+  expected:
+    'an https:// or http:// URL with no user or password, which go in AVISO_INTROSPECTION_CLIENT_ID and AVISO_INTROSPECTION_CLIENT_SECRET',
   secret: true,
   parse(text) {
     const url = format.httpUrl.parse(text) && new URL(text);
@@ -38,17 +39,29 @@ export function readIntrospectionSettings(variables: Variables): IntrospectionSe
     audience: variables.optional('AVISO_INTROSPECTION_AUDIENCE', format.anyText),
     keyPrefixes: variables.list('AVISO_INTROSPECTION_KEY_PREFIXES', format.anyText),
     cacheMs: variables.optional('AVISO_INTROSPECTION_CACHE', format.durationMs('1s', '10m')) ?? 30_000,
-    ...readClaimNames(variables, ['AVISO_INTROSPECTION_TENANT_CLAIM', 'AVISO_INTROSPECTION_ENVIRONMENT_CLAIM', 'AVISO_INTROSPECTION_SCOPES_CLAIM', 'AVISO_INTROSPECTION_DEFAULT_ENVIRONMENT']),
+    ...readClaimNames(variables, [
+      'AVISO_INTROSPECTION_TENANT_CLAIM',
+      'AVISO_INTROSPECTION_ENVIRONMENT_CLAIM',
+      'AVISO_INTROSPECTION_SCOPES_CLAIM',
+      'AVISO_INTROSPECTION_DEFAULT_ENVIRONMENT',
+    ]),
   };
 }
 
 function readAuthorization(variables: Variables): string | undefined {
   const token = variables.optional('AVISO_INTROSPECTION_TOKEN', bearerToken);
   if (!variables.hasAny('AVISO_INTROSPECTION_CLIENT_')) return token && `Bearer ${token}`;
-  if (token) return variables.refuse('AVISO_INTROSPECTION_TOKEN is set, and so is a client. Keep one of them.');
+  if (token)
+    return variables.refuse('AVISO_INTROSPECTION_TOKEN is set, and so is a client. Keep one of them.');
   const client = [
-    variables.required('AVISO_INTROSPECTION_CLIENT_ID', { ...format.anyText, expected: "Aviso's client id there" }),
-    variables.required('AVISO_INTROSPECTION_CLIENT_SECRET', { ...format.anyText, expected: "that client's secret" }),
+    variables.required('AVISO_INTROSPECTION_CLIENT_ID', {
+      ...format.anyText,
+      expected: "Aviso's client id there",
+    }),
+    variables.required('AVISO_INTROSPECTION_CLIENT_SECRET', {
+      ...format.anyText,
+      expected: "that client's secret",
+    }),
   ];
   // RFC 6749, section 2.3.1, has both parts percent-encoded before they are joined.
   return `Basic ${btoa(client.map(encodeURIComponent).join(':'))}`;

@@ -22,6 +22,11 @@ export function readOAuthSettings(variables: Variables): OAuthSettings | undefin
       expected: "the aud claim of Aviso's tokens",
     }),
     jwksUrl,
-    ...readClaimNames(variables, ['AVISO_OAUTH_TENANT_CLAIM', 'AVISO_OAUTH_ENVIRONMENT_CLAIM', 'AVISO_OAUTH_SCOPES_CLAIM', 'AVISO_OAUTH_DEFAULT_ENVIRONMENT']),
+    ...readClaimNames(variables, [
+      'AVISO_OAUTH_TENANT_CLAIM',
+      'AVISO_OAUTH_ENVIRONMENT_CLAIM',
+      'AVISO_OAUTH_SCOPES_CLAIM',
+      'AVISO_OAUTH_DEFAULT_ENVIRONMENT',
+    ]),
   };
 }

@@ -54,12 +54,18 @@ export function readStaffSignInSettings(variables: Variables): StaffSignInSettin
     clientId: text('AVISO_STAFF_OIDC_CLIENT_ID', "Aviso's client id at the issuer"),
     clientSecret: text('AVISO_STAFF_OIDC_CLIENT_SECRET', "that client's secret"),
     clientAuthentication:
-      variables.optional('AVISO_STAFF_OIDC_CLIENT_AUTH', format.oneOf('client_secret_basic', 'client_secret_post')) ??
-      'client_secret_basic',
+      variables.optional(
+        'AVISO_STAFF_OIDC_CLIENT_AUTH',
+        format.oneOf('client_secret_basic', 'client_secret_post'),
+      ) ?? 'client_secret_basic',
     scope: [...new Set(['openid', ...(scopes.length > 0 ? scopes : ['profile', 'email'])])].join(' '),
-    roleClaim: text('AVISO_STAFF_OIDC_ROLE_CLAIM', "the claim that holds a person's roles or groups, such as roles"),
+    roleClaim: text(
+      'AVISO_STAFF_OIDC_ROLE_CLAIM',
+      "the claim that holds a person's roles or groups, such as roles",
+    ),
     grants:
-      variables.optional('AVISO_STAFF_OIDC_ROLES', grants) ?? STAFF_ROLES.map((role) => ({ value: role, role })),
+      variables.optional('AVISO_STAFF_OIDC_ROLES', grants) ??
+      STAFF_ROLES.map((role) => ({ value: role, role })),
     sessionMs: variables.optional('AVISO_STAFF_OIDC_SESSION', format.durationMs('1s', '7d')) ?? 8 * 3_600_000,
   };
 }
