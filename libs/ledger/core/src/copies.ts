@@ -48,7 +48,10 @@ export function isKeyOfOrigin(key: string, originTenantId: string): string {
 
 /** SQL that says whether a feed may hold copies from a tenant. It spares a search through the feed that could find none. */
 export function hasCopiesFrom(feedId: string, originTenantId: string): string {
-  return `EXISTS (SELECT FROM ledger.copy_spans span WHERE span.feed_id = ${feedId} AND span.origin_tenant_id = ${originTenantId})`;
+  const isIn = (table: string): string =>
+    `EXISTS (SELECT FROM ledger.${table} span WHERE span.feed_id = ${feedId} AND span.origin_tenant_id = ${originTenantId})`;
+  // A deleted tenant's span has become an erasure, which a legal hold may keep waiting for years.
+  return `(${isIn('copy_spans')} OR ${isIn('copy_erasures')})`;
 }
 
 /**

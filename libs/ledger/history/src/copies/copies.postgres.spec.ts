@@ -351,7 +351,7 @@ describe('deleting a taxpayer', () => {
 
     await hold(true);
     await eraseAll();
-    expect(await partner.deliveries()).toHaveLength(1);
+    expect(await partner.deliveries({ originTenantId: gone })).toHaveLength(1);
 
     await hold(false);
     await eraseAll(storeWith({ put: (key, bytes) => hold(true).then(() => store.put(key, bytes)) }));
