@@ -64,12 +64,14 @@ test.each(
     feed: (session) =>
       readSlice(session, feed.id, { after: STORED / 2, through: STORED, patterns: [], limit: 25 }),
     'a time in the feed': (session) => positionBefore(session, feed, PAST_MS),
-    subjects: (session) => listSubjects(session, feed.id, 'doc_5', 25),
+    subjects: (session) => listSubjects(session, feed.id, { after: 'doc_5' }, 25),
+    'a subject of any origin': (session) =>
+      listSubjects(session, feed.id, { subject: 'doc_5', after: '' }, 25),
     documents: (session) =>
       listSubjectsByTime(
         session,
         feed.id,
-        { estado: 'SELLADO', after: { occurredAtMs: PAST_MS, subject: '' } },
+        { estado: 'SELLADO', after: { occurredAtMs: PAST_MS, key: '' } },
         25,
       ),
     stats: (session) => readTallies(session, feed.id, { boundsMs: [PAST_MS, PAST_MS + 86_400_000] }),
@@ -93,3 +95,13 @@ test('a type that is not in the feed is looked for in one window of it', () =>
     (session) => readSlice(session, feed.id, { after: 0, through: STORED, patterns: ['never.*'], limit: 25 }),
     { most: STORED / 4 },
   ));
+
+test('a feed that has no copies from a tenant is not searched for them', async () => {
+  const filter = { originTenantId: 'stranger' };
+  const { rowsRead } = await ledger.measure(async (session) => {
+    await listSubjects(session, feed.id, { ...filter, after: '' }, 25);
+    await listDeliveries(session, REALM, filter, 25);
+  }, 'unitOfWork');
+
+  expect(rowsRead).toBeLessThan(100);
+});
