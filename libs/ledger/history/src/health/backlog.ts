@@ -39,9 +39,7 @@ const MEASURE = unprepared<Backlog>(
 const COUNT_UNRELAYED = unprepared<{ count: number }>('SELECT count(*)::float8 FROM ledger.outbox');
 
 /** Measures the installation's backlog. It scans the whole queue, so give it `Database.planned`, which allows scans. */
-export async function measureBacklog(
-  session: Session,
-): Promise<{
+export async function measureBacklog(session: Session): Promise<{
   backlogs: Backlog[];
   unrelayed: number;
   setbacks: Setback[];
