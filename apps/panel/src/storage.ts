@@ -23,7 +23,7 @@ function frameStorage(values: Record<string, string>): PanelStorage {
       keepForReload();
     },
     removeItem(name) {
-      delete values[name];
+      Reflect.deleteProperty(values, name);
       keepForReload();
     },
   };

@@ -120,7 +120,7 @@ export function embeddingCases(
       await reload();
       await sees(frame, 'Current state');
 
-    await press(frame, 'Endpoints');
+      await press(frame, 'Endpoints');
       bodyOf(
         await aviso.admin
           .with({ 'aviso-tenant': tenant.id, 'aviso-environment': 'live' })

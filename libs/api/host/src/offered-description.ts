@@ -18,7 +18,7 @@ export function describeOffered(whole: OpenAPIObject, offered: readonly string[]
     );
     for (const dialect of dialects.filter((name) => !offered.includes(name))) {
       hidden.add(dialect);
-      delete paths[path];
+      Reflect.deleteProperty(paths, path);
     }
   }
   if (hidden.size === 0) return whole;
