@@ -52,12 +52,12 @@ export class EndpointPlanner {
 
   /** Plans all of a realm's rows. `tenantsProfile` is the tenant's default once its own row has been written. */
   plan(within: TenantImport, realm: Realm, rows: readonly VettedRow[], tenantsProfile: string | null): void {
-    const { stock, caller } = within;
-    let count = stock.endpointCount(realm);
+    const { existing, caller } = within;
+    let count = existing.endpointCount(realm);
     for (const row of rows) {
       const { id = '' } = row.fields;
       const merge = within.merge(row, `endpoint ${id}`, 'id');
-      const state = stock.endpoint(id);
+      const state = existing.endpoint(id);
       const { endpoint } = state;
       const isOwn = endpoint?.tenant_id === realm.tenantId && endpoint.environment === realm.environment;
       if (endpoint && !isOwn) row.addRefusal(idTaken());

@@ -17,7 +17,7 @@ import { planTenant } from './plan-tenant';
 import { allOf, byTenant, readRows, type TenantsRows } from './request-rows';
 import type { Row } from './row';
 import type { ImportResults, ImportRows } from './shapes';
-import { type Stock, takeStock } from './stock';
+import { type Existing, readExisting } from './existing';
 import { type ImportTerms, TenantImport } from './tenant-import';
 import type { VettedRow } from './vetted-row';
 import { addWarnings } from './warnings';
@@ -73,8 +73,8 @@ export class Importer {
   }
 
   private async check(terms: ImportTerms, group: readonly TenantsRows[]): Promise<void> {
-    const stock = await takeStock(this.database, group);
-    for (const rows of group) await this.plan(this.database, terms, stock, rows);
+    const existing = await readExisting(this.database, group);
+    for (const rows of group) await this.plan(this.database, terms, existing, rows);
   }
 
   /** After a rollback one more tenant has a fault, and the next try passes over it. */
@@ -96,10 +96,10 @@ export class Importer {
     for (const id of new Set(ids.sort())) await lockAccess(unit, id);
     await holdStaffStanding(unit, terms.caller);
 
-    const stock = await takeStock(unit, group);
+    const existing = await readExisting(unit, group);
     const remembered: Remembered[] = [];
     for (const rows of group) {
-      const memory = await this.plan(unit, terms, stock, rows);
+      const memory = await this.plan(unit, terms, existing, rows);
       if (allOf(rows).some(({ faults }) => faults.length > 0)) {
         for (const row of allOf(rows)) row.plan = { outcome: 'skipped' };
         continue;
@@ -118,19 +118,19 @@ export class Importer {
   private async plan(
     session: Session,
     terms: ImportTerms,
-    stock: Stock,
+    existing: Existing,
     rows: TenantsRows,
   ): Promise<ImportMemory> {
     const { id } = rows;
-    const memory = new ImportMemory(this.vault, id, stock.remembered(id));
-    let tenant = stock.tenant(id);
+    const memory = new ImportMemory(this.vault, id, existing.remembered(id));
+    let tenant = existing.tenant(id);
     // Erasing a tenant also removes what imports remembered of it, so only the note of the erasure tells of it.
-    if (!terms.overwrites && stock.wasErased(id) && !tenant && stock.remembered(id).length === 0) {
+    if (!terms.overwrites && existing.wasErased(id) && !tenant && existing.remembered(id).length === 0) {
       for (const row of allOf(rows)) row.plan = { outcome: 'left_deleted' };
       return memory;
     }
 
-    const within = new TenantImport(session, terms.caller, terms.overwrites, stock, memory);
+    const within = new TenantImport(session, terms.caller, terms.overwrites, existing, memory);
     for (const row of rows.tenants) if (id) tenant = await planTenant(within, this.profiles, row, id, tenant);
     for (const row of rows.keys) this.keys.plan(within, row);
     for (const environment of ENVIRONMENTS) {

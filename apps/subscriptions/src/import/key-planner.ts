@@ -53,7 +53,7 @@ export class KeyPlanner {
 
     const { key_sha256 } = materialOf(fields);
     const merge = within.merge(row, `key ${key_sha256}`, keyField);
-    const known = within.stock.keys.filter((key) => key.key_sha256 === key_sha256 || key.id === fields.id);
+    const known = within.existing.keys.filter((key) => key.key_sha256 === key_sha256 || key.id === fields.id);
     const stored = known.find((key) => key.key_sha256 === key_sha256);
     const isAnothers =
       stored &&

@@ -3,7 +3,7 @@ import type { Session } from '@aviso/postgres';
 import type { ImportMemory } from './import-memory';
 import { Merge } from './merge';
 import type { Row } from './row';
-import type { Stock } from './stock';
+import type { Existing } from './existing';
 
 /** Who imports, and whether the rows also undo what was done in Aviso. */
 export interface ImportTerms {
@@ -19,7 +19,7 @@ export class TenantImport {
     readonly session: Session,
     readonly caller: Caller,
     readonly overwrites: boolean,
-    readonly stock: Stock,
+    readonly existing: Existing,
     private readonly memory: ImportMemory,
   ) {}
 

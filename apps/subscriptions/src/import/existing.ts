@@ -29,7 +29,7 @@ const FIND_STREAMS = statement<{ id: string }>(
 );
 
 /** What Aviso already has of some tenants' rows. */
-export interface Stock {
+export interface Existing {
   tenant(id: string): TenantView | undefined;
   wasErased(tenantId: string): boolean;
   remembered(tenantId: string): readonly Remembered[];
@@ -40,7 +40,7 @@ export interface Stock {
 }
 
 /** Reads for many tenants at once, because a round trip for each row would cost more than all the rest of its plan. */
-export async function takeStock(session: Session, group: readonly TenantsRows[]): Promise<Stock> {
+export async function readExisting(session: Session, group: readonly TenantsRows[]): Promise<Existing> {
   const ids = group.map(({ id }) => id);
   const keys = group.flatMap((rows) => rows.keys.map(({ fields }) => fields));
   const hashes = keys.filter((key) => key.key ?? key.key_sha256).map((key) => materialOf(key).key_sha256);
