@@ -174,6 +174,33 @@ const heldSnapshot: Hog = async (rig, { quickUrl: url }) => {
   return () => keepBusy(30).finally(() => dump.end());
 };
 
+/**
+ * A partner's taxpayers publish in turn for 15 s. Another session may hold the partner's feed for the first ten, and each
+ * request then keeps a connection open.
+ */
+function taxpayers({ perSecond, isLocked }: { perSecond: number; isLocked: boolean }): Hog {
+  return async (rig, { quickUrl: url }) => {
+    await rig.createEndpoint('partner', { url, ordered: true });
+    const data = invoiceOf(20_000);
+    const bodies: Buffer[] = [];
+    for (const tenantId of times(300, (index) => `taxpayer_${index}`)) {
+      bodyOf(await rig.admin.patch(`/v1/tenants/${tenantId}`, { partner_id: 'partner' }));
+      bodies.push(batchOf([eventOf(tenantId, { subject: 'F-1', data })]));
+    }
+    await publish(rig, bodies[0] as Buffer);
+    const lock = `SELECT pg_sleep(10) FROM (SELECT FROM ledger.feeds WHERE tenant_id = 'partner' FOR UPDATE) feed`;
+    let sent = 0;
+    return () =>
+      Promise.all([
+        isLocked && rig.withClient((client) => client.query(lock)),
+        atRate({ count: 15 * perSecond, perSecond }, () =>
+          publish(rig, bodies[sent++ % bodies.length] as Buffer),
+        ),
+        untilStored(rig, 'partner', 1 + 15 * perSecond),
+      ]);
+  };
+}
+
 export const HOGS: Readonly<Record<string, Hog>> = {
   '40,000 invoices of 34 kB in zstd': compressedBacklog,
   'a pattern that backtracks': boundSchema(
@@ -198,4 +225,6 @@ export const HOGS: Readonly<Record<string, Hog>> = {
   '50 readers of 8 MB feed pages': feedReaders,
   '150 reads of long statistics': statsReader,
   'a held snapshot, 2,000,000 dead rows': heldSnapshot,
+  "a partner's 300 taxpayers, 100 a second": taxpayers({ perSecond: 100, isLocked: false }),
+  "30 a second, the partner's feed locked": taxpayers({ perSecond: 30, isLocked: true }),
 };
