@@ -23,7 +23,7 @@ const COMMANDS: [names: string[], load: LoadCommands][] = [
   [['import'], async () => (await import('./import/import.js')).addImportCommand],
   [['deliveries'], async () => (await import('./operations/deliveries.js')).addDeliveriesCommand],
   [['recover'], async () => (await import('./operations/recover.js')).addRecoverCommand],
-  [['audit'], async () => (await import('./operations/audit-log.js')).addAuditCommand],
+  [['audit'], async () => (await import('./operations/audit-log.js')).addAuditLogCommand],
   [['search'], async () => (await import('./operations/search.js')).addSearchCommand],
   [['evidence'], async () => (await import('./evidence/evidence.js')).addEvidenceCommand],
 ];

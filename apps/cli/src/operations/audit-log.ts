@@ -11,7 +11,7 @@ interface AuditFlags extends ClientOptions, Partial<Record<'actor' | 'target' | 
   readonly limit: number;
 }
 
-export function addAuditCommand(program: Command): void {
+export function addAuditLogCommand(program: Command): void {
   clientCommand(program, 'audit', "only this tenant's entries")
     .description('list the audit log, newest first: who changed, resent or read what')
     .option('--actor <name>', 'by this key or person, given as an id or a whole name', parseFilled)

@@ -31,7 +31,7 @@ export interface AuditOptions {
 }
 
 /** Prints each finding as it is made. Gives true only if everything could be read, and nothing was found. */
-export async function audit({
+export async function auditEvidence({
   tenant,
   environment,
   publicKey,

@@ -20,7 +20,7 @@ export function addAuditCommand(evidence: Command): void {
     .option('--json', 'print a line of JSON for each finding and each log')
     .action(async (options: AuditOptions) => {
       // It is imported late, so that the commands that work offline start without the ledger.
-      const { audit } = await import('./audit.js');
-      if (!(await audit(options))) process.exitCode = ExitCode.failure;
+      const { auditEvidence } = await import('./audit.js');
+      if (!(await auditEvidence(options))) process.exitCode = ExitCode.failure;
     });
 }
