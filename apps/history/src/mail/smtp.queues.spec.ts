@@ -56,6 +56,8 @@ describeWith('mailpit')('a real SMTP server', () => {
 
 test.each([
   ['RCPT TO', '550 5.1.1 <ana.perez@acme.test>: User unknown', 'refused'],
+  ['RCPT TO', '550 5.1.1 <ana.perez@acme.test>: User unknown in relay recipient table', 'refused'],
+  ['RCPT TO', '550 <ana.perez@sender.test>: No such user', 'refused'],
   ['RCPT TO', '450 4.2.0 <ana.perez@acme.test>: Greylisted', 'deferred'],
   ['RCPT TO', '554 5.7.1 <ana.perez@acme.test>: Relay access denied', 'deferred'],
   ['RCPT TO', '550 relay not permitted', 'deferred'],

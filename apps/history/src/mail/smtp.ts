@@ -26,6 +26,8 @@ const CLOSING_DOWN = 421;
  * operator's to mend, and must not discard everybody's mail.
  */
 const NOT_THE_RECIPIENTS_FAULT = /^(530|554)|^5\d\d[ -]5\.7\.|relay|authenticat|sender/i;
+/** This status is believed whatever the words after it. Postfix's may be "User unknown in relay recipient table". */
+const NO_SUCH_MAILBOX = /^5\d\d[ -]5\.1\.1\b/;
 
 /** Hands messages to the provider's mail server, each on a connection of its own. */
 export class Smtp {
@@ -83,6 +85,11 @@ export function judgeSmtpError({
     .trim();
   const isAboutMessage = (command === 'RCPT TO' || command === 'DATA') && responseCode !== CLOSING_DOWN;
   if (!isAboutMessage) return { kind: 'unavailable', error };
-  const isFinal = command === 'RCPT TO' && responseCode >= 500 && !NOT_THE_RECIPIENTS_FAULT.test(response);
+  const isFinal = command === 'RCPT TO' && responseCode >= 500 && blamesRecipient(response);
   return { kind: isFinal ? 'refused' : 'deferred', error };
+}
+
+/** The address that a server quotes is left out, since it may hold any word. */
+function blamesRecipient(response: string): boolean {
+  return NO_SUCH_MAILBOX.test(response) || !NOT_THE_RECIPIENTS_FAULT.test(response.replace(/<[^<>]*>/g, ''));
 }

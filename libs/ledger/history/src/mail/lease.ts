@@ -51,6 +51,7 @@ const SUBTRACT_ITEMS = unprepared(
    WHERE mailbox_id = $1 AND endpoint_id = "endpointId" AND item.kind = told.kind AND item.count > told.count`,
 );
 
+/** Items that are left begin to wait now. With none, `max` gives null, and the mailbox waits for nothing. */
 const CLOSE = unprepared(
   `UPDATE ledger.mailboxes
    SET ${RELEASED}, failures = 0, deferred_until = NULL, error = NULL, message_id = gen_random_uuid(),
