@@ -3,7 +3,7 @@ import { Rotation } from './rotation';
 
 function rotationOf(...works) {
   const rotation = new Rotation(10);
-  for (const [name, weight] of works) rotation.add({ name, tenantId: name[0], weight });
+  for (const [name, weight, feed = name[0]] of works) rotation.add({ name, tenantId: name[0], weight, feed });
   return rotation;
 }
 const names = (works) => works.map(({ name }) => name);
@@ -39,7 +39,7 @@ test('a tenant that met a lock goes apart until a transaction succeeds', () => {
 
 test("once a partner's feed is locked, its taxpayers go apart one at a time, until one of them succeeds", () => {
   const rotation = new Rotation(10);
-  const add = (name, partnerFeed?) => rotation.add({ name, tenantId: name, weight: 1, partnerFeed });
+  const add = (name, feed = name) => rotation.add({ name, tenantId: name, weight: 1, feed });
   add('a', 'firm');
   rotation.putBack(rotation.take('shared'));
   rotation.release('a', { isBlocked: true });
@@ -54,11 +54,28 @@ test("once a partner's feed is locked, its taxpayers go apart one at a time, unt
   expect(names(rotation.take('shared'))).toEqual(['b']);
 });
 
+test("a heavy taxpayer takes turns with its partner's others, so the shared track never waits for their feed", () => {
+  const rotation = rotationOf(['a1', 11, 'firm'], ['a2', 11, 'firm'], ['b1', 1, 'firm'], ['c1', 1]);
+  const both = () => [names(rotation.take('shared')), names(rotation.take('apart'))];
+  const finish = (...tenantIds) => tenantIds.forEach((id) => rotation.release(id, { isBlocked: false }));
+  expect(both()).toEqual([['c1'], ['a1']]);
+  finish('c');
+  expect(both()).toEqual([[], []]);
+
+  // The shared track may be occupied when the feed comes free, and the light taxpayer keeps its turn.
+  finish('a');
+  expect(rotation.take('apart')).toEqual([]);
+  expect(both()).toEqual([['b1'], []]);
+  rotation.add({ name: 'b2', tenantId: 'b', weight: 1, feed: 'firm' });
+  finish('b');
+  expect(both()).toEqual([[], ['a2']]);
+});
+
 test("all work is stored once and in its tenant's order, whichever transactions meet a lock", () => {
   const work = fc.record({
     tenantId: fc.constantFrom('a', 'b', 'c'),
     weight: fc.integer({ min: 1, max: 14 }),
-    partnerFeed: fc.constantFrom(undefined, 'firm', 'another'),
+    feed: fc.constantFrom('own', 'firm', 'another'),
   });
   const byTenant = (works) => works.toSorted((one, other) => one.tenantId.localeCompare(other.tenantId));
   fc.assert(

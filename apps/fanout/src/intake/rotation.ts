@@ -4,8 +4,8 @@
 export interface Queued {
   readonly tenantId: string;
   readonly weight: number;
-  /** Names the partner's feed that it also writes, and that it shares with the partner's other taxpayers. */
-  readonly partnerFeed?: string;
+  /** Names the feed that other tenants' work may also write: its partner's, or else its own, as it may be a partner. */
+  readonly feed: string;
   /** Keeps it out of any transaction that holds other work. */
   goesAlone?: boolean;
 }
@@ -23,12 +23,11 @@ export type Track = 'shared' | 'apart';
 export class Rotation<Work extends Queued> {
   /** The order of the keys is the rotation: a tenant that has been served goes to the back. */
   private readonly queues = new Map<string, Work[]>();
-  private readonly busy = new Set<string>();
+  /** The tenants that have a transaction out, each with the `feed` of its work. */
+  private readonly busy = new Map<string, string>();
   private readonly blocked = new Set<string>();
   /** A partner has hundreds of taxpayers, and each would otherwise stall the shared track to find its feed locked. */
   private readonly blockedFeeds = new Set<string>();
-  /** The partner's feed that each busy tenant is writing. */
-  private readonly feedsOut = new Map<string, { readonly feed: string; readonly track: Track }>();
 
   constructor(private readonly transactionWeight: number) {}
 
@@ -40,9 +39,7 @@ export class Rotation<Work extends Queued> {
 
   /** Gives the work for one transaction. Its tenants get no more until they are `released`. */
   take(track: Track): Work[] {
-    let open = [...this.queues].filter(
-      ([tenantId, [first]]) => !this.busy.has(tenantId) && this.trackOf(first as Work) === track,
-    );
+    let open = this.readyFor(track);
     if (track === 'apart') open = open.slice(0, 1);
 
     const taken: Work[] = [];
@@ -57,10 +54,7 @@ export class Rotation<Work extends Queued> {
         return true;
       });
     }
-    for (const { tenantId, partnerFeed } of taken) {
-      this.moveToBack(tenantId);
-      if (partnerFeed) this.feedsOut.set(tenantId, { feed: partnerFeed, track });
-    }
+    for (const work of taken) this.moveToBack(work);
     return taken;
   }
 
@@ -75,14 +69,12 @@ export class Rotation<Work extends Queued> {
    * succeeds. So do its partner's other taxpayers, until one of theirs does.
    */
   release(tenantId: string, { isBlocked }: { isBlocked: boolean }): void {
+    const feed = this.busy.get(tenantId) as string;
     this.busy.delete(tenantId);
     if (isBlocked && this.queues.has(tenantId)) this.blocked.add(tenantId);
     else this.blocked.delete(tenantId);
-
-    const out = this.feedsOut.get(tenantId);
-    this.feedsOut.delete(tenantId);
-    if (out && isBlocked) this.blockedFeeds.add(out.feed);
-    else if (out) this.blockedFeeds.delete(out.feed);
+    if (isBlocked) this.blockedFeeds.add(feed);
+    else this.blockedFeeds.delete(feed);
   }
 
   /** Removes and gives all that is waiting for one tenant. */
@@ -102,25 +94,35 @@ export class Rotation<Work extends Queued> {
     });
   }
 
-  /** One partner's taxpayers go apart one at a time. More would only wait for the same lock, and fill the track. */
-  private trackOf(work: Work): Track | 'neither' {
-    const { tenantId, partnerFeed } = work;
-    const isBlocked =
-      this.blocked.has(tenantId) || (partnerFeed !== undefined && this.blockedFeeds.has(partnerFeed));
-    if (!isBlocked && this.weightOf(work) <= this.transactionWeight) return 'shared';
-    const isOut = [...this.feedsOut.values()].some(
-      ({ feed, track }) => feed === partnerFeed && track === 'apart',
-    );
-    return isOut ? 'neither' : 'apart';
+  /**
+   * The queues whose first piece may go on this track now, in rotation. A feed is in one transaction at a time. A second
+   * would only wait for its lock, and on the shared track so would every other tenant. The first tenant in the rotation
+   * decides which track gets the feed next, so that neither heavy nor light work keeps the other waiting for good.
+   */
+  private readyFor(track: Track): [string, Work[]][] {
+    const feedsOut = new Set(this.busy.values());
+    const nextTracks = new Map<string, Track>();
+    return [...this.queues].filter(([tenantId, queue]) => {
+      const first = queue[0] as Work;
+      if (this.busy.has(tenantId) || feedsOut.has(first.feed)) return false;
+      const own = this.trackOf(first);
+      if (!nextTracks.has(first.feed)) nextTracks.set(first.feed, own);
+      return own === track && nextTracks.get(first.feed) === track;
+    });
+  }
+
+  private trackOf(work: Work): Track {
+    const isBlocked = this.blocked.has(work.tenantId) || this.blockedFeeds.has(work.feed);
+    return isBlocked || this.weightOf(work) > this.transactionWeight ? 'apart' : 'shared';
   }
 
   private weightOf({ weight, goesAlone }: Work): number {
     return goesAlone ? Infinity : weight;
   }
 
-  private moveToBack(tenantId: string): void {
+  private moveToBack({ tenantId, feed }: Work): void {
     if (this.busy.has(tenantId)) return;
-    this.busy.add(tenantId);
+    this.busy.set(tenantId, feed);
     const queue = this.drop(tenantId);
     if (queue.length > 0) this.queues.set(tenantId, queue);
   }

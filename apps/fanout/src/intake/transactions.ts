@@ -1,7 +1,13 @@
 import { groupBy } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
 import { realmKey, Refusal } from '@aviso/contracts';
-import { accept, OutdatedMatchError, type Verdict } from '@aviso/ledger-intake';
+import {
+  accept,
+  type MatchedCopy,
+  type MatchedEvent,
+  OutdatedMatchError,
+  type Verdict,
+} from '@aviso/ledger-intake';
 import { Database, isLockTimeout, isOutage } from '@aviso/postgres';
 import { Injectable } from '@nestjs/common';
 import type { Matches } from '../matching/matcher';
@@ -10,9 +16,9 @@ import { type Queued, Rotation, type Track } from './rotation';
 import { TRANSACTION_WEIGHT } from './weight';
 
 /** Matched submissions of one tenant, which are stored in the same transaction. */
-export type Parcel = Queued & Matches;
+export type Parcel = Pick<Queued, 'tenantId' | 'weight'> & Matches;
 
-interface Waiting extends Parcel {
+interface Waiting extends Queued, Matches {
   readonly givesUpAtMs: number;
   readonly resolve: (verdicts: Verdict[]) => void;
   readonly reject: (error: unknown) => void;
@@ -57,7 +63,7 @@ export class Transactions {
   store(parcel: Parcel): Promise<Verdict[]> {
     return new Promise((resolve, reject) => {
       const givesUpAtMs = this.clock.monotonicMs() + PATIENCE_MS;
-      this.rotation.add({ ...parcel, partnerFeed: partnerFeedOf(parcel), givesUpAtMs, resolve, reject });
+      this.rotation.add({ ...parcel, feed: feedOf(parcel), givesUpAtMs, resolve, reject });
       this.startSoon();
     });
   }
@@ -133,15 +139,10 @@ export class Transactions {
   /** A partner's other taxpayers wait behind these parcels, and their patience would be long past when their turn came. */
   private giveUpOverdue(parcels: readonly Waiting[]): void {
     const nowMs = this.clock.monotonicMs();
-    const feeds = new Set(parcels.map(({ partnerFeed }) => partnerFeed));
-    feeds.delete(undefined);
-    const behind = this.rotation.dropWhere(
-      ({ partnerFeed, givesUpAtMs }) => feeds.has(partnerFeed) && nowMs > givesUpAtMs,
-    );
-    this.putBack(
-      [...parcels, ...behind],
-      ({ givesUpAtMs, partnerFeed }) => nowMs > givesUpAtMs && feedIsLocked(partnerFeed),
-    );
+    const feeds = new Set(parcels.map(({ feed }) => feed));
+    const isOverdue = ({ givesUpAtMs }: Waiting): boolean => nowMs > givesUpAtMs;
+    const behind = this.rotation.dropWhere((parcel) => feeds.has(parcel.feed) && isOverdue(parcel));
+    this.putBack([...parcels, ...behind], (parcel) => isOverdue(parcel) && feedIsLocked(parcel));
   }
 
   /** Lets the parcels wait for another transaction, except those for which there is a reason to fail. */
@@ -163,14 +164,17 @@ export class Transactions {
 type Group = [Waiting, ...Waiting[]];
 
 /** A batch may name the taxpayers of several partners, and then goes by the first. */
-function partnerFeedOf({ submissions }: Parcel): string | undefined {
-  for (const submission of submissions)
-    for (const { copy } of submission) if (copy) return realmKey(copy.event);
-  return undefined;
+function feedOf(parcel: Parcel): string {
+  const own = parcel.submissions.flat().find(({ event }) => event.tenantId === parcel.tenantId);
+  return realmKey((firstCopyIn(parcel) ?? (own as MatchedEvent)).event);
 }
 
-function feedIsLocked(partnerFeed: string | undefined): Refusal {
-  const detail = partnerFeed
+function firstCopyIn({ submissions }: Matches): MatchedCopy | undefined {
+  return submissions.flat().find(({ copy }) => copy)?.copy;
+}
+
+function feedIsLocked(parcel: Parcel): Refusal {
+  const detail = firstCopyIn(parcel)
     ? "Another session of the database keeps this tenant's or its partner's events locked. Try again shortly."
     : "Another session of the database keeps this tenant's events locked. Try again shortly.";
   return new Refusal('unavailable', 'unavailable', detail);
