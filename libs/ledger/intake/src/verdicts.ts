@@ -27,7 +27,7 @@ export function decideVerdicts(
   const precedents = new Precedents(stored);
   const fresh: FreshEvent[] = [];
 
-  // An id that Aviso made is unique everywhere, so the copy shares it. The id that is derived from a publisher's own
+  // An id that is drawn here is unique everywhere, so the copy shares it. The id that is derived from a publisher's own
   // may be taken, as when the original was purged before its copy and the publisher has used its id again.
   const addCopy = ({ event, endpoints }: MatchedCopy, original: FreshEvent): void => {
     const isTaken = precedents.idOf(event) !== undefined;
