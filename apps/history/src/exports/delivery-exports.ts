@@ -52,8 +52,8 @@ export class DeliveryExports {
   /** An export holds no payload, but it names every document of a tenant, so the audit log has those that staff take. */
   private async record(actor: Actor, query: ExportQuery): Promise<void> {
     if (!isStaffAtWork(actor.caller)) return;
-    const { endpoint_id, event_id, subject, type, status, since, until } = query;
-    const details = { endpoint_id, event_id, subject, type, status, since, until };
+    const { endpoint_id, event_id, subject, origin_tenant_id, type, status, since, until } = query;
+    const details = { endpoint_id, event_id, subject, origin_tenant_id, type, status, since, until };
     await auditInRealm(this.database, actor, { action: 'deliveries.exported', details });
   }
 
