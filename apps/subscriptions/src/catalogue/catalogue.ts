@@ -1,4 +1,4 @@
-import { audit, type Caller } from '@aviso/access';
+import { audit, type Caller, holdStaffStanding } from '@aviso/access';
 import { CATALOGUE_NAMES, type EventType, shippedTypes } from '@aviso/catalogue';
 import { LIMITS, oneOfRule, OPERATIONS_TENANT, type Realm, Refusal } from '@aviso/contracts';
 import { Database, type Session, type UnitOfWork, unprepared } from '@aviso/postgres';
@@ -91,7 +91,7 @@ export class Catalogue {
     for (;;) {
       const before = await read();
       const revised = await revise(before ? readEntry(before) : { type, ...BLANK }, change, this.vetter);
-      const isSaved = await this.change(async (unit) => {
+      const isSaved = await this.change(caller, async (unit) => {
         const { manager } = unit;
         if ((await read(manager)) !== before) return false;
         if (!before) await checkRoom(manager);
@@ -105,7 +105,7 @@ export class Catalogue {
   }
 
   delete(caller: Caller, type: string): Promise<void> {
-    return this.change(async (unit) => {
+    return this.change(caller, async (unit) => {
       const { manager } = unit;
       const entry = await this.get(type, manager);
       const id = idOf(entry);
@@ -158,8 +158,9 @@ export class Catalogue {
    * Runs one change of the catalogue at a time. Each gets a new revision, so that fan-out reloads the binding schemas
    * before it accepts another event.
    */
-  private change<Result>(work: (unit: UnitOfWork) => Promise<Result>): Promise<Result> {
+  private change<Result>(caller: Caller, work: (unit: UnitOfWork) => Promise<Result>): Promise<Result> {
     return this.database.unitOfWork(async (unit) => {
+      await holdStaffStanding(unit, caller);
       await lockRealm(unit, CATALOGUE_REALM);
       await bumpRevision(unit, CATALOGUE_REALM);
       return work(unit);

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { type Caller, holdStaffStanding } from '@aviso/access';
 import { ENVIRONMENTS } from '@aviso/contracts';
-import { lockAccess } from '@aviso/directory';
+import { lockTenants } from '@aviso/directory';
 import { Database, type Session, type UnitOfWork } from '@aviso/postgres';
 import { Profiles } from '@aviso/profiles';
 import { Vault } from '@aviso/vault';
@@ -93,7 +93,7 @@ export class Importer {
       id,
       ...tenants.flatMap(({ fields }) => fields.partner_id ?? []),
     ]);
-    for (const id of new Set(ids.sort())) await lockAccess(unit, id);
+    await lockTenants(unit, ids);
     await holdStaffStanding(unit, terms.caller);
 
     const existing = await readExisting(unit, group);

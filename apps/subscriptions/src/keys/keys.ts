@@ -85,6 +85,7 @@ export class Keys {
       const row = await unit.manager.findOneBy(KeyRow, { id });
       if (!row) throw Refusal.notFound('key');
       if (row.tenant_id) await lockAccess(unit, row.tenant_id);
+      await holdStaffStanding(unit, caller, row.role ? [id] : []);
       const { affected } = await unit.manager.delete(KeyRow, { id });
       // Of two requests that revoke a key at once, only the one that removed it has an entry.
       if (affected) await audit(unit, caller, keyDeed('key.revoked', row));

@@ -1,11 +1,14 @@
 import { Authenticator, holdStanding } from '@aviso/access';
 import { eventually } from '@aviso/testbed';
 import { ADMIN, newRealm, useSubscriptions } from '../../test/use-subscriptions';
+import { StaffSessions } from '../sign-in/staff-sessions';
 
 const service = useSubscriptions();
 let authenticator: Authenticator;
+let sessions: StaffSessions;
 beforeAll(() => {
   authenticator = new Authenticator({ adminKey: 'admin-key' }, service.database, service.clock);
+  sessions = new StaffSessions(service.database, service.clock);
 });
 
 const FORBIDDEN = { code: 'forbidden' };
@@ -17,6 +20,17 @@ async function staff(role, realm = newRealm().admin, fields = {}) {
   const { id, key } = await service.keys.create(ADMIN, { role, name: 'Ana', ...fields });
   return { id, key, actor: { ...realm, caller: await admit(key) } };
 }
+
+/** A new session of an admin, at work in a realm of its own. */
+async function session(lifeMs = 3_600_000) {
+  const key = await sessions.start({ id: 'oidc:ana', name: 'Ana', role: 'admin' }, lifeMs);
+  const caller = await admit(key);
+  return { id: caller.keyId, key, actor: { ...newRealm().admin, caller } };
+}
+
+const WAITING = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+const untilWaiting = (count) =>
+  eventually(async () => expect(await service.server.query(WAITING)).toHaveLength(count));
 
 async function linkBy(maker, request = {}) {
   const { url, expires_at } = await service.links.create(maker, request, 'https://aviso.test');
@@ -129,29 +143,94 @@ test.each([
   );
 });
 
-test('a request that was let in before its staff key was revoked changes nothing', async () => {
-  const { admin, edit } = await service.endpoint();
-  const { id, actor } = await staff('admin', admin);
-  const link = await linkBy(actor);
-  await service.keys.revoke(ADMIN, id);
+describe('a request that was let in before its staff key was revoked', () => {
+  let scene;
+  beforeAll(async () => {
+    const { admin, edit } = await service.endpoint();
+    const { id, actor } = await staff('admin', admin);
+    const link = await linkBy(actor);
+    const others = {
+      key: await staff('viewer'),
+      session: await session(),
+      link: await linkBy(admin),
+    };
+    await service.keys.revoke(ADMIN, id);
+    scene = { ...actor, actor, edit, link, others };
+  });
 
-  await expect(edit({ status: 'disabled' }, actor)).rejects.toMatchObject(UNKNOWN);
-  await expect(edit({ status: 'disabled' }, link.actor)).rejects.toMatchObject(UNKNOWN);
-  await expect(service.keys.create(actor.caller, { role: 'admin' })).rejects.toMatchObject(UNKNOWN);
+  test.each([
+    ['edit an endpoint', ({ edit, actor }) => edit({ status: 'disabled' }, actor)],
+    ['edit one through its link', ({ edit, link }) => edit({ status: 'disabled' }, link.actor)],
+    ['make a key', ({ caller }) => service.keys.create(caller, { role: 'admin' })],
+    ['revoke a key', ({ caller, others }) => service.keys.revoke(caller, others.key.id)],
+    ['revoke a session', ({ caller, others }) => sessions.revoke(caller, others.session.id)],
+    ['revoke a link', ({ actor, others }) => service.links.revoke(actor, others.link.actor.caller.link.id)],
+    ['edit a tenant', ({ caller, tenantId }) => service.tenants.patch(caller, tenantId, { name: 'Sol' })],
+    ['erase a tenant', ({ caller, tenantId }) => service.eraser.erase(caller, tenantId)],
+    ['save an event type', ({ caller }) => service.catalogue.put(caller, 'sale.made', {})],
+    ['delete one', ({ caller }) => service.catalogue.delete(caller, 'sale.made')],
+  ])('cannot %s', (_what, request) => expect(request(scene)).rejects.toMatchObject(UNKNOWN));
 });
 
-test("revoking a staff key waits for a change that the key's link has under way", async () => {
-  const { id, actor } = await staff('support');
-  const link = await linkBy(actor);
-  let revoked;
-  await service.database.unitOfWork(async (unit) => {
-    await holdStanding(unit, link.actor);
-    revoked = service.keys.revoke(ADMIN, id);
-    const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
-    await eventually(async () => expect(await service.server.query(waiting)).toHaveLength(1));
+describe.each([
+  ['staff key', () => staff('admin'), (caller, id) => service.keys.revoke(caller, id)],
+  ['session', () => session(), (caller, id) => sessions.revoke(caller, id)],
+])('revoking a %s', (_kind, make, revoke) => {
+  test('waits for a change that its link has under way, and later changes cannot keep it waiting', async () => {
+    const { id, actor } = await make();
+    const link = await linkBy(actor);
+    let revoked, later;
+    await service.database.unitOfWork(async (unit) => {
+      await holdStanding(unit, link.actor);
+      revoked = revoke(ADMIN, id);
+      await untilWaiting(1);
+      later = service.keys.create(actor.caller, { role: 'admin' }).catch((refusal) => refusal);
+      await untilWaiting(2);
+    });
+    await revoked;
+    expect(await later).toMatchObject(UNKNOWN);
+    await expect(admit(link.key)).rejects.toMatchObject(UNKNOWN);
   });
-  await revoked;
-  await expect(admit(link.key)).rejects.toMatchObject(UNKNOWN);
+
+  test('of an admin who revokes the revoker at once leaves one of them, who can revoke its own', async () => {
+    const pair = [await make(), await make()];
+    let outcomes;
+    await service.database.unitOfWork(async (unit) => {
+      for (const { actor } of pair) await holdStanding(unit, actor);
+      outcomes = Promise.allSettled(pair.map(({ actor }, at) => revoke(actor.caller, pair[1 - at].id)));
+      await untilWaiting(2);
+    });
+    const reasons = (await outcomes).map(({ reason }) => reason);
+    expect(reasons.filter(Boolean)).toMatchObject([UNKNOWN]);
+
+    const { id, key, actor } = pair[reasons.indexOf(undefined)];
+    await revoke(actor.caller, id);
+    await expect(admit(key)).rejects.toMatchObject(UNKNOWN);
+  });
+});
+
+test("the issuer ends all of a person's sessions, and nobody else's", async () => {
+  const start = (id) => sessions.start({ id, name: id, role: 'viewer' }, 3_600_000);
+  const [first, second, others] = [
+    await start('oidc:eva'),
+    await start('oidc:eva'),
+    await start('oidc:luis'),
+  ];
+  for (const person_id of ['oidc:eva', 'oidc:nobody']) await sessions.endForIssuer({ person_id });
+  for (const key of [first, second]) await expect(admit(key)).rejects.toMatchObject(UNKNOWN);
+  await expect(admit(others)).resolves.toMatchObject({ id: 'oidc:luis' });
+});
+
+test('nobody waits to sign in or make a link while a frozen process holds an expired session', async () => {
+  const { id } = await session();
+  await service.server.query(`UPDATE subscriptions.keys SET expires_at = '2020-01-01Z' WHERE id = $1`, [id]);
+  await service.database.unitOfWork(async ({ manager }) => {
+    await manager.query('SELECT FROM subscriptions.keys WHERE id = $1 FOR UPDATE', [id]);
+    const { actor } = await linkBy((await session()).actor);
+    expect(actor.caller.link.maker.id).toBe('oidc:ana');
+  });
+  await session();
+  expect(await service.server.query('SELECT FROM subscriptions.keys WHERE id = $1', [id])).toEqual([]);
 });
 
 test("a staff key is slowed after a burst of 200, unlike a colleague's", async () => {

@@ -6,6 +6,7 @@ import {
   type Caller,
   demand,
   hashKey,
+  holdStaffStanding,
   type LinkMaker,
   may,
   type Permission,
@@ -21,10 +22,11 @@ import { Idempotency, type KeyedRequest } from '@aviso/idempotency';
 import { mapPage, type PageQuery, pageSize, readCursor, toPage } from '@aviso/rest';
 import { Settings } from '@aviso/settings';
 import { Injectable } from '@nestjs/common';
-import { type EntityManager, IsNull, LessThan, MoreThan, Not } from 'typeorm';
+import { type EntityManager, IsNull, MoreThan, Not } from 'typeorm';
 import { linkDeed } from '../keys/key-deed';
 import { KEY_ID, KeyRow } from '../keys/key.entity';
 import { scopesOf } from '../keys/responses';
+import { sweepExpired } from '../keys/sweep-expired';
 import {
   type CreatePanelLink,
   DEFAULT_LINK_SECONDS,
@@ -46,7 +48,7 @@ export class PanelLinks {
     private readonly clock: Clock,
   ) {}
 
-  create(
+  async create(
     actor: Actor,
     request: CreatePanelLink,
     origin: string,
@@ -65,10 +67,10 @@ export class PanelLinks {
     const holder = holderOf(caller, request);
     const token = `pl_${randomBytes(24).toString('hex')}`;
 
+    await sweepExpired(this.database, created_at);
     return this.idempotency.once(keyed && ownedBy(caller, keyed), actor, async (unit) => {
       const { manager } = unit;
       const id = newId('key');
-      await manager.delete(KeyRow, { expires_at: LessThan(created_at) });
       const link: KeyRow = {
         id,
         key_sha256: hashKey(token),
@@ -122,6 +124,7 @@ export class PanelLinks {
     const realm = { tenant_id: actor.tenantId, environment: actor.environment };
     return this.database.unitOfWork(async (unit) => {
       await lockAccess(unit, actor.tenantId);
+      await holdStaffStanding(unit, actor.caller);
       const link = await unit.manager.findOneBy(KeyRow, { ...realm, id, maker_id: Not(IsNull()) });
       if (!link) throw Refusal.notFound('panel link');
       const rootId = link.root_id ?? link.id;

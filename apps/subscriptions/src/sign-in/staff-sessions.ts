@@ -1,13 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { auditActorOf, type Caller, hashKey } from '@aviso/access';
+import { auditActorOf, type Caller, hashKey, holdStaffStanding } from '@aviso/access';
 import { addAuditEntries, type AuditAction, type AuditActor } from '@aviso/audit-log';
 import { Clock } from '@aviso/clock';
 import { newId, Refusal, type StaffRole } from '@aviso/contracts';
-import { Database } from '@aviso/postgres';
+import { lockStaffKey } from '@aviso/directory';
+import { Database, type UnitOfWork } from '@aviso/postgres';
 import { mapPage, type PageQuery, pageSize, readCursor, toPage } from '@aviso/rest';
 import { Injectable } from '@nestjs/common';
-import { type FindOptionsWhere, IsNull, LessThan, MoreThan, Not } from 'typeorm';
+import { type FindOptionsWhere, In, IsNull, MoreThan, Not } from 'typeorm';
 import { KEY_ID, KeyRow } from '../keys/key.entity';
+import { sweepExpired } from '../keys/sweep-expired';
 import type { Logout } from './logout-token';
 import type { Person } from './person';
 import { noRole } from './refusals';
@@ -41,7 +43,7 @@ export class StaffSessions {
     const holder = { person_id, name, role, issuer_session_id: issuerSessionId };
     const row = { id, key_sha256: hashKey(token), scopes: [], ...holder, created_at, expires_at };
 
-    await this.database.orm.manager.delete(KeyRow, { ...IS_SESSION, expires_at: LessThan(created_at) });
+    await sweepExpired(this.database, created_at);
     await this.database.unitOfWork(async (unit) => {
       await unit.manager.insert(KeyRow, row);
       const details = { expires_at: expires_at.toISOString() };
@@ -64,41 +66,55 @@ export class StaffSessions {
     );
   }
 
-  async revoke(caller: Caller, id: string): Promise<void> {
-    const count = await this.end({ id }, auditActorOf(caller), 'session.revoked');
-    if (count === 0) throw Refusal.notFound('session');
+  revoke(caller: Caller, id: string): Promise<void> {
+    return this.database.unitOfWork(async (unit) => {
+      await holdStaffStanding(unit, caller, [id]);
+      const count = await this.end(unit, [id], auditActorOf(caller), 'session.revoked');
+      if (count === 0) throw Refusal.notFound('session');
+    });
   }
 
   /** Ends the caller's own session. A key is left as it is. */
   async signOut(caller: Caller): Promise<void> {
-    if (caller.kind === 'staff') await this.end({ id: caller.keyId }, auditActorOf(caller), 'session.ended');
+    if (caller.kind !== 'staff') return;
+    await this.database.unitOfWork((unit) =>
+      this.end(unit, [caller.keyId], auditActorOf(caller), 'session.ended'),
+    );
   }
 
-  async endForIssuer(logout: Logout): Promise<void> {
-    await this.end(logout, ISSUER, 'session.revoked');
+  endForIssuer(logout: Logout): Promise<void> {
+    return this.database.unitOfWork(async (unit) => {
+      const sessions = await unit.manager.findBy(KeyRow, { ...this.running(), ...logout });
+      const ids = sessions.map(({ id }) => id);
+      await this.end(unit, ids, ISSUER, 'session.revoked');
+    });
   }
 
   private running(): FindOptionsWhere<KeyRow> {
     return { ...IS_SESSION, expires_at: MoreThan(new Date(this.clock.nowMs())) };
   }
 
-  /** Gives how many sessions it ended. */
-  private end(which: FindOptionsWhere<KeyRow>, actor: AuditActor, action: AuditAction): Promise<number> {
-    return this.database.unitOfWork(async (unit) => {
-      const { raw } = await unit.manager
-        .createQueryBuilder()
-        .delete()
-        .from(KeyRow)
-        .where({ ...this.running(), ...which })
-        .returning(['id', 'name'])
-        .execute();
-      const ended = raw as Pick<KeyRow, 'id' | 'name'>[];
-      await addAuditEntries(
-        unit,
-        ended.map(({ id, name }) => ({ actor, action, target: id, details: { name } })),
-      );
-      return ended.length;
-    });
+  /** Waits for the changes that these sessions have under way, ends them, and gives how many were still running. */
+  private async end(
+    unit: UnitOfWork,
+    ids: readonly string[],
+    actor: AuditActor,
+    action: AuditAction,
+  ): Promise<number> {
+    for (const id of ids.toSorted()) await lockStaffKey(unit, id);
+    const { raw } = await unit.manager
+      .createQueryBuilder()
+      .delete()
+      .from(KeyRow)
+      .where({ ...this.running(), id: In(ids) })
+      .returning(['id', 'name'])
+      .execute();
+    const ended = raw as Pick<KeyRow, 'id' | 'name'>[];
+    await addAuditEntries(
+      unit,
+      ended.map(({ id, name }) => ({ actor, action, target: id, details: { name } })),
+    );
+    return ended.length;
   }
 }
 

@@ -1,5 +1,5 @@
 import { OPERATIONS_TENANT, Refusal } from '@aviso/contracts';
-import { lockAccess } from '@aviso/directory';
+import { lockTenants } from '@aviso/directory';
 import { onlyRow, type Session, unprepared } from '@aviso/postgres';
 import { lockAndBumpTenant } from '../revisions/revisions';
 
@@ -32,7 +32,7 @@ export async function linkPartner(
   id: string,
   partnerId: string | null,
 ): Promise<string | null> {
-  for (const tenantId of [id, partnerId ?? []].flat().sort()) await lockAccess(transaction, tenantId);
+  await lockTenants(transaction, [id, partnerId ?? []].flat());
   const current = await demandLinkable(transaction, id, partnerId);
   if (current === partnerId) return current;
   if (partnerId !== null) await transaction.run(ADD_TENANT, [partnerId]);

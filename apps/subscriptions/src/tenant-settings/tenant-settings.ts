@@ -1,5 +1,6 @@
-import type { Caller } from '@aviso/access';
+import { type Caller, holdStaffStanding } from '@aviso/access';
 import { TENANT_ID } from '@aviso/contracts';
+import { lockTenants } from '@aviso/directory';
 import { demandOffered } from '@aviso/endpoints';
 import { Database } from '@aviso/postgres';
 import { Profiles } from '@aviso/profiles';
@@ -45,6 +46,11 @@ export class TenantSettings {
     // Settings that were read can be written back as they are, even if their profile is no longer on offer.
     if (request.default_profile && request.default_profile !== (await this.get(id)).default_profile)
       demandOffered(this.profiles, request.default_profile, 'default_profile');
-    return this.database.unitOfWork((unit) => saveTenant(unit, caller, id, givenIn(request)));
+    return this.database.unitOfWork(async (unit) => {
+      const changes = givenIn(request);
+      await lockTenants(unit, [id, changes.partner_id ?? []].flat());
+      await holdStaffStanding(unit, caller);
+      return saveTenant(unit, caller, id, changes);
+    });
   }
 }

@@ -1,4 +1,4 @@
-import { audit, type Caller } from '@aviso/access';
+import { audit, type Caller, holdStaffStanding } from '@aviso/access';
 import { Refusal } from '@aviso/contracts';
 import { lockAccess } from '@aviso/directory';
 import { Idempotency } from '@aviso/idempotency';
@@ -35,6 +35,7 @@ export class TenantEraser {
     demandTenantId(id);
     const erased = this.database.unitOfWork(async (unit) => {
       await lockAccess(unit, id);
+      await holdStaffStanding(unit, caller);
       const tenant = await unit.manager.findOneBy(TenantRow, { id });
       if (tenant?.legal_hold) throw underHold();
       await unit.run(NOTE_ERASURE, [id]);

@@ -1,6 +1,13 @@
 import { Refusal } from '@aviso/contracts';
 import type { Session } from '@aviso/postgres';
-import { type Erasure, holdKey, readErasures, readKeys, shareAccess } from '@aviso/directory';
+import {
+  type Erasure,
+  lockStaffKey,
+  readErasures,
+  readKeys,
+  shareAccess,
+  shareStaffKey,
+} from '@aviso/directory';
 import { type Actor, type Caller, type Credential, staffKeyOf } from './caller';
 
 export function unknownKey(): Refusal {
@@ -30,14 +37,21 @@ export async function holdStanding(transaction: Session, actor: Actor): Promise<
 }
 
 /**
- * The same for a caller whose rights come from a staff key or a session, also outside any tenant. Such a key belongs to no
- * tenant, so its own row is held. It does nothing for other callers.
+ * The same for a caller whose rights come from a staff key or a session, also outside any tenant. Other callers are not
+ * checked. A transaction that revokes staff keys or sessions names them as `revokedIds`, and so waits for what they have
+ * under way. Call it after taking any tenant's lock, and before writing.
  */
-export async function holdStaffStanding(transaction: Session, caller: Caller): Promise<void> {
-  const staffKeyId = staffKeyOf(caller);
-  if (!staffKeyId || !('credential' in caller) || !('keySha256' in caller.credential)) return;
-  await holdKey(transaction, staffKeyId);
-  await demandKey(transaction, caller.credential.keySha256);
+export async function holdStaffStanding(
+  transaction: Session,
+  caller: Caller,
+  revokedIds: readonly string[] = [],
+): Promise<void> {
+  const ownId = staffKeyOf(caller);
+  // In any other order, two admins who revoke each other's keys would wait for each other.
+  for (const id of new Set([ownId ?? [], revokedIds].flat().sort()))
+    await (revokedIds.includes(id) ? lockStaffKey : shareStaffKey)(transaction, id);
+  if (ownId && 'credential' in caller && 'keySha256' in caller.credential)
+    await demandKey(transaction, caller.credential.keySha256);
 }
 
 /** Refuses a credential that has been revoked, or whose tenant has been erased, since its request was let in. */

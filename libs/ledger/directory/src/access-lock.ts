@@ -21,3 +21,24 @@ export async function shareAccess(transaction: Session, tenantId: string): Promi
 export async function lockAccess(transaction: Session, tenantId: string): Promise<void> {
   await transaction.run(LOCK_ACCESS, [tenantId]);
 }
+
+/** Takes `lockAccess` on several tenants, in the one order that cannot deadlock. */
+export async function lockTenants(transaction: Session, tenantIds: readonly string[]): Promise<void> {
+  for (const tenantId of new Set(tenantIds.toSorted())) await lockAccess(transaction, tenantId);
+}
+
+/**
+ * `shareAccess` and `lockAccess` for a key or session of staff, which belongs to no tenant. Take these after any tenant's lock, and several
+ * in the order of their ids. Locking the key's row would not do: PostgreSQL lets new sharers of a row pass a waiting
+ * `DELETE`, so a key that was kept busy could not be revoked.
+ */
+export function shareStaffKey(transaction: Session, keyId: string): Promise<void> {
+  return shareAccess(transaction, staffKeyLock(keyId));
+}
+
+export function lockStaffKey(transaction: Session, keyId: string): Promise<void> {
+  return lockAccess(transaction, staffKeyLock(keyId));
+}
+
+/** No tenant's id has a space. */
+const staffKeyLock = (keyId: string): string => `staff ${keyId}`;

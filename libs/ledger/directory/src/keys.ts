@@ -32,16 +32,6 @@ const READ_KEYS = statement<PublishedKey>(
    FROM subscriptions.published_credentials WHERE key_sha256 = ANY ($1::text[])`,
 );
 
-const HOLD_KEY = statement(
-  'hold-key',
-  'SELECT FROM subscriptions.published_credentials WHERE id = $1 FOR KEY SHARE',
-);
-
 export function readKeys(session: Session, hashes: readonly string[]): Promise<PublishedKey[]> {
   return session.run(READ_KEYS, [hashes]);
-}
-
-/** Makes the removal of a key wait until the transaction ends. */
-export async function holdKey(transaction: Session, id: string): Promise<void> {
-  await transaction.run(HOLD_KEY, [id]);
 }
