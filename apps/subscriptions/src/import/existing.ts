@@ -9,7 +9,7 @@ import { materialOf } from '../keys/keys';
 import type { TenantView } from '../tenant-settings/shapes';
 import { findTenants } from '../tenant-settings/stored-tenant';
 import { readRemembered, type Remembered } from './import-memory';
-import type { TenantsRows } from './request-rows';
+import { partnersOf, type TenantsRows } from './request-rows';
 
 const READ_KEYS = statement<KeyRow>(
   'read-keys-to-import',
@@ -31,7 +31,8 @@ const FIND_STREAMS = statement<{ id: string }>(
 /** What Aviso already has of some tenants' rows. */
 export interface Existing {
   tenant(id: string): TenantView | undefined;
-  wasErased(tenantId: string): boolean;
+  /** Whether a tenant or a partner was erased, and has been neither imported nor given settings since. */
+  isErased(tenantId: string): boolean;
   remembered(tenantId: string): readonly Remembered[];
   /** Those that have a hash or an id that some row gives. */
   readonly keys: readonly KeyRow[];
@@ -41,7 +42,7 @@ export interface Existing {
 
 /** Reads for many tenants at once, because a round trip for each row would cost more than all the rest of its plan. */
 export async function readExisting(session: Session, group: readonly TenantsRows[]): Promise<Existing> {
-  const ids = group.map(({ id }) => id);
+  const ids = [...group.map(({ id }) => id), ...partnersOf(group)];
   const keys = group.flatMap((rows) => rows.keys.map(({ fields }) => fields));
   const hashes = keys.filter((key) => key.key ?? key.key_sha256).map((key) => materialOf(key).key_sha256);
   const endpointIds = group.flatMap((rows) => rows.endpoints.flatMap(({ fields }) => fields.id ?? []));
@@ -55,7 +56,7 @@ export async function readExisting(session: Session, group: readonly TenantsRows
     states.set(id, (await readSnapshot(session, id)).state);
   return {
     tenant: (id) => tenants.get(id),
-    wasErased: (id) => erased.has(id),
+    isErased: (id) => erased.has(id) && !tenants.has(id) && !remembered.has(id),
     remembered: (id) => remembered.get(id) ?? [],
     keys: await session.run(READ_KEYS, [hashes, keys.flatMap(({ id }) => id ?? [])]),
     endpoint: (id) => states.get(id) ?? INITIAL_STATE,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hashKey } from '@aviso/access';
 import { LIMITS } from '@aviso/contracts';
-import { readInterests } from '@aviso/directory';
+import { readInterests, shareAccess } from '@aviso/directory';
 import { readInput } from '@aviso/rest';
 import { ADMIN, newRealm, useSubscriptions } from '../../test/use-subscriptions';
 import { rebuildProjections } from '../endpoints/stream/rebuild';
@@ -285,6 +285,27 @@ it('links a taxpayer to a partner that comes later, and refuses a chain in a dry
   expect(await service.tenants.get(taxpayer)).toMatchObject({ partner_id: partner });
   const chain = await run({ dry_run: true, tenants: [{ tenant_id: third, partner_id: taxpayer }] });
   expect(fieldsAtFault(chain.tenants)).toEqual([['partner_id']]);
+});
+
+it('links no taxpayer to an erased partner, which would bring back its key and endpoint', async () => {
+  const [partner, taxpayer] = [await imported(), customer()];
+  await service.eraser.erase(ADMIN, partner.tenant_id);
+  const rows = taxpayer.rows({ tenant: { partner_id: partner.tenant_id } });
+  expect((await run(rows)).tenants).toMatchObject([
+    { outcome: 'created', warnings: [expect.stringContaining('erased')] },
+  ]);
+  expect(outcomesOf(await run(partner.rows()))).toEqual(Array(3).fill('left_deleted'));
+
+  await run({ ...rows, overwrite: true });
+  expect(await service.tenants.get(taxpayer.tenant_id)).toMatchObject({ partner_id: partner.tenant_id });
+});
+
+it("links taxpayers side by side with their partner's own calls", async () => {
+  const partner = await imported();
+  await service.database.unitOfWork(async (partnersCall) => {
+    await shareAccess(partnersCall, partner.tenant_id);
+    await imported({ tenant: { partner_id: partner.tenant_id } });
+  });
 });
 
 it('passes over a tenant whose row is refused only as it is written, and stores those around it', async () => {

@@ -10,11 +10,12 @@ import { Catalogue } from '../catalogue/catalogue';
 import { CertificateWatcher } from '../endpoints/certificate-watcher';
 import { DestinationVetter } from '../endpoints/destination-vetter';
 import { Relay } from '../endpoints/stream/relay';
+import { findTenants } from '../tenant-settings/stored-tenant';
 import { EndpointPlanner } from './endpoint-planner';
 import { ImportMemory, type Remembered, saveRemembered } from './import-memory';
 import { KeyPlanner } from './key-planner';
 import { planTenant } from './plan-tenant';
-import { allOf, byTenant, readRows, type TenantsRows } from './request-rows';
+import { allOf, byTenant, partnersOf, readRows, type TenantsRows } from './request-rows';
 import type { Row } from './row';
 import type { ImportResults, ImportRows } from './shapes';
 import { type Existing, readExisting } from './existing';
@@ -89,11 +90,7 @@ export class Importer {
 
   /** The locks keep out the tenants' own edits, an erasure and another import, so a plan still holds when it is written. */
   private async write(unit: UnitOfWork, terms: ImportTerms, group: readonly TenantsRows[]): Promise<void> {
-    const ids = group.flatMap(({ id, tenants }) => [
-      id,
-      ...tenants.flatMap(({ fields }) => fields.partner_id ?? []),
-    ]);
-    await lockTenants(unit, ids);
+    await lockGroup(unit, group);
     await holdStaffStanding(unit, terms.caller);
 
     const existing = await readExisting(unit, group);
@@ -124,8 +121,7 @@ export class Importer {
     const { id } = rows;
     const memory = new ImportMemory(this.vault, id, existing.remembered(id));
     let tenant = existing.tenant(id);
-    // Erasing a tenant also removes what imports remembered of it, so only the note of the erasure tells of it.
-    if (!terms.overwrites && existing.wasErased(id) && !tenant && existing.remembered(id).length === 0) {
+    if (!terms.overwrites && existing.isErased(id)) {
       for (const row of allOf(rows)) row.plan = { outcome: 'left_deleted' };
       return memory;
     }
@@ -139,4 +135,12 @@ export class Importer {
     }
     return memory;
   }
+}
+
+/** A link adds a partner that has no settings yet. Two groups that added the same two in opposite orders would deadlock. */
+async function lockGroup(unit: UnitOfWork, group: readonly TenantsRows[]): Promise<void> {
+  const partnerIds = partnersOf(group);
+  const stored = new Set((await findTenants(unit, partnerIds)).map(({ id }) => id));
+  const toAdd = partnerIds.filter((id) => !stored.has(id));
+  await lockTenants(unit, [...group.map(({ id }) => id), ...toAdd], partnerIds);
 }

@@ -22,6 +22,12 @@ export async function planTenant(
   // A hold is lifted only by false, and never by a blank.
   const wanted = givenIn({ ...others, legal_hold: legal_hold ?? undefined } as PatchTenant);
   const before = stored ?? { id, ...TENANT_DEFAULTS };
+  // A link would bring an erased partner back, and the next import would then restore its keys and endpoints too.
+  if (wanted.partner_id && !within.overwrites && within.existing.isErased(wanted.partner_id)) {
+    row.warnings.add(`is not linked to ${wanted.partner_id}, which was erased in Aviso`);
+    // The link that it had is not what the row asks for either, so that one ends.
+    wanted.partner_id = null;
+  }
   const settled = merge.settle(
     Object.keys(wanted).filter(
       (name) => !isDeepStrictEqual(Reflect.get(wanted, name), Reflect.get(before, name)),

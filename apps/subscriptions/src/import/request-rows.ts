@@ -29,6 +29,12 @@ export function allOf({ tenants, keys, endpoints }: Rows): Row[] {
   return [...tenants, ...keys, ...endpoints];
 }
 
+export function partnersOf(group: readonly Rows[]): string[] {
+  return [
+    ...new Set(group.flatMap(({ tenants }) => tenants.flatMap(({ fields }) => fields.partner_id ?? []))),
+  ];
+}
+
 export function byTenant(rows: Rows): TenantsRows[] {
   const idOf = ({ fields }: Row<{ tenant_id?: string | null }>): string => fields.tenant_id ?? '';
   const tenants = groupBy(rows.tenants, idOf);

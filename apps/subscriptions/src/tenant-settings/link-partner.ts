@@ -24,15 +24,15 @@ const SET_PARTNER = unprepared(
  * Gives a tenant a partner, or with null takes it away, and tells which it had. Call it before taking any other lock on
  * the tenant.
  *
- * Any two links that would form a chain have a tenant in common, so locking both ends of each makes the second see the
- * first. The new revisions make every fan-out read the link before it stores the tenant's next event.
+ * Of two links that would form a chain, one's partner is the other's taxpayer, so the locks on their ends make the second
+ * see the first. The new revisions make every fan-out read the link before it stores the tenant's next event.
  */
 export async function linkPartner(
   transaction: Session,
   id: string,
   partnerId: string | null,
 ): Promise<string | null> {
-  await lockTenants(transaction, [id, partnerId ?? []].flat());
+  await lockTenants(transaction, [id], partnerId === null ? [] : [partnerId]);
   const current = await demandLinkable(transaction, id, partnerId);
   if (current === partnerId) return current;
   if (partnerId !== null) await transaction.run(ADD_TENANT, [partnerId]);

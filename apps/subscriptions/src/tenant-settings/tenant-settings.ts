@@ -48,7 +48,7 @@ export class TenantSettings {
       demandOffered(this.profiles, request.default_profile, 'default_profile');
     return this.database.unitOfWork(async (unit) => {
       const changes = givenIn(request);
-      await lockTenants(unit, [id, changes.partner_id ?? []].flat());
+      await lockTenants(unit, [id], changes.partner_id ? [changes.partner_id] : []);
       await holdStaffStanding(unit, caller);
       return saveTenant(unit, caller, id, changes);
     });

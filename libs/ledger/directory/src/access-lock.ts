@@ -22,9 +22,17 @@ export async function lockAccess(transaction: Session, tenantId: string): Promis
   await transaction.run(LOCK_ACCESS, [tenantId]);
 }
 
-/** Takes `lockAccess` on several tenants, in the one order that cannot deadlock. */
-export async function lockTenants(transaction: Session, tenantIds: readonly string[]): Promise<void> {
-  for (const tenantId of new Set(tenantIds.toSorted())) await lockAccess(transaction, tenantId);
+/**
+ * Takes `lockAccess` on tenants and `shareAccess` on the partners that they may be linked to, in the one order that cannot
+ * deadlock. A partner can therefore go on using the API while hundreds of its taxpayers are linked.
+ */
+export async function lockTenants(
+  transaction: Session,
+  tenantIds: readonly string[],
+  partnerIds: readonly string[],
+): Promise<void> {
+  for (const id of new Set([...tenantIds, ...partnerIds].sort()))
+    await (tenantIds.includes(id) ? lockAccess : shareAccess)(transaction, id);
 }
 
 /**
