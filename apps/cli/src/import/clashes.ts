@@ -17,10 +17,22 @@ export function noteClashes(rows: readonly ImportRow[]): void {
 
   for (const { fields, faults } of rows) {
     const partner = fields.partner_id ? firstRows.get(`tenant ${fields.partner_id}`) : undefined;
-    if (!partner?.fields.partner_id) continue;
+    // Aviso itself names the fault of a tenant that is its own partner.
+    if (!partner?.fields.partner_id || partner.fields === fields) continue;
     const message = `names a tenant that has a partner itself, in ${partner.file}:${partner.line}`;
     faults.push({ field: 'partner_id', message });
   }
+}
+
+/**
+ * The first row that names each partner which has no row of its own. Aviso makes a tenant of any id, so a misspelt one
+ * would be linked without a fault, and the real partner would get no events.
+ */
+export function rowsWithAbsentPartners(rows: readonly ImportRow[]): ImportRow[] {
+  const seen = new Set(rows.map(({ fields }) => fields.tenant_id));
+  return rows.filter(
+    ({ fields: { partner_id } }) => partner_id && !seen.has(partner_id) && seen.add(partner_id),
+  );
 }
 
 /** What must be unique in a row, with the field that holds it. */

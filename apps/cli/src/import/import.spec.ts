@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { noteClashes } from './clashes';
+import { noteClashes, rowsWithAbsentPartners } from './clashes';
 import { partsOf } from './parts';
 import { readImportFile } from './reading/read-file';
 
@@ -126,7 +126,31 @@ it('tells the kinds of a mixed table apart, and refuses a value in the column of
     ['key', { tenant_id: 'a', environment: 'live', id: null, name: null, key: 'k' }],
   ]);
   expect(faultsOf(rows)).toEqual(['4 key', '5 kind']);
+  expect(rows[2].faults[0].message).not.toContain('--ignore');
   expect(faultsOf(await read('tenant_id,key,url\na,k,u'))).toEqual(['2 kind']);
+});
+
+it("tells what to do with a key's status, and leaves a column out of one file alone", async () => {
+  const keys = 'Cliente;Clave;Estado\na;k;Inactivo';
+  expect(await read(keys)).toMatchObject([
+    {
+      kind: 'key',
+      faults: [{ message: expect.stringMatching(/Remove the rows.*--ignore ".*rows:Estado"/) }],
+    },
+  ]);
+  expect(faultsOf(await read(keys, { ignore: [`${file}:Estado`] }))).toEqual([]);
+  expect(await fieldsOf('id;url;Estado\n1;u;Inactivo', { ignore: ['keys.csv:Estado'] })).toMatchObject([
+    { status: 'disabled' },
+  ]);
+});
+
+it("knows the file's name for a tenant's id that is missing", async () => {
+  expect(await read('Cliente;url\n;u')).toMatchObject([{ headings: { tenant_id: 'Cliente' } }]);
+});
+
+it('finds each partner that has no row, once', async () => {
+  const rows = await read('id;socio\na;firm\nb;frim\nc;frim\nfirm;');
+  expect(rowsWithAbsentPartners(rows).map(({ line }) => line)).toEqual([3]);
 });
 
 it('keeps the digits of a long id in JSON, and leaves out ignored columns', async () => {
@@ -145,6 +169,7 @@ it('finds the rows that clash with an earlier one, and chains of partners', asyn
       { tenant_id: 'b', key_sha256: createHash('sha256').update('k').digest('hex').toUpperCase() },
       { tenant_id: 'a', id: '1', url: 'u' },
       { tenant_id: 'b', id: '1', url: 'u' },
+      { tenant_id: 'own', partner_id: 'own' },
     ]
       .map((row) => JSON.stringify(row))
       .join('\n'),

@@ -4,7 +4,7 @@ import { IANAZone } from 'luxon';
 import { type ClientOptions, connect, URL_HELP } from '../client/connection';
 import { ExitCode } from '../process/failure';
 import { note } from '../process/terminal';
-import { noteClashes } from './clashes';
+import { noteClashes, rowsWithAbsentPartners } from './clashes';
 import { readImportFile, type ReadingOptions } from './reading/read-file';
 import { DATE_ORDERS } from './reading/times';
 import { type ReportOptions, reportRefusals, reportResults } from './report';
@@ -29,10 +29,11 @@ export function addImportCommand(program: Command): void {
       Intl.DateTimeFormat().resolvedOptions().timeZone,
     )
     .addOption(new Option('--date-order <order>', 'of dates such as 01/02/2026').choices(DATE_ORDERS))
-    .option('--ignore <columns>', 'leave these columns out', (text, earlier: string[] = []) => [
-      ...earlier,
-      ...text.split(','),
-    ])
+    .option(
+      '--ignore <columns>',
+      'leave these columns out; keys.csv:notes is that of one file',
+      (text, earlier: string[] = []) => [...earlier, ...text.split(',')],
+    )
     .option('--url <url>', URL_HELP)
     .option('--key <key>', 'the admin key (default: AVISO_KEY, or that of `npm start`)')
     .option('--json', 'print JSON, one line for each row')
@@ -49,6 +50,8 @@ async function importFiles(files: string[], options: ImportOptions): Promise<voi
   const client = await connect(options, 'admin');
   const checked = await sendRows(client, rows, { dry_run: true, overwrite });
   if (failOnRefusals(checked, options, 'Nothing was changed.')) return;
+  for (const { file, line, fields } of rowsWithAbsentPartners(rows))
+    note(`${file}:${line}: the partner ${fields.partner_id} has no row in these files. Check its spelling.`);
   if (dryRun) {
     reportResults(checked, options);
     return note('This was a dry run. Nothing was changed.');

@@ -17,7 +17,7 @@ export interface ReadingOptions {
   readonly timeZone: string;
   readonly dateOrder?: DateOrder;
   readonly environment?: Environment;
-  /** Columns to leave out. */
+  /** Columns to leave out. One that is written as `file:column` is left out of that file alone. */
   readonly ignore?: readonly string[];
 }
 
@@ -27,7 +27,7 @@ export async function readImportFile(file: string, options: ReadingOptions): Pro
   if (/^\s*\[/.test(text))
     throw new UsageError(`${file} is a JSON list. Put one object on each line, as jq -c '.[]' does.`);
   const read = /^\s*\{/.test(text) ? readJsonRows : readCsvRows;
-  const written = withoutColumns(read(file, text), options.ignore ?? []);
+  const written = withoutColumns(read(file, text), ignoredIn(file, options.ignore ?? []));
   if (written.length === 0) throw new UsageError(`${file} has no rows.`);
   demandKnownColumns(written);
 
@@ -46,6 +46,12 @@ async function decode(file: string, encoding: string): Promise<string> {
       `${file} is not text in ${encoding}. Save it from Excel as "CSV UTF-8", or give --encoding windows-1252 for its plain "CSV" and --encoding utf-16 for its "Unicode text".`,
     );
   });
+}
+
+function ignoredIn(file: string, names: readonly string[]): string[] {
+  return names.map((name) =>
+    name.trim().startsWith(`${file}:`) ? name.trim().slice(file.length + 1) : name,
+  );
 }
 
 function withoutColumns(rows: WrittenRow[], names: readonly string[]): WrittenRow[] {

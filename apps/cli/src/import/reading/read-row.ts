@@ -39,12 +39,17 @@ export function readRow(written: WrittenRow, times: TimeReader, environment?: En
     // A tenant's id is called tenant_id elsewhere, but id is natural in a table of tenants.
     const isTenantsId = kind === 'tenant' && name === 'id' && isBlank(cells.get('tenant_id')?.value);
     const field = isTenantsId ? 'tenant_id' : name;
-    if (field === 'kind' || (field === 'tenant_id' && isBlank(value))) continue;
+    if (field === 'kind') continue;
+    if (field === 'tenant_id' && isBlank(value)) {
+      headings[field] ??= heading;
+      continue;
+    }
     headings[field] = heading;
     try {
       const type = COLUMNS[kind][field];
       if (type) fields[field] = readCell(type, field, value, times);
-      else if (!isBlank(value)) throw new CellFault(`must be empty in a row of the kind ${kind}`);
+      else if (!isBlank(value))
+        throw new CellFault(misplaced(kind, field, cells.has('kind') ? undefined : `${file}:${heading}`));
     } catch (error) {
       if (!(error instanceof CellFault)) throw error;
       faults.push({ field, message: error.message });
@@ -54,10 +59,17 @@ export function readRow(written: WrittenRow, times: TimeReader, environment?: En
   return { file, line, kind, fields, headings, faults };
 }
 
+/** `spareColumn` is the column as `--ignore` takes it, unless rows of another kind need it. */
+function misplaced(kind: RowKind, field: string, spareColumn?: string): string {
+  // Without their status, the keys that the old system has revoked would work again.
+  const first = field === 'status' ? 'Remove the rows that are not active. Then empty' : 'Empty';
+  return `is not a field of ${kind}s. ${first} it${spareColumn ? `, or give --ignore "${spareColumn}"` : ''}`;
+}
+
 function kindByColumns(cells: ReadonlyMap<unknown, unknown>): RowKind | undefined {
   const hasAny = (fields: string[]): boolean => fields.some((field) => cells.has(field));
   const isKey = hasAny(['key', 'key_sha256', 'scopes']);
-  const isEndpoint = hasAny(['url', 'secret', 'status', 'events']);
+  const isEndpoint = hasAny(['url', 'secret', 'events']);
   if (isKey) return isEndpoint ? undefined : 'key';
   return isEndpoint ? 'endpoint' : 'tenant';
 }
