@@ -20,7 +20,7 @@ async function scene() {
   const { realm, api } = history.newRealm();
   const endpoint = await realm.addEndpoint();
   await realm.publish({ subject: 'DTE-1', data: '{"total": 168.00}', to: [endpoint] });
-  await realm.attempt(endpoint, DELIVERED);
+  await realm.attempt(endpoint, DELIVERED, { excerpt: Buffer.from('Got 168.00') });
   await realm.seal();
   const [{ id }] = await realm.deliveries();
   const { tenantId } = realm;
@@ -94,6 +94,16 @@ describe('a payload that is read', () => {
         made_by: null,
       },
     ]);
+  });
+
+  test("has one if it is only in a receiver's answer, read by a link that is not given the data", async () => {
+    const { id, link, entries } = await scene();
+    const narrow = await link({ role: 'support', scopes: ['webhooks:read'] });
+
+    const { data, attempts } = bodyOf(await narrow.get(`/v1/deliveries/${id}`));
+
+    expect([data, attempts[0].response_excerpt]).toEqual([undefined, 'Got 168.00']);
+    expect(await entries()).toMatchObject([{ action: 'delivery.read', target: id }]);
   });
 
   test('has none if the tenant read it, or if the answer held no payload', async () => {

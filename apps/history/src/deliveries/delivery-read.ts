@@ -1,9 +1,11 @@
 import { GivesPayloads } from '@aviso/access';
 import type { DeliveryDetail } from './views';
 
-/** Marks a route that gives a delivery, which has its event's data only for a caller who may read payloads. */
+/** Marks a route that gives a delivery. Its event's data and its receiver's answers, which may quote that, are payloads. */
 export function GivesDelivery(): MethodDecorator {
-  return GivesPayloads<Pick<DeliveryDetail, 'data'>>(
-    ({ data }, { id }) => data && { action: 'delivery.read', target: id },
+  return GivesPayloads<Pick<DeliveryDetail, 'data' | 'attempts'>>(({ data, attempts }, { id }) =>
+    data || attempts.some(({ response_excerpt }) => response_excerpt)
+      ? { action: 'delivery.read', target: id }
+      : undefined,
   );
 }
