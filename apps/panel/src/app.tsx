@@ -88,7 +88,8 @@ function Pages(): ReactNode {
 /** A document's page shows payloads. Whoever may not read them is shown the document's deliveries instead. */
 function ToDeliveries(): ReactNode {
   const [params] = useSearchParams();
-  return <Navigate to={withParams('/deliveries', { search: params.get('subject') })} replace />;
+  const query = { search: params.get('subject'), origin_tenant_id: params.get('origin_tenant_id') };
+  return <Navigate to={withParams('/deliveries', query)} replace />;
 }
 
 /** No menu leads here, but a colleague with another role may have passed the address on. */

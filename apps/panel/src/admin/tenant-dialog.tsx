@@ -1,6 +1,7 @@
 import { type InputHTMLAttributes, type ReactNode, useState } from 'react';
-import type { Schemas } from '../api/client';
+import { path, type Schemas } from '../api/client';
 import { faultOf } from '../api/faults';
+import { known, useRead } from '../api/queries';
 import { useWrite } from '../api/writes';
 import { say } from '../language/language';
 import { CloseButton, Dialog } from '../parts/dialog';
@@ -84,6 +85,7 @@ export function TenantDialog({ tenant, onClose }: { tenant: Tenant; onClose: () 
             'Los endpoints de ese cliente también reciben los eventos de este.',
           ),
         )}
+        {typeof changes.partner_id === 'string' && <NewPartner id={changes.partner_id} />}
         {input('retention_days', say('Days of history', 'Días de historial'), byDefault, {
           inputMode: 'numeric',
         })}
@@ -118,5 +120,24 @@ export function TenantDialog({ tenant, onClose }: { tenant: Tenant; onClose: () 
         </div>
       </form>
     </Dialog>
+  );
+}
+
+/** The API takes any well-formed id as a partner, so a slip of the finger would give the invoices to somebody else. */
+function NewPartner({ id }: { id: string }): ReactNode {
+  const partner = known(useRead<Tenant>(path`/v1/tenants/${id}`, () => false));
+  if (!partner) return null;
+  return (
+    <Notice tone="warn">
+      {partner.name
+        ? say(
+            `${partner.name} will be able to read every new event of this tenant.`,
+            `${partner.name} podrá leer todos los eventos nuevos de este cliente.`,
+          )
+        : say(
+            `No tenant with a name has the id ${id}. Check it: whoever has that id, now or later, will be able to read every new event of this tenant.`,
+            `Ningún cliente con nombre tiene el id ${id}. Revísalo: quien tenga ese id, ahora o después, podrá leer todos los eventos nuevos de este cliente.`,
+          )}
+    </Notice>
   );
 }

@@ -9,6 +9,7 @@ import { RealmLink } from '../parts/realm-link';
 import { type Column, ListTable } from '../parts/table';
 import { useSession } from '../session/session';
 import { TenantDialog } from './tenant-dialog';
+import { TenantFacts } from './tenant-facts';
 
 type Tenant = Schemas['TenantView'];
 
@@ -17,7 +18,8 @@ export function TenantsPage(): ReactNode {
   const search = params.get('search') ?? '';
   const list = useList<Tenant>('/v1/tenants', { search }, false);
   const { may } = useSession();
-  const [edited, edit] = useState<Tenant>();
+  const [opened, open] = useState<Tenant>();
+  const Settings = may('admin') ? TenantDialog : TenantFacts;
 
   const doors = (tenantId: string): ReactNode => (
     <div className="doors">
@@ -34,16 +36,17 @@ export function TenantsPage(): ReactNode {
     ['Id', ({ id }) => <code>{id}</code>],
     [say('Open', 'Abrir'), ({ id }) => doors(id), 'number'],
   ];
-  const editButton = (tenant: Tenant): ReactNode => (
+  const settingsLabel = may('admin') ? say('Edit', 'Editar') : say('View', 'Ver');
+  const settingsButton = (tenant: Tenant): ReactNode => (
     <button
       className="small"
-      aria-label={`${say('Edit', 'Editar')}: ${tenant.name || tenant.id}`}
-      onClick={() => edit(tenant)}
+      aria-label={`${settingsLabel}: ${tenant.name || tenant.id}`}
+      onClick={() => open(tenant)}
     >
-      {say('Edit', 'Editar')}
+      {settingsLabel}
     </button>
   );
-  if (may('admin')) columns.push([say('Settings', 'Ajustes'), editButton, 'number']);
+  columns.push([say('Settings', 'Ajustes'), settingsButton, 'number']);
   const empty = (
     <>
       <p>
@@ -73,7 +76,7 @@ export function TenantsPage(): ReactNode {
       <div className="card stack">
         <ListTable list={list} columns={columns} keyOf={({ id }) => id} empty={empty} />
       </div>
-      {edited && <TenantDialog tenant={edited} onClose={() => edit(undefined)} />}
+      {opened && <Settings tenant={opened} onClose={() => open(undefined)} />}
     </Page>
   );
 }

@@ -92,7 +92,7 @@ function Deed({ entry }: { entry: AuditEntry }): ReactNode {
   return (
     <>
       {allActions()[entry.action] ?? entry.action}
-      {entry.target && (
+      {entry.target && !entry.action.startsWith('tenant.') && (
         <small>
           <Target entry={entry} id={entry.target} />
         </small>

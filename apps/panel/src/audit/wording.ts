@@ -1,6 +1,7 @@
 import type { Schemas } from '../api/client';
 import { count, dateTime } from '../language/format';
 import { say } from '../language/language';
+import { labelOf } from '../language/refusals/labels';
 import { roleName } from '../session/roles';
 import type { Role } from '../session/session';
 
@@ -95,6 +96,7 @@ export function actorStanding({ actor_kind, actor_role, actor_id, made_by }: Aud
 /** The entry's details, one on a line. One that has no label here is shown under its name in the API. */
 export function detailLines({ details }: AuditEntry): string[] {
   const labels: Record<string, string> = {
+    archive_years: say('Years in the archive', 'Años en el archivo'),
     attempt: say('Attempt', 'Intento'),
     corrected: say('Corrected', 'Corregido'),
     count: say('How many', 'Cantidad'),
@@ -104,10 +106,13 @@ export function detailLines({ details }: AuditEntry): string[] {
     fields: say('Fields', 'Campos'),
     first: say('First', 'Primero'),
     last: say('Last', 'Último'),
+    legal_hold: say('Legal hold', 'Retención legal'),
     name: say('Name', 'Nombre'),
     overlap_seconds: say('Overlap in seconds', 'Solapamiento en segundos'),
+    partner_id: say("Partner's id", 'Id del socio'),
     reason: say('Reason', 'Motivo'),
     repeat: say('Repeated request', 'Solicitud repetida'),
+    retention_days: say('Days of history', 'Días de historial'),
     role: say('Role', 'Rol'),
     scopes: say('Scopes', 'Permisos'),
     since: say('From', 'Desde'),
@@ -120,10 +125,12 @@ export function detailLines({ details }: AuditEntry): string[] {
 }
 
 function detailText(name: string, value: unknown): string {
+  if (name === 'retention_days' && value === null) return say("the installation's", 'los de la instalación');
   if (value === null) return say('none', 'ninguno');
   if (typeof value === 'boolean') return value ? say('yes', 'sí') : 'no';
   if (typeof value === 'number') return count(value);
-  if (Array.isArray(value)) return value.join(', ');
+  if (Array.isArray(value))
+    return value.map((each) => (name === 'fields' ? say(each, labelOf(each)) : each)).join(', ');
   if (name === 'role') return roleName(value as Role);
   const isTime = ['expires_at', 'since', 'until'].includes(name) && !Number.isNaN(Date.parse(String(value)));
   return isTime ? dateTime(String(value)) : String(value);

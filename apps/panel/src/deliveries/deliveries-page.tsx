@@ -9,6 +9,7 @@ import { nameOf } from '../parts/endpoint-name';
 import { ChoiceFilter, MomentFilter } from '../parts/filters';
 import { SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
+import { PartnerNotice } from '../parts/partner-notice';
 import { toInstant } from '../parts/period';
 import { useSession } from '../session/session';
 import { ExportButton } from './export-button';
@@ -84,6 +85,7 @@ export function DeliveriesPage(): ReactNode {
       }
     >
       <MissedNotice endpointId={endpoints.find(({ id }) => id === params.get('endpoint_id'))?.id} />
+      {!search && <PartnerNotice />}
       <SearchForm
         label={say('Id of an event, document or delivery', 'Id de evento, documento o entrega')}
         value={search}

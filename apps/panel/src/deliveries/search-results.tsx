@@ -4,6 +4,7 @@ import type { Delivery, Params } from '../api/client';
 import { known, useList } from '../api/queries';
 import { say } from '../language/language';
 import { Section } from '../parts/page';
+import { PartnerNotice } from '../parts/partner-notice';
 import { Empty, Loaded } from '../parts/states';
 import { More } from '../parts/table';
 import { When } from '../parts/values';
@@ -97,6 +98,7 @@ function Events({ of, filters, empty }: Props & { of: Params }): ReactNode {
 
   return (
     <>
+      {events && <PartnerNotice subject={events[0]?.subject} />}
       <Loaded query={timeline}>
         {(all) => {
           const shown = hasNoDelivery ? all : all.filter(isLacking);

@@ -9,6 +9,7 @@ import { type DocumentName, queryOf, sayOwnAccount, sayTaxpayer } from '../parts
 import { useMatches } from '../deliveries/use-matches';
 import { EvidenceSection } from '../evidence/evidence-section';
 import { say } from '../language/language';
+import { PartnerNotice } from '../parts/partner-notice';
 import { Page, Section } from '../parts/page';
 import { Loaded, Notice } from '../parts/states';
 import { More } from '../parts/table';
@@ -46,6 +47,7 @@ export function Document(name: DocumentName): ReactNode {
       lead={whose && `${sayTaxpayer()}: ${whose}`}
       back={['/documents', say('Documents', 'Documentos')]}
     >
+      <PartnerNotice subject={subject} />
       {found === null ? (
         <NoSuchDocument text={subject} origin={origin} />
       ) : found?.hasNamesakes ? (

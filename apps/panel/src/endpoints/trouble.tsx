@@ -66,7 +66,7 @@ export function Trouble({ endpoint, report }: Props): ReactNode {
               </Link>
             </p>
           )}
-          {!isFaltering && (
+          {mayOperate && !isFaltering && (
             <p>
               {say(
                 'When it is ready, send a test and then recover the missed events.',

@@ -90,9 +90,17 @@ function MissedAt({ missed, endpoint, isNamed, onRecover }: MissedAtProps): Reac
         <>
           <p>
             {describeKinds(missed)}{' '}
-            {endpoint?.status === 'disabled'
-              ? say('Enable the endpoint, and then recover them.', 'Activa el endpoint y luego recupéralos.')
-              : say('They are sent only if you recover them.', 'Solo se envían si los recuperas.')}
+            {!mayOperate
+              ? say(
+                  'They are sent only by a recovery, which you may not start.',
+                  'Solo se envían con una recuperación, y tú no puedes iniciarla.',
+                )
+              : endpoint?.status === 'disabled'
+                ? say(
+                    'Enable the endpoint, and then recover them.',
+                    'Activa el endpoint y luego recupéralos.',
+                  )
+                : say('They are sent only if you recover them.', 'Solo se envían si los recuperas.')}
           </p>
           {mayOperate && endpoint?.status === 'enabled' && (
             <button onClick={onRecover}>{say('Recover them…', 'Recuperarlos…')}</button>

@@ -29,7 +29,7 @@ export function SearchBox(): ReactNode {
         key={searched}
         name="q"
         aria-label={label}
-        placeholder={say('Company or any id', 'Empresa o cualquier id')}
+        placeholder={say('Company or id', 'Empresa o id')}
         defaultValue={searched}
         enterKeyHint="search"
         autoComplete="off"

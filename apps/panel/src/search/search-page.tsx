@@ -75,6 +75,12 @@ function Matches({ data, has_more }: Schemas['MatchList']): ReactNode {
   const empty = (
     <>
       <p>{say('Nothing matches in any tenant.', 'No hay coincidencias en ningún cliente.')}</p>
+      <p>
+        {say(
+          "A document's id must be whole, with its capitals and hyphens.",
+          'El id de un documento debe ir completo, con sus mayúsculas y sus guiones.',
+        )}
+      </p>
       <small>
         {say(
           "Events and deliveries that were purged or archived are not searched. Their document is still found by its own id, and its page offers the archive's evidence.",

@@ -68,6 +68,7 @@ function Identified({ token, children }: { token: string; children: ReactNode })
     role: caller.role,
     realm,
     tenantName: isStaff ? (visited.data?.name ?? null) : caller.tenant_name,
+    partnerId: visited.data?.partner_id ?? null,
     may: (permission) => caller.permissions.includes(permission),
   };
   return (

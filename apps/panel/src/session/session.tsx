@@ -15,6 +15,8 @@ export interface Visitor {
   /** Undefined on the pages that are about every tenant. */
   readonly realm: Realm | undefined;
   readonly tenantName: string | null;
+  /** The partner of the realm's tenant. Only staff are told of it. */
+  readonly partnerId: string | null;
   readonly may: (permission: Permission) => boolean;
 }
 

@@ -23,13 +23,13 @@ export function SignIn(): ReactNode {
   const title = say('Sign in', 'Iniciar sesión');
   const reasons = {
     invalid: say(
-      'That key or link is not valid, or has expired. Ask for a new link, or enter a key.',
-      'Esa clave o ese enlace no es válido, o ya venció. Pide un enlace nuevo o escribe una clave.',
+      'That key or link is not valid, or has expired or been revoked. Ask for a new one.',
+      'Esa clave o ese enlace no es válido, o ya venció o fue revocado. Pide otro.',
     ),
     ended: say('Your session has ended. Sign in again.', 'Tu sesión terminó. Vuelve a entrar.'),
     forbidden: say(
-      "That key can only publish events. Enter a tenant's key, or the admin key.",
-      'Esa clave solo sirve para publicar eventos. Escribe la clave de un cliente o la de administración.',
+      "That key can only publish events. Enter a tenant's key, a staff key or the admin key.",
+      'Esa clave solo sirve para publicar eventos. Escribe la clave de un cliente, una del personal o la de administración.',
     ),
   };
 

@@ -54,6 +54,8 @@ export const LABELS: Readonly<Record<EndpointField, string> & Record<string, str
   partner_id: 'Id del socio',
   retention_days: 'Días de historial',
   archive_years: 'Años en el archivo',
+  legal_hold: 'Retención legal',
+  default_profile: 'Formato predeterminado',
 
   key: 'Clave',
   value: 'Valor',

@@ -3,7 +3,31 @@ import { bodyOf, eventually } from '@aviso/harness';
 import { barriersOf, browserTest, linkFor, press, sees } from '../browser';
 import type { Stage } from './stage';
 
-export function partnerCases({ aviso, open }: Stage): void {
+export function partnerCases({ aviso, open, panel, signIn }: Stage): void {
+  browserTest.each(['viewer', 'support'])(
+    "%s is led from a taxpayer's document to its copy, and not to another taxpayer's",
+    async (role) => {
+      const { tenant: partner, receiver } = await aviso.customer();
+      const [bakery, garage] = await Promise.all([aviso.tenant(), aviso.tenant()]);
+      for (const taxpayer of [bakery, garage]) {
+        bodyOf(await aviso.admin.patch(`/v1/tenants/${taxpayer.id}`, { partner_id: partner.id }));
+        await taxpayer.publish({ subject: 'A-1' });
+      }
+      await receiver.received(2);
+      const { key } = bodyOf(await aviso.admin.post('/v1/keys', { role, name: 'Ana Muñoz' }), 201);
+      const page = await signIn(key, `/@${bakery.id}/live/documents?subject=A-1`);
+
+      await sees(page, 'This page does not show whether its events arrived there.');
+      await press(page, "See the partner's deliveries");
+      await page.getByRole('row').filter({ hasText: bakery.id }).waitFor();
+      expect(await page.locator('tbody tr').count()).toBe(1);
+
+      await page.goto(panel(`/@${partner.id}/live/documents?subject=A-1&origin_tenant_id=${garage.id}`));
+      await page.locator('tbody tr, .timeline > li').first().waitFor();
+      expect(await page.locator('tbody tr, .timeline > li').count()).toBe(1);
+    },
+  );
+
   browserTest(
     "a partner tells its taxpayers' documents apart, and loses those of one that is deleted",
     async () => {
