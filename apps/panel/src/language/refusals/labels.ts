@@ -55,7 +55,6 @@ export const LABELS: Readonly<Record<EndpointField, string> & Record<string, str
   retention_days: 'Días de historial',
   archive_years: 'Años en el archivo',
   legal_hold: 'Retención legal',
-  default_profile: 'Formato predeterminado',
 
   key: 'Clave',
   value: 'Valor',
