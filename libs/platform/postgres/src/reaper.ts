@@ -15,19 +15,21 @@ const ABANDONED_AFTER_MS = STATEMENT_LIMIT_MS + 5_000;
 /**
  * Only Aviso's own sessions are ended: those of the same user, database and application name. A commit that waits for
  * a synchronous standby is left alone, since ending it would show its rows before the standby has them.
+ *
+ * The clock is named with its schema because tests replace `now()`, while `query_start` is always the real time.
  */
 const END_STUCK_SESSIONS = `
   WITH stuck AS MATERIALIZED (
     SELECT pid, coalesce(host(client_addr), 'a local socket') AS client,
-           round(date_part('epoch', now() - query_start)) AS seconds
+           round(date_part('epoch', pg_catalog.now() - query_start)) AS seconds
     FROM pg_stat_activity, current_setting('application_name') AS own_name
     WHERE usename = current_user AND datname = current_database() AND xact_start IS NOT NULL
       AND application_name IN (own_name, own_name || '${MIGRATING_SUFFIX}')
       AND CASE
         WHEN wait_event_type = 'Client' AND (backend_xid IS NOT NULL OR application_name <> own_name)
-          THEN query_start < now() - interval '${SILENCE_LIMIT_MS} ms'
+          THEN query_start < pg_catalog.now() - interval '${SILENCE_LIMIT_MS} ms'
         ELSE application_name = own_name AND wait_event IS DISTINCT FROM 'SyncRep'
-          AND query_start < now() - interval '${ABANDONED_AFTER_MS} ms'
+          AND query_start < pg_catalog.now() - interval '${ABANDONED_AFTER_MS} ms'
       END
   )
   SELECT * FROM stuck WHERE pg_terminate_backend(pid)`;
