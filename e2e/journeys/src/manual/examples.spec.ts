@@ -56,7 +56,6 @@ testWith('curl', 'jq').each([
   ['panel', '/panel#token=pl_'],
   ['embedding', '/panel#token=pl_'],
   ['search', '"kind":"tenant"'],
-  ['retention', '"retention_days":30'],
 ])('the examples of %s', async (page, printed) => {
   expect(await run(page)).toContain(printed);
 });
@@ -75,6 +74,11 @@ testWith('curl')('the examples of moving-in', async () => {
   writeFileSync(join(folder, 'customers.csv'), customers.replace(':4000', `:${receiver.port}`));
   expect(await run('moving-in')).toContain('[{"id":"wh_17"');
   verify(await receiver.requestFor('evt_90412'), 'their-old-secret', 'dte');
+});
+
+// These erase the tenant that the examples above import, and an import does not bring an erased tenant back.
+testWith('curl', 'jq')('the examples of retention', async () => {
+  expect(await run('retention')).toContain('"retention_days":30');
 });
 
 describe('moving in', () => movingIn(aviso, folder));
