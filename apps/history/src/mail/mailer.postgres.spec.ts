@@ -119,7 +119,7 @@ describeWith('mailpit')('mail through a plain relay', () => {
       const [failing, recovered] = await inbox();
       expect(failing).toMatchObject({
         From: { Name: 'Facturación Ágil', Address: 'avisos@dte.test' },
-        Subject: 'Facturación Ágil: 1 endpoint está fallando (Óptica Ibáñez)',
+        Subject: 'Facturación Ágil: 1 endpoint está fallando, 3 entregas abandonadas (Óptica Ibáñez)',
       });
       for (const part of [
         'El endpoint «ERP» está fallando',
@@ -267,8 +267,8 @@ describeWith('mailpit')('mail through a plain relay', () => {
       await pass();
 
       expect(await subjects()).toEqual([
-        ...Array(2).fill('1 endpoint has missed events'),
-        '1 endpoint has recovered',
+        ...Array(2).fill('1 endpoint has missed events, 1 delivery given up'),
+        '1 endpoint has recovered, 2 deliveries given up',
       ]);
     });
 

@@ -63,15 +63,15 @@ function wordsFor(
   const environment =
     reader.environment === 'test' ? voice.say('test', 'pruebas') : voice.say('live', 'producción');
   return {
-    title: summarize(voice, sorted).join(', '),
+    title: [...summarize(voice, sorted), ...tellOfLosses(voice, sorted)].join(', '),
     opening: [
       voice.say(
         `This is about the webhooks of ${tenant}, in the ${environment} environment.`,
         `Este aviso trata de los webhooks de ${tenant}, en el entorno de ${environment}.`,
       ),
       voice.say(
-        `As of ${voice.time(now)} (times are in ${voice.timeZone}):`,
-        `Situación al ${voice.time(now)} (horas de ${voice.timeZone}):`,
+        `As of ${voice.time(now)} (time zone: ${voice.timeZone}):`,
+        `Situación al ${voice.time(now)} (zona horaria: ${voice.timeZone}):`,
       ),
     ],
     sections: sorted.slice(0, MOST_ENDPOINTS_SHOWN).map((entry) => sectionOn(voice, entry)),
@@ -83,12 +83,23 @@ function wordsFor(
   };
 }
 
+/** Without this, the message that says that events are lost would have the subject of the warning that came before it. */
+function tellOfLosses(voice: Voice, entries: readonly DigestEntry[]): string[] {
+  const count = entries.reduce((sum, { news }) => sum + (news.given_up ?? 0), 0);
+  if (count === 0) return [];
+  return [
+    count === 1
+      ? voice.say('1 delivery given up', '1 entrega abandonada')
+      : `${voice.number(count)} ${voice.say('deliveries given up', 'entregas abandonadas')}`,
+  ];
+}
+
 function sectionOn(voice: Voice, entry: DigestEntry): LetterSection {
   const description = asOneLine(entry.description ?? '', LONGEST_NAME);
   const name = description ? voice.say(`“${description}”`, `«${description}»`) : entry.id;
   return {
     heading: `${voice.say('Endpoint', 'El endpoint')} ${name} ${predicateOf(voice, headlineOf(entry))}`,
-    address: `${asOneLine(entry.url, LONGEST_URL)}${description ? ` (${entry.id})` : ''}`,
+    address: `${asOneLine(entry.url, LONGEST_URL)}${description ? ` (id: ${entry.id})` : ''}`,
     facts: factsOf(voice, entry),
     advice: `${voice.say('What to do', 'Qué hacer')}: ${adviceFor(voice, entry).join(' ')}`,
   };
