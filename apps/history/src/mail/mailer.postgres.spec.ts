@@ -123,7 +123,7 @@ describeWith('mailpit')('mail through a plain relay', () => {
       });
       for (const part of [
         'El endpoint «ERP» está fallando',
-        `https://erp.test/hook (${endpoint.id})`,
+        `https://erp.test/hook (id: ${endpoint.id})`,
         'Todos los intentos han fallado (desde el 4 de marzo de 2031',
         ' 10:00',
         'La última respuesta fue HTTP 500.',
