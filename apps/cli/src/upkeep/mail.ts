@@ -1,4 +1,5 @@
 import { localeNamed, readMailAddress } from '@aviso/contracts';
+import { readMailAndBrand } from '@aviso/settings';
 import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../process/failure';
 import { say } from '../process/terminal';
@@ -15,7 +16,7 @@ export function addMailCommand(program: Command): void {
 }
 
 async function sendTrial(address: string, { locale }: { locale?: string }): Promise<void> {
-  const { mail, panel } = (await import('@aviso/settings')).readMailAndBrand(process.env);
+  const { mail, panel } = readMailAndBrand(process.env);
   if (!mail) throw new UsageError('Mail is off: set AVISO_SMTP_URL and AVISO_MAIL_FROM.');
   const { sendTrialMail } = await import('@aviso/history');
   const posting = await sendTrialMail({ mail, panel }, address, locale);
