@@ -9,7 +9,7 @@ import { nameOf } from '../parts/endpoint-name';
 import { ChoiceFilter, MomentFilter } from '../parts/filters';
 import { SearchForm } from '../parts/form';
 import { Page } from '../parts/page';
-import { PartnerNotice } from '../parts/partner-notice';
+import { PartnerNotice } from './partner-notice';
 import { toInstant } from '../parts/period';
 import { useSession } from '../session/session';
 import { ExportButton } from './export-button';

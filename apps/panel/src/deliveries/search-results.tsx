@@ -4,7 +4,7 @@ import type { Delivery, Params } from '../api/client';
 import { known, useList } from '../api/queries';
 import { say } from '../language/language';
 import { Section } from '../parts/page';
-import { PartnerNotice } from '../parts/partner-notice';
+import { PartnerNotice } from './partner-notice';
 import { Empty, Loaded } from '../parts/states';
 import { More } from '../parts/table';
 import { When } from '../parts/values';

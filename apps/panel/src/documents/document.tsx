@@ -9,7 +9,7 @@ import { type DocumentName, queryOf, sayOwnAccount, sayTaxpayer } from '../parts
 import { useMatches } from '../deliveries/use-matches';
 import { EvidenceSection } from '../evidence/evidence-section';
 import { say } from '../language/language';
-import { PartnerNotice } from '../parts/partner-notice';
+import { PartnerNotice } from '../deliveries/partner-notice';
 import { Page, Section } from '../parts/page';
 import { Loaded, Notice } from '../parts/states';
 import { More } from '../parts/table';

@@ -3,8 +3,8 @@ import { path, type Schemas, withParams } from '../api/client';
 import { useRead } from '../api/queries';
 import { say } from '../language/language';
 import { useSession } from '../session/session';
-import { RealmLink } from './realm-link';
-import { Notice } from './states';
+import { RealmLink } from '../parts/realm-link';
+import { Notice } from '../parts/states';
 
 /**
  * A taxpayer's pages show only its own endpoints, so a document can read as delivered, or as sent to nobody, while its
