@@ -27,7 +27,7 @@ test('holds the chosen catalogues, in pages', async () => {
   ]);
   expect(second.data.map(({ catalogue }) => catalogue)).toEqual(Array(8).fill('bilteo'));
   expect(await listed('catalogue=operations')).toHaveLength(5);
-  expectInvalid(await api.get('/v1/event-types?catalogue=dtes'), 'catalogue', 'dte, sudte');
+  expectInvalid(await api.get('/v1/event-types?catalogue=dtes'), 'catalogue', 'dte, bilteo');
 });
 
 test('the admin adds and removes a type, and a bad definition is refused', async () => {

@@ -85,7 +85,9 @@ function expectOnlyWhatRoleSees(role, text) {
 /** Each role's key and, below the admin, the token of a panel link that it made for the tenant. */
 async function staffAt(tenant) {
   const links = ['viewer', 'support'].map(async (role) => {
-    const { url } = bodyOf(await tenant.admin.withKey(staffKeys[role]).post('/v1/panel-links', {}), 201);
+    const maker = tenant.admin.withKey(staffKeys[role]);
+    // This is the user of the route's example, since a link can make others only for its own user.
+    const { url } = bodyOf(await maker.post('/v1/panel-links', { user: 'ana@example.com' }), 201);
     return { role, key: url.split('#token=')[1], isLink: true };
   });
   return [

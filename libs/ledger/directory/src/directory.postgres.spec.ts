@@ -95,8 +95,12 @@ test("matching gets each realm's enabled endpoints and revision, in the order as
   await insert('revisions', { tenant_id: 'matched', environment: 'live', revision: 7 });
 
   expect(await readRealmEndpoints(ledger.database, [live('unknown'), live('matched')])).toEqual([
-    { revision: 0, endpoints: [] },
-    { revision: 7, endpoints: [{ id: 'on', patterns: ['a.*'], filter: { a: 1 }, ordered: true }] },
+    { revision: 0, endpoints: [], partnerId: null },
+    {
+      revision: 7,
+      endpoints: [{ id: 'on', patterns: ['a.*'], filter: { a: 1 }, ordered: true }],
+      partnerId: null,
+    },
   ]);
 });
 

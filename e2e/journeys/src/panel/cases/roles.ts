@@ -55,7 +55,7 @@ export function roleCases({ aviso, panel, signIn }: Stage): void {
       await press(page, 'Desactivar');
       await page.getByRole('dialog').getByRole('button', { name: 'Desactivar' }).click();
       await press(page, 'Activar');
-      await sees(page, 'Activado');
+      await sees(page, /^Activado/);
       expect(bodyOf(await tenant.api.get(`/v1/endpoints/${id}`))).toMatchObject({
         status: 'enabled',
         url: `${receiver.url}?token=hush`,
