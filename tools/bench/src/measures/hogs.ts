@@ -226,5 +226,5 @@ export const HOGS: Readonly<Record<string, Hog>> = {
   '150 reads of long statistics': statsReader,
   'a held snapshot, 2,000,000 dead rows': heldSnapshot,
   "a partner's 300 taxpayers, 100 a second": taxpayers({ perSecond: 100, isLocked: false }),
-  "30 a second, the partner's feed locked": taxpayers({ perSecond: 30, isLocked: true }),
+  "the same, the partner's feed locked": taxpayers({ perSecond: 100, isLocked: true }),
 };
