@@ -3,7 +3,7 @@ import { useNavigate } from 'react-router';
 import { type Endpoint, path } from '../api/client';
 import { useWrite } from '../api/writes';
 import { say } from '../language/language';
-import { CloseButton, Dialog } from '../parts/dialog';
+import { ConfirmDialog } from '../parts/confirm-dialog';
 import { nameOf } from '../parts/endpoint-name';
 import { Section } from '../parts/page';
 import { Failure } from '../parts/states';
@@ -54,7 +54,9 @@ export function Lifecycle({ endpoint }: { endpoint: Endpoint }): ReactNode {
         )}
       </div>
       {asking && (
-        <Dialog
+        <ConfirmDialog
+          verb={verbs[asking]}
+          write={act}
           title={say(`${verbs[asking]} ${nameOf(endpoint)}?`, `¿${verbs[asking]} ${nameOf(endpoint)}?`)}
           onClose={() => {
             act.reset();
@@ -62,14 +64,7 @@ export function Lifecycle({ endpoint }: { endpoint: Endpoint }): ReactNode {
           }}
         >
           <p>{consequences[asking]}</p>
-          <Failure error={act.error} />
-          <div className="row end">
-            <CloseButton />
-            <button className="danger" disabled={act.isPending} onClick={() => act.mutate()}>
-              {verbs[asking]}
-            </button>
-          </div>
-        </Dialog>
+        </ConfirmDialog>
       )}
     </Section>
   );

@@ -3,9 +3,8 @@ import { path, type Schemas } from '../../api/client';
 import { useList } from '../../api/queries';
 import { useWrite } from '../../api/writes';
 import { say } from '../../language/language';
-import { CloseButton, Dialog } from '../../parts/dialog';
+import { ConfirmDialog } from '../../parts/confirm-dialog';
 import { Section } from '../../parts/page';
-import { Failure } from '../../parts/states';
 import { type Column, ListTable } from '../../parts/table';
 import { When } from '../../parts/values';
 import { roleName } from '../../session/roles';
@@ -58,20 +57,18 @@ function EndDialog({
 }): ReactNode {
   const end = useWrite((send) => send('DELETE', path`/v1/sessions/${id}`), { onSuccess: onClose });
   return (
-    <Dialog title={say(`End the session of ${name}?`, `¿Terminar la sesión de ${name}?`)} onClose={onClose}>
+    <ConfirmDialog
+      verb={say('End session', 'Terminar sesión')}
+      write={end}
+      title={say(`End the session of ${name}?`, `¿Terminar la sesión de ${name}?`)}
+      onClose={onClose}
+    >
       <p>
         {say(
           "It ends at once, and so do the panel links that it made. To keep this person from signing in again, also take their role away in your organization's sign-in service.",
           'Termina de inmediato, igual que los enlaces al panel que creó. Para que esta persona no vuelva a entrar, quítale también el rol en el servicio de inicio de sesión de tu organización.',
         )}
       </p>
-      <Failure error={end.error} />
-      <div className="row end">
-        <CloseButton />
-        <button className="danger" disabled={end.isPending} onClick={() => end.mutate()}>
-          {say('End session', 'Terminar sesión')}
-        </button>
-      </div>
-    </Dialog>
+    </ConfirmDialog>
   );
 }

@@ -5,9 +5,10 @@ import { useList } from '../../api/queries';
 import { useWrite } from '../../api/writes';
 import { say } from '../../language/language';
 import { brand } from '../../parts/brand';
-import { CloseButton, Dialog } from '../../parts/dialog';
+import { ConfirmDialog } from '../../parts/confirm-dialog';
+import { Dialog } from '../../parts/dialog';
 import { Page } from '../../parts/page';
-import { Failure, Notice } from '../../parts/states';
+import { Notice } from '../../parts/states';
 import { type Column, ListTable } from '../../parts/table';
 import { Badge, When } from '../../parts/values';
 import { roleName } from '../../session/roles';
@@ -100,7 +101,12 @@ function RevokeDialog({ staffKey, onClose }: { staffKey: Key; onClose: () => voi
   const revoke = useWrite((send) => send('DELETE', path`/v1/keys/${staffKey.id}`), { onSuccess: onClose });
   const holder = staffKey.name ?? staffKey.id;
   return (
-    <Dialog title={say(`Revoke the key of ${holder}?`, `¿Revocar la clave de ${holder}?`)} onClose={onClose}>
+    <ConfirmDialog
+      verb={say('Revoke', 'Revocar')}
+      write={revoke}
+      title={say(`Revoke the key of ${holder}?`, `¿Revocar la clave de ${holder}?`)}
+      onClose={onClose}
+    >
       <p>
         {say(
           'It stops working at once, and so do the panel links that it made. This cannot be undone.',
@@ -112,13 +118,6 @@ function RevokeDialog({ staffKey, onClose }: { staffKey: Key; onClose: () => voi
           {say('You are signed in with this key.', 'Iniciaste sesión con esta clave.')}
         </Notice>
       )}
-      <Failure error={revoke.error} />
-      <div className="row end">
-        <CloseButton />
-        <button className="danger" disabled={revoke.isPending} onClick={() => revoke.mutate()}>
-          {say('Revoke', 'Revocar')}
-        </button>
-      </div>
-    </Dialog>
+    </ConfirmDialog>
   );
 }
