@@ -7,6 +7,7 @@ export * from './limits';
 export * from './locale';
 export * from './mail-addresses';
 export * from './name-search';
+export * from './parse-json';
 export * from './postgres-url';
 export * from './realm';
 export * from './records';

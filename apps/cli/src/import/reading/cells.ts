@@ -1,7 +1,7 @@
+import { parseJsonOrNothing } from '@aviso/contracts';
 import { OPTION_LIST } from '@aviso/endpoints';
 import { CellFault } from '../rows';
 import { bareWord, type ColumnType } from './columns';
-import { parseJsonOrNothing } from './json-rows';
 import type { TimeReader } from './times';
 
 /** What databases write for no value. */

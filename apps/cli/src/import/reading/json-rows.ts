@@ -1,4 +1,4 @@
-import { isObject } from '@aviso/contracts';
+import { isObject, parseJsonOrNothing } from '@aviso/contracts';
 import { cutMembers } from '@aviso/raw-json';
 import type { WrittenRow } from '../rows';
 
@@ -19,13 +19,4 @@ export function readJsonRows(file: string, text: string): WrittenRow[] {
     });
     return [{ ...place, values: Object.fromEntries(values) }];
   });
-}
-
-/** The parser's own message would quote the text, which may hold a secret. */
-export function parseJsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,4 @@
-import { isObject } from '@aviso/contracts';
+import { isObject, parseJsonOrNothing } from '@aviso/contracts';
 import type { IntrospectionSettings } from '@aviso/settings';
 import type { Claims } from '../claims';
 
@@ -23,20 +23,11 @@ export async function askProvider(
   });
   const text = await response.text();
   if (response.status !== 200) throw new Error(`It answered ${response.status}.`);
-  const answer = parsed(text);
+  const answer = parseJsonOrNothing(text);
   if (!isObject(answer) || typeof answer.active !== 'boolean')
     throw new Error('Its answer is not a JSON object whose "active" is true or false.');
   // Passing over an expiry that cannot be read would let the key work for ever.
   const unreadable = TIMES.find((name) => answer.active && typeof (answer[name] ?? 0) !== 'number');
   if (unreadable) throw new Error(`Its answer's "${unreadable}" is not a number of seconds.`);
   return answer;
-}
-
-/** The parser's own error quotes the text, which may quote the key, and would carry it to the log. */
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
