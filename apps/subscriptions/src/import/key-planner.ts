@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { audit, type Caller, hashKey, type Scope, SCOPES } from '@aviso/access';
+import { audit, type Caller, hashKey, TENANT_SCOPES } from '@aviso/access';
 import { Clock } from '@aviso/clock';
 import { newId, parseTimeMs, Refusal } from '@aviso/contracts';
 import { readCreationTime } from '@aviso/endpoints';
@@ -14,8 +14,6 @@ import { type Merge, pick } from './merge';
 import type { Row } from './row';
 import type { ImportedKey } from './shapes';
 import type { TenantImport } from './tenant-import';
-
-const TENANT_SCOPES: Scope[] = SCOPES.filter((scope) => scope !== 'events:publish');
 
 /** The column of each field that an import may change. */
 const COLUMN_OF = {
@@ -44,7 +42,7 @@ export class KeyPlanner {
     const { fields } = row;
     const { tenant_id = null, environment = null } = fields;
     // A key with no tenant has no default, so that a forgotten tenant_id cannot let a customer publish for everybody.
-    const scopes = fields.scopes ?? (tenant_id || row.hasFault('tenant_id') ? TENANT_SCOPES : undefined);
+    const scopes = fields.scopes ?? (tenant_id || row.hasFault('tenant_id') ? [...TENANT_SCOPES] : undefined);
     if (!scopes) row.addFault('tenant_id', 'is required, unless scopes is events:publish');
     else
       for (const { field, message } of combinationFaults({ ...fields, scopes })) row.addFault(field, message);
