@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { delayed } from './delayed';
 import { type Direction, type Moment, PostgresTap } from './postgres-tap';
 import { Wire } from './wire';
 
@@ -28,6 +29,7 @@ export class Link {
   private readonly waitingToBeHeard: (() => void)[] = [];
   private readonly server: Server = createServer(SOCKET_OPTIONS, (client) => void this.serve(client));
   private isSilent = false;
+  private roundTripMs = 0;
   private watch: Watch | undefined;
 
   private constructor(
@@ -68,6 +70,11 @@ export class Link {
     for (const wire of Object.values(this.wires)) wire.limit(bytesPerSecond);
   }
 
+  /** Adds this much to every round trip, by holding the server's bytes back. It does not limit how many are under way. */
+  delay(roundTripMs: number): void {
+    this.roundTripMs = roundTripMs;
+  }
+
   /** Until `heal`, nothing passes on any connection, old or new: no byte, and no news that one end has closed. */
   silence(): void {
     this.isSilent = true;
@@ -90,10 +97,11 @@ export class Link {
     return true;
   }
 
-  /** Ends every silence, limit and watch. What was held back passes now. */
+  /** Ends every silence, limit, delay and watch. What was held back passes now. */
   heal(): void {
     this.watch?.end();
     this.limit(Infinity);
+    this.delay(0);
     this.isSilent = false;
     for (const connection of this.connections) connection.isSilent = false;
     for (const resume of this.waitingToBeHeard.splice(0)) resume();
@@ -164,7 +172,7 @@ export class Link {
       }
     };
     try {
-      for await (const chunk of from.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      for await (const chunk of this.chunksOf(from, direction)) {
         const { watch } = this;
         const offset = connection.tap?.scan(direction, chunk, watch?.moment);
         await pass(chunk.subarray(0, offset));
@@ -179,6 +187,11 @@ export class Link {
       await this.untilHeard(connection);
       to.destroy();
     }
+  }
+
+  private chunksOf(from: Socket, direction: Direction): AsyncIterable<Buffer> {
+    const chunks = from.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>;
+    return direction === 'toClient' ? delayed(chunks, () => this.roundTripMs) : chunks;
   }
 
   private async untilHeard(connection: Connection): Promise<void> {

@@ -12,6 +12,10 @@ export function percentile(values: readonly number[], rank: number): number {
   return sorted[Math.max(0, Math.ceil((rank * sorted.length) / 100) - 1)] as number;
 }
 
+export function median(values: readonly number[]): number {
+  return percentile(values, 50);
+}
+
 export function spread(valuesMs: readonly number[]): string {
   const ranks = Object.entries({ min: 0, p50: 50, p99: 99, max: 100 });
   const parts = ranks.map(([name, rank]) => `${name} ${percentile(valuesMs, rank).toFixed(0)} ms`);
@@ -20,6 +24,10 @@ export function spread(valuesMs: readonly number[]): string {
 
 export function count(value: number): string {
   return value.toLocaleString('en');
+}
+
+export function whole(value: number | undefined): string {
+  return count(Math.round(value ?? NaN));
 }
 
 /** Progress goes to stderr, so that stdout holds only findings. */

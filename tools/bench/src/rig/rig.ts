@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Database } from '@aviso/postgres';
@@ -30,6 +30,8 @@ export interface RigOptions {
   readonly checkout?: string;
   /** Variables that override the rig's own. */
   readonly env?: Env;
+  /** The PEM certificate of an authority that receivers' certificates may come from. */
+  readonly outboundCa?: string;
   /** Puts a link between each process and PostgreSQL, which can be slowed, silenced or led to another server. */
   readonly hasLinks?: boolean;
   /** Gives the provider a database with an outbox table, which fan-out reads. */
@@ -159,6 +161,18 @@ export class Rig {
     });
   }
 
+  /** Resolves once every attempt so far is in its log. */
+  async sealed(): Promise<void> {
+    await this.drained();
+    await eventually(
+      async () => {
+        const waiting = await this.database.orm.query<unknown[]>('SELECT FROM ledger.unsealed LIMIT 1');
+        if (waiting.length > 0) throw new Error('Attempts were not sealed within a minute.');
+      },
+      { timeoutMs: 60_000 },
+    );
+  }
+
   /** Each process's warnings and errors. */
   report(): string {
     return this.processes.map((each) => each.report()).join('\n');
@@ -166,7 +180,7 @@ export class Rig {
 }
 
 async function assemble(options: RigOptions, undo: Undo[]): Promise<Parts> {
-  const { services = SERVICES, env: overrides, hasLinks, hasOutbox, checkout } = options;
+  const { services = SERVICES, env: overrides, hasLinks, hasOutbox, checkout, outboundCa } = options;
   const folder = await mkdtemp(join(tmpdir(), 'aviso-bench-'));
   undo.push(() => rm(folder, { recursive: true, force: true, maxRetries: 10 }));
 
@@ -177,6 +191,8 @@ async function assemble(options: RigOptions, undo: Undo[]): Promise<Parts> {
   const broker = await PrivateServer.start(() => startKafka(kafkaOptions));
   undo.push(() => broker.stop('SIGKILL'));
 
+  const caFile = outboundCa && join(folder, 'outbound-ca.pem');
+  if (caFile) await writeFile(caFile, outboundCa);
   const env: Env = {
     PATH: process.env.PATH,
     AVISO_DATABASE_URL: postgres.current.url,
@@ -185,6 +201,7 @@ async function assemble(options: RigOptions, undo: Undo[]): Promise<Parts> {
     AVISO_ENCRYPTION_KEY: randomBytes(32).toString('base64'),
     AVISO_ALLOW_HTTP: 'true',
     AVISO_ALLOW_NETWORKS: '127.0.0.1/32',
+    AVISO_OUTBOUND_CA_FILE: caFile,
     AVISO_LOG_LEVEL: 'warn',
     AVISO_SOURCES_FILE: hasOutbox ? await createOutbox(postgres.current.url, folder) : undefined,
     ...overrides,

@@ -2,12 +2,12 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { bodyOf, eventually } from '@aviso/testbed';
-import { count, logProgress, type Measured, percentile } from '../reporting/figures';
+import { count, logProgress, type Measured, percentile, whole } from '../reporting/figures';
 import type { Rig } from '../rig';
 import { invoiceOf, type InvoiceShape, LONG_INVOICE, USUAL_INVOICE } from './invoices';
 import { growthOf, sizesOf } from './sizes';
 import { type Setting, Stage } from './stage';
-import { BATCHES, whole } from './throughput';
+import { BATCHES } from './throughput';
 import { eventOf, inParallel, TYPES, WORKLOAD_TENANTS } from './workload';
 
 const SMALL_EVENTS = 100_000;
@@ -65,7 +65,7 @@ async function measure(
     logProgress(`delivering ${count(deliveries)} ${name}`);
     const empty = await sizesOf(rig);
     const delivered = await load(stage, deliveries);
-    await untilSealed(rig);
+    await rig.sealed();
     const grown = growthOf(empty.tables, (await sizesOf(rig)).tables);
     const inLedger = MOVED_TABLES.reduce((sum, table) => sum + (grown[table] ?? 0), 0) / deliveries;
 
@@ -81,7 +81,7 @@ async function measure(
 
     logProgress('archiving as many beside deliveries');
     await load(stage, deliveries);
-    await untilSealed(rig);
+    await rig.sealed();
     await makeOldUnderHold(rig);
     const [seconds, deliveredBeside] = await Promise.all([secondsToArchive(rig), load(stage, deliveries)]);
     const perSecondBeside = deliveries / seconds;
@@ -133,11 +133,6 @@ async function timeReceipts(rig: Rig): Promise<number[]> {
       throw new Error(`The archive gave no whole receipt for doc_${serial}.`);
   }
   return timesMs;
-}
-
-async function untilSealed(rig: Rig): Promise<void> {
-  await rig.drained();
-  await untilNone(rig, 'SELECT FROM ledger.unsealed');
 }
 
 function untilNone({ database }: Rig, query: string): Promise<void> {

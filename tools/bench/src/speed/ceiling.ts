@@ -1,29 +1,49 @@
-import { createHmac, randomBytes } from 'node:crypto';
-import type { CountingReceiver } from './receiver';
-import { CONNECTIONS, dataOf, inParallel, Poster } from './workload';
+import { createHmac } from 'node:crypto';
+import type { CustomerEndpoint } from './customers';
+import type { RoundLoad, Stage } from './stage';
+import { CONNECTIONS, dataOf, inParallel, Poster, secretOf, secureConnector, TYPES } from './workload';
 
-const POSTS = 60_000;
+export interface BareLoop {
+  readonly posts: number;
+  /** Whether it resumes TLS sessions. */
+  readonly resumes?: boolean;
+}
 
-/** How many a second a bare loop signs and posts to the same receiver, storing nothing. */
-export async function measureCeiling(receiver: CountingReceiver): Promise<number> {
-  const [poster, key] = [new Poster(receiver.origin), randomBytes(32)];
+/** How many a second a bare loop signs and posts, storing nothing. It has the load's bodies, origins and receiver. */
+export async function measureCeiling(stage: Stage, load: RoundLoad, loop: BareLoop): Promise<number> {
+  const { receiver, customers } = stage;
+  const { type = TYPES[1], data = dataOf, manner } = load;
+  const posters = new Map<string, Poster>();
+  const connect = secureConnector(receiver.ca, loop);
+  const targets = customers.tenants.map((_, index) => {
+    const endpoints = customers.endpointsOf(index, receiver);
+    const { origin, path } = (endpoints.find(({ events }) => events.includes(type)) ??
+      endpoints[0]) as CustomerEndpoint;
+    const poster = posters.get(origin) ?? new Poster(origin, connect);
+    posters.set(origin, poster);
+    return { poster, path, key: Buffer.from(secretOf(path).slice('whsec_'.length), 'base64') };
+  });
+
   const post = (serial: number): Promise<void> => {
-    const [id, timestamp] = [
-      `evt_${String(serial).padStart(32, '0')}`,
-      String(Math.floor(Date.now() / 1000)),
-    ];
-    const body = `{"id":"${id}","type":"document.processed","timestamp":"2026-10-12T16:15:04.000Z","data":${dataOf(serial)}}`;
+    const { poster, path, key } = targets[serial % targets.length] as (typeof targets)[number];
+    const id = `evt_${String(serial).padStart(32, '0')}`;
+    const timestamp = String(Math.floor(Date.now() / 1000));
+    const body = `{"id":"${id}","type":"${type}","timestamp":"2026-10-12T16:15:04.000Z","data":${data(serial)}}`;
     const signature = `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`;
-    return poster.post(
-      '/0',
-      {
-        'content-type': 'application/json',
-        'webhook-id': id,
-        'webhook-timestamp': timestamp,
-        'webhook-signature': signature,
-      },
-      body,
-    );
+    const headers = {
+      'content-type': 'application/json',
+      'webhook-id': id,
+      'webhook-timestamp': timestamp,
+      'webhook-signature': signature,
+    };
+    return poster.post(path, headers, body);
   };
-  return (await receiver.count({ expected: POSTS }, () => inParallel(POSTS, CONNECTIONS, post))).perSecond;
+  const time = async (posts: number): Promise<number> =>
+    (await receiver.count({ expected: posts, manner }, () => inParallel(posts, CONNECTIONS, post))).perSecond;
+
+  // Opening the connections is left out of the time, since Aviso starts most rounds with its own open.
+  await time(Math.max(posters.size, CONNECTIONS));
+  const perSecond = await time(loop.posts);
+  await Promise.all([...posters.values()].map((poster) => poster.close()));
+  return perSecond;
 }

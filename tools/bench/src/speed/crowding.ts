@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { count, type Measured, logProgress } from '../reporting/figures';
+import { count, type Measured, logProgress, median, whole } from '../reporting/figures';
 import { type Setting, Stage } from './stage';
-import { BATCHES, median, SINGLE, whole } from './throughput';
+import { BATCHES, SINGLE } from './throughput';
 import { WORKLOAD_TENANTS } from './workload';
 
 const ENDPOINTS = 100_000;

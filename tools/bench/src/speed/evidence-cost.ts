@@ -1,10 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildCommit, eventually } from '@aviso/testbed';
-import { logProgress, type Measured } from '../reporting/figures';
+import { buildCommit } from '@aviso/testbed';
+import { logProgress, type Measured, median, whole } from '../reporting/figures';
+import { cpuOf } from './shares';
 import { growthOf, perDelivery, sizesOf } from './sizes';
 import { type RoundFigures, type RoundLoad, type Setting, Stage } from './stage';
-import { BATCHES, cpuOf, median, SINGLE, whole } from './throughput';
+import { BATCHES, SINGLE } from './throughput';
 
 /** Evidence cannot be switched off, so the comparison is with the last commit that recorded none. */
 const WITHOUT_EVIDENCE = '8bc83bd';
@@ -67,12 +68,6 @@ async function pairOf(plain: Stage, proving: Stage, load: RoundLoad, isPlainFirs
 /** Sealing that went on into the next round would slow the other installation, and flatter this one. */
 async function sealedRound(stage: Stage, load: RoundLoad): Promise<RoundFigures> {
   const figures = await stage.round(load);
-  await eventually(
-    async () => {
-      const waiting = await stage.rig.database.orm.query<unknown[]>('SELECT FROM ledger.unsealed LIMIT 1');
-      if (waiting.length > 0) throw new Error('Attempts were not sealed within a minute.');
-    },
-    { timeoutMs: 60_000 },
-  );
+  await stage.rig.sealed();
   return figures;
 }

@@ -1,47 +1,54 @@
 import { randomBytes } from 'node:crypto';
 import { LIMITS } from '@aviso/contracts';
-import { count, type Measured, percentile } from '../reporting/figures';
+import { count, type Measured, median, percentile, whole } from '../reporting/figures';
 import { peakMb } from '../rig';
+import { MANY_CUSTOMERS } from './customers';
+import { invoiceOf, USUAL_INVOICE } from './invoices';
+import { WARM } from './secure';
 import { growthOf, perDelivery, sizesOf } from './sizes';
 import { type RoundLoad, type Setting, Stage } from './stage';
-import { BATCHES, median, whole } from './throughput';
+import { BATCHES } from './throughput';
 import { eventOf, inParallel, TYPES } from './workload';
 
 /** The event, its delivery and its attempt may take 1,500 bytes, and their evidence 250. */
 const STORED_TARGET_BYTES = 1_750;
+const INVOICE_TARGET_BYTES = 3_000;
 const IN_FLIGHT = 5_000;
 const RESIDENT_TARGET_MB = 400;
 const LARGE_COUNTS = [600, 2_400];
 
-/** Measures the tables as a run leaves them, with no vacuum. */
-export function storage(setting: Setting): Promise<Measured> {
-  return Stage.run(setting, async (stage) => {
-    const figures: string[] = [];
-    async function measure(name: string, load: RoundLoad): Promise<number> {
-      const before = await sizesOf(stage.rig);
-      await stage.round(load);
-      const after = await sizesOf(stage.rig);
-      const { bytes, parts } = perDelivery(growthOf(before.tables, after.tables), load.deliveries);
-      const logged = (after.logBytes - before.logBytes) / load.deliveries;
-      figures.push(
-        `${name}: ${whole(bytes)} bytes a delivery (${parts}), and ${whole(logged)} of write-ahead log`,
-      );
-      return bytes;
-    }
-    const deliveries = 100_000;
-    const bytes = await measure('one endpoint', { ...BATCHES, deliveries });
-    await measure('five endpoints', { ...BATCHES, deliveries, endpoints: 5 });
-    await measure('one endpoint, with subjects and idempotency keys', {
-      ...BATCHES,
-      deliveries,
-      isNamed: true,
-    });
-    return {
-      figures,
-      target: `at most ${count(STORED_TARGET_BYTES)} bytes with one endpoint, indexes included`,
-      isMet: bytes <= STORED_TARGET_BYTES,
-    };
+/** Measures the tables as a run leaves them, once its attempts are sealed, and with no vacuum. */
+export async function storage(setting: Setting): Promise<Measured> {
+  const figures: string[] = [];
+  async function measure(stage: Stage, name: string, load: RoundLoad): Promise<number> {
+    const before = await sizesOf(stage.rig);
+    await stage.round(load);
+    await stage.rig.sealed();
+    const after = await sizesOf(stage.rig);
+    const { bytes, parts } = perDelivery(growthOf(before.tables, after.tables), load.deliveries);
+    const logged = (after.logBytes - before.logBytes) / load.deliveries;
+    figures.push(`${name}: ${whole(bytes)} bytes a delivery (${parts}), and ${whole(logged)} of write-ahead log`);
+    return bytes;
+  }
+
+  const small = { ...BATCHES, deliveries: 100_000 };
+  const smallBytes = await Stage.run(setting, async (stage) => {
+    const bytes = await measure(stage, 'one endpoint', small);
+    await measure(stage, 'five endpoints', { ...small, endpoints: 5 });
+    await measure(stage, 'one endpoint, with subjects and idempotency keys', { ...small, isNamed: true });
+    return bytes;
   });
+  const invoices = { ...WARM, deliveries: 50_000, data: (serial: number) => invoiceOf(serial, USUAL_INVOICE) };
+  const invoiceBytes = await Stage.run({ ...setting, customers: MANY_CUSTOMERS }, async (stage) => {
+    const bytes = await measure(stage, 'invoices of 4.5 kB for a thousand tenants', invoices);
+    await measure(stage, 'the same, with subjects and idempotency keys', { ...invoices, isNamed: true });
+    return bytes;
+  });
+  return {
+    figures,
+    target: `with one endpoint, at most ${count(STORED_TARGET_BYTES)} bytes for a small event and ${count(INVOICE_TARGET_BYTES)} for an invoice, indexes included`,
+    isMet: smallBytes <= STORED_TARGET_BYTES && invoiceBytes <= INVOICE_TARGET_BYTES,
+  };
 }
 
 /**

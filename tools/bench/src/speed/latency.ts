@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Measured, percentile } from '../reporting/figures';
+import { Webhook } from 'standardwebhooks';
+import { type Measured, median, percentile } from '../reporting/figures';
 import { atRate } from '../rig';
 import { nowMs } from './receiver-process';
-import { type Setting, Stage } from './stage';
-import { median, SINGLE } from './throughput';
-import { dataOf, eventOf, Poster, TYPES } from './workload';
+import { inOneProcess, type Setting, Stage } from './stage';
+import { SINGLE } from './throughput';
+import { dataOf, eventOf, Poster, secretOf, TYPES } from './workload';
 
 const PER_SECOND = 100;
 const EVENTS = 10 * PER_SECOND;
@@ -13,13 +14,12 @@ const EVENTS = 10 * PER_SECOND;
  * core.
  */
 const WARM_UP_ROUNDS = 6;
-/** The targets are half of the latencies that were measured for Outpost, another webhook sender. */
-const TARGET_MS = { p50: 14, p99: 27 };
+const TARGET_MS = { p50: 5, p99: 15 };
 const IDLE_MS = 60_000;
 const IDLE_TARGET = 0.02;
 
 export function latency(setting: Setting): Promise<Measured> {
-  return Stage.run(setting, async (stage) => {
+  return Stage.run(inOneProcess(setting), async (stage) => {
     await stage.round(SINGLE);
     const bare = new Poster(stage.receiver.origin);
     const time = async (send: (event: string, serial: number) => Promise<void>): Promise<number[]> => {
@@ -32,9 +32,16 @@ export function latency(setting: Setting): Promise<Measured> {
     const rounds: number[][] = [];
     while (rounds.length < WARM_UP_ROUNDS + setting.rounds)
       rounds.push(await time((event) => stage.publish(event)));
-    const floor = await time((event, serial) =>
-      bare.post('/0', { 'webhook-id': String(serial), 'webhook-signature': 'none' }, event),
-    );
+    const signer = new Webhook(secretOf('/0'));
+    const floor = await time((event, serial) => {
+      const [id, now] = [String(serial), new Date()];
+      const headers = {
+        'webhook-id': id,
+        'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
+        'webhook-signature': signer.sign(id, now, event),
+      };
+      return bare.post('/0', headers, event);
+    });
 
     const [p50 = NaN, p99 = NaN] = [50, 99].map((rank) =>
       median(rounds.slice(WARM_UP_ROUNDS).map((round) => percentile(round, rank))),

@@ -3,15 +3,21 @@ import { benchCommand } from '../reporting/bench-command';
 import { measurementArgument, report } from '../reporting/report';
 import { archive } from './archive';
 import { crowding } from './crowding';
+import { distance } from './distance';
 import { evidenceCost } from './evidence-cost';
 import { inFlight, largePayloads, storage } from './footprint';
 import { idle, latency } from './latency';
 import { CountingReceiver } from './receiver';
+import { cold, largeDocuments, warm } from './secure';
 import { throughput } from './throughput';
 
 const MEASUREMENTS = {
+  warm,
+  cold,
+  'large-documents': largeDocuments,
   throughput,
   latency,
+  distance,
   storage,
   'in-flight': inFlight,
   'large-payloads': largePayloads,
@@ -30,8 +36,9 @@ const command = benchCommand('bench')
       .default('3'),
   )
   .option('--one-process', 'run all the services in one process, as npm start does')
+  .option('--no-one-process', 'run a process for each service; with neither, each measurement has its own way')
   .parse();
-const { rounds, oneProcess = false } = command.opts<{ rounds: string; oneProcess?: boolean }>();
+const { rounds, oneProcess } = command.opts<{ rounds: string; oneProcess?: boolean }>();
 
 void CountingReceiver.start().then((receiver) =>
   report(MEASUREMENTS, command.args, { receiver, rounds: Number(rounds), isOneProcess: oneProcess }),

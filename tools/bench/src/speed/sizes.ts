@@ -1,5 +1,5 @@
+import { whole } from '../reporting/figures';
 import type { Rig } from '../rig';
-import { whole } from './throughput';
 
 export type TableBytes = Readonly<Record<string, number>>;
 

@@ -1,9 +1,18 @@
-import { Pool } from 'undici';
+import { hash } from 'node:crypto';
+import { createSecureContext } from 'node:tls';
+import { buildConnector, Pool } from 'undici';
 
-export const WORKLOAD_TENANTS = Array.from({ length: 20 }, (_, index) => `tenant_${index}`);
+export const tenantsOf = (count: number): string[] =>
+  Array.from({ length: count }, (_, index) => `tenant_${index}`);
+export const WORKLOAD_TENANTS = tenantsOf(20);
 export const CONNECTIONS = 64;
 /** The two event types, keyed by how many of a tenant's endpoints take each. */
 export const TYPES = { 1: 'document.processed', 5: 'document.rejected' };
+
+/** The secret of the endpoints at a path of the receiver. */
+export function secretOf(path: string): string {
+  return `whsec_${hash('sha256', path, 'base64')}`;
+}
 
 /** About 500 bytes, shaped like a sealed invoice. */
 export function dataOf(serial: number, more = ''): string {
@@ -18,8 +27,14 @@ export function dataOf(serial: number, more = ''): string {
   );
 }
 
-export function eventOf(serial: number, type: string, data = dataOf(serial), more = ''): string {
-  return `{"tenant_id":"${WORKLOAD_TENANTS[serial % WORKLOAD_TENANTS.length]}","environment":"live","type":"${type}",${more}"data":${data}}`;
+export function eventOf(
+  serial: number,
+  type: string,
+  data = dataOf(serial),
+  more = '',
+  tenants: readonly string[] = WORKLOAD_TENANTS,
+): string {
+  return `{"tenant_id":"${tenants[serial % tenants.length]}","environment":"live","type":"${type}",${more}"data":${data}}`;
 }
 
 /** Does `step` `count` times, `width` at once. */
@@ -35,12 +50,20 @@ export async function inParallel(
   await Promise.all(Array.from({ length: width }, work));
 }
 
-/** Posts over kept-alive connections. The publisher and the ceiling both use it. */
+/**
+ * Gives what opens TLS connections for `Poster`s. It keeps one secure context, as any careful client would. It resumes no
+ * session unless it is told to.
+ */
+export function secureConnector(ca: string, { resumes = false } = {}): buildConnector.connector {
+  return buildConnector({ secureContext: createSecureContext({ ca }), maxCachedSessions: resumes ? 1 : 0 });
+}
+
+/** Posts over connections that are kept for as long as the server allows. The publisher and the ceiling both use it. */
 export class Poster {
   private readonly pool: Pool;
 
-  constructor(origin: string) {
-    this.pool = new Pool(origin, { connections: CONNECTIONS });
+  constructor(origin: string, connect?: buildConnector.connector) {
+    this.pool = new Pool(origin, { connections: CONNECTIONS, connect });
   }
 
   async post(path: string, headers: Record<string, string>, body: string): Promise<void> {
@@ -48,5 +71,9 @@ export class Poster {
     if (response.statusCode >= 300)
       throw new Error(`${path} answered ${response.statusCode}: ${await response.body.text()}`);
     await response.body.dump();
+  }
+
+  close(): Promise<void> {
+    return this.pool.close();
   }
 }
