@@ -7,6 +7,12 @@ import { transformFileSync } from '@swc/core';
 const { paths } = JSON.parse(readFileSync('tsconfig.base.json', 'utf8')).compilerOptions;
 const options = { jsc: { baseUrl: resolve('.'), paths } };
 
+// swc writes `export *` with one getter for all names, which V8 cannot optimise, and every call between libraries passes
+// through it. Plain values do the same here, because no module reassigns an export and no imports form a cycle.
+const STAR_GETTER = /get: function\(\) \{\s*return from\[k\];\s*\}/;
+const compile = (source) =>
+  transformFileSync(resolve(source), options).code.replace(STAR_GETTER, 'value: from[k]');
+
 for (const projectRoot of process.argv.slice(2)) {
   rmSync(join('dist', projectRoot), { recursive: true, force: true });
   for (const name of readdirSync(join(projectRoot, 'src'), { recursive: true })) {
@@ -14,7 +20,7 @@ for (const projectRoot of process.argv.slice(2)) {
     if (name.endsWith('.spec.ts') || statSync(source).isDirectory()) continue;
     const target = join('dist', source.replace(/\.ts$/, '.js'));
     mkdirSync(dirname(target), { recursive: true });
-    if (name.endsWith('.ts')) writeFileSync(target, transformFileSync(resolve(source), options).code);
+    if (name.endsWith('.ts')) writeFileSync(target, compile(source));
     else copyFileSync(source, target);
   }
 }

@@ -36,7 +36,7 @@ export function useDispatcher() {
     async send(message, { url }) {
       const receiver = receivers.get(url);
       receiver.attempts.push({ atMs: clock.nowMs(), ...message });
-      const answer = typeof receiver.answer === 'function' ? receiver.answer() : receiver.answer;
+      const answer = typeof receiver.answer === 'function' ? await receiver.answer() : receiver.answer;
       return { ...ANSWER, ...(typeof answer === 'string' ? { kind: answer } : answer) };
     },
   };
@@ -55,7 +55,7 @@ export function useDispatcher() {
       unheard,
       clock,
     );
-    pump = new Pump(ledger.database, lanes, courier, recorder, clock);
+    pump = new Pump(lanes, courier, recorder, clock);
   });
 
   /** Runs the pump until it has nothing more to do at the present time. */
@@ -126,6 +126,7 @@ export function useDispatcher() {
     waker,
     endpoint,
     pass,
+    lanes: () => lanes,
     bytesInUse: () => lanes.scheduler.room.inUse.bytes,
   };
 }

@@ -1,10 +1,12 @@
 import { Clock } from '@aviso/clock';
+import { Database } from '@aviso/postgres';
 import { SchemaRegistry } from '@aviso/schema-registry';
 import { Settings } from '@aviso/settings';
 import { Module } from '@nestjs/common';
 import { EventsGrpc } from './grpc/events.grpc';
 import { Announcer } from './intake/announcer';
 import { Intake } from './intake/intake';
+import { PayloadFormat } from './intake/payload-format';
 import { Publisher } from './intake/publisher';
 import { Transactions } from './intake/transactions';
 import { EventsConsumer } from './sources/records/events.consumer';
@@ -38,6 +40,11 @@ import { SourcesController } from './sources/watching/sources.controller';
     Intake,
     LargeBodies,
     Matcher,
+    {
+      provide: PayloadFormat,
+      inject: [Settings, Database],
+      useFactory: (settings: Settings, database: Database) => PayloadFormat.choose(settings, database),
+    },
     Publisher,
     RecordIntake,
     RedriveMarks,

@@ -105,7 +105,9 @@ export function useOutbox() {
   beforeAll(async () => {
     const { database, server } = ledger;
     const matcher = new Matcher(database, new EndpointIndexes(database), new SchemaChecker());
-    const transactions = new Transactions(database, { announce: () => undefined }, new ManualClock());
+    const transactions = new Transactions(database, { announce: () => undefined }, new ManualClock(), {
+      isPacked: true,
+    });
     outbox.intake = new Intake(matcher, transactions, { tracer: undefined }, new Registry());
     outbox.url = Object.assign(new URL(server.url), { username: user, password: PASSWORD }).href;
     await server.query(`CREATE ROLE ${user} LOGIN PASSWORD '${PASSWORD}'`);

@@ -2,6 +2,7 @@ import { AUDIT_LOG_SCHEMA } from '@aviso/audit-log';
 import { SUBSCRIPTIONS_SCHEMA } from '@aviso/directory';
 import { DEFAULT_OPTIONS } from '@aviso/endpoints';
 import { LEDGER_SCHEMA } from '@aviso/ledger-core';
+import { DISPATCH_SCHEMA } from '@aviso/ledger-dispatch';
 import { INTAKE_SCHEMA } from '@aviso/ledger-intake';
 import { Database, type Session, statement } from '@aviso/postgres';
 import { VAULT_SCHEMA } from '@aviso/vault';
@@ -79,6 +80,7 @@ export function useLedger({ clock }: { clock?: ManualClock } = {}) {
       AUDIT_LOG_SCHEMA,
       LEDGER_SCHEMA,
       INTAKE_SCHEMA,
+      DISPATCH_SCHEMA,
     ]);
     ledger.database = await Database.connect(server.url, []);
   });

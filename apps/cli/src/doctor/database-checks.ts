@@ -1,3 +1,4 @@
+import { packsByDefault } from '@aviso/ledger-core';
 import {
   compareMigrations,
   Database,
@@ -10,16 +11,22 @@ import type { Settings } from '@aviso/settings';
 import { examineSegments } from './archive-checks';
 import { type Check, check, type CheckName, type Examination, type Ailment, skipped } from './check';
 import { examineDeliveries } from './delivery-checks';
+import { type Note, UNCOMPRESSED_NOTE } from './notes';
 
 const CONNECT =
   'Start PostgreSQL, or correct the address, database, user and password in AVISO_DATABASE_URL.';
 const READ =
   "Check that AVISO_DATABASE_URL's user may read Aviso's tables, and that PostgreSQL is not overloaded.";
 
-export async function checkDatabase(
-  { databaseUrl, archive }: Pick<Settings, 'databaseUrl' | 'archive'>,
-  graceMs: number,
-): Promise<Check[]> {
+type DatabaseSettings = Pick<Settings, 'databaseUrl' | 'archive' | 'compressPayloads'>;
+
+interface Findings {
+  readonly checks: Check[];
+  readonly notes: Note[];
+}
+
+export async function checkDatabase(settings: DatabaseSettings, graceMs: number): Promise<Findings> {
+  const { databaseUrl, archive } = settings;
   let database: Database | undefined;
   const postgres = await check('postgres', CONNECT, async () => {
     database = await Database.connect(databaseUrl, []);
@@ -27,29 +34,32 @@ export async function checkDatabase(
     const summary = `connected to ${address}${isPooled ? ', through a pooler' : ''}`;
     return { summary, problems: await examineClock(database) };
   });
-  if (!database)
-    return [
-      postgres,
-      skipped('migrations', 'postgres'),
-      skipped('deliveries', 'postgres'),
-      ...(archive ? [skipped('archive', 'postgres')] : []),
-    ];
-  return [postgres, ...(await checkContents(database, archive, graceMs))];
+  if (!database) {
+    const others: CheckName[] = ['migrations', 'deliveries', ...(archive ? (['archive'] as const) : [])];
+    return { checks: [postgres, ...others.map((name) => skipped(name, 'postgres'))], notes: [] };
+  }
+  const { checks, notes } = await checkContents(database, settings, graceMs);
+  return { checks: [postgres, ...checks], notes };
 }
 
 async function checkContents(
   database: Database,
-  store: Settings['archive'],
+  { archive: store, compressPayloads }: DatabaseSettings,
   graceMs: number,
-): Promise<Check[]> {
+): Promise<Findings> {
   const migrations = await check('migrations', READ, () => examineMigrations(database));
   const checkIfMigrated = async (name: CheckName, examine: () => Promise<Examination>): Promise<Check> =>
     migrations.status === 'ok' ? check(name, READ, examine) : skipped(name, 'migrations');
   const deliveries = await checkIfMigrated('deliveries', () => examineDeliveries(database, graceMs));
   const archive =
     store && (await checkIfMigrated('archive', () => examineSegments(database, store, graceMs)));
+  const isLeftUncompressed =
+    compressPayloads === undefined && deliveries.status === 'ok' && !(await packsByDefault(database));
   await database.close();
-  return [migrations, deliveries, ...(archive ? [archive] : [])];
+  return {
+    checks: [migrations, deliveries, ...(archive ? [archive] : [])],
+    notes: isLeftUncompressed ? [UNCOMPRESSED_NOTE] : [],
+  };
 }
 
 async function examineClock(database: Database): Promise<Ailment[]> {

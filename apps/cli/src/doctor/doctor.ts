@@ -2,6 +2,7 @@ import { parseDurationMs } from '@aviso/contracts';
 import { InvalidArgumentError } from 'commander';
 import { readAddresses } from '../servers/addresses';
 import { describeCheck } from './check';
+import { describeNote, nodeNotes } from './notes';
 
 export interface DoctorOptions {
   readonly json?: boolean;
@@ -25,14 +26,15 @@ export async function doctor({ json, grace }: DoctorOptions): Promise<boolean> {
   const { checkDatabase } = await import('./database-checks.js');
   const { checkKafka } = await import('./kafka-checks.js');
   const sourceChecks = sourcesFile || schemaRegistry ? await import('./source-checks.js') : undefined;
-  const checks = (
-    await Promise.all([
-      checkDatabase(addresses, grace),
-      checkKafka(kafka, grace),
-      sourceChecks?.checkSourcesAndRegistry(addresses, grace) ?? [],
-    ])
-  ).flat();
+  const [database, ...others] = await Promise.all([
+    checkDatabase(addresses, grace),
+    checkKafka(kafka, grace),
+    sourceChecks?.checkSourcesAndRegistry(addresses, grace) ?? [],
+  ]);
+  const checks = [...database.checks, ...others.flat()];
+  const notes = [...nodeNotes(process.versions.node), ...database.notes];
   const healthy = checks.every(({ status }) => status === 'ok');
-  console.log(json ? JSON.stringify({ healthy, checks }, null, 2) : checks.map(describeCheck).join('\n'));
+  const lines = [...checks.map(describeCheck), ...notes.map(describeNote)];
+  console.log(json ? JSON.stringify({ healthy, checks, notes }, null, 2) : lines.join('\n'));
   return healthy;
 }

@@ -10,10 +10,13 @@ import { localArchive } from './local-archive';
  */
 export function readAddresses(
   unused: EnvironmentVariables = {},
-): Pick<Settings, 'databaseUrl' | 'kafka' | 'sourcesFile' | 'schemaRegistry' | 'archive'> {
+): Pick<
+  Settings,
+  'databaseUrl' | 'kafka' | 'sourcesFile' | 'schemaRegistry' | 'archive' | 'compressPayloads'
+> {
   const localSettings = readLocalSettings(process.env);
   const local = findLocalInfra(localSettings);
-  const { databaseUrl, kafka, sourcesFile, schemaRegistry, archive } = readSettings({
+  const { databaseUrl, kafka, sourcesFile, schemaRegistry, archive, compressPayloads } = readSettings({
     ...process.env,
     AVISO_DATABASE_URL: variable('AVISO_DATABASE_URL') ?? local.databaseUrl,
     AVISO_KAFKA_BROKERS: variable('AVISO_KAFKA_BROKERS') ?? local.brokers?.join(','),
@@ -27,6 +30,7 @@ export function readAddresses(
     kafka,
     sourcesFile,
     schemaRegistry,
+    compressPayloads,
     archive: archive ?? (isPrivate ? localArchive(localSettings) : undefined),
   };
 }

@@ -2,17 +2,18 @@ import { BUILT_IN_PROFILES, Profiles } from '@aviso/profiles';
 import { renderMessage } from './render';
 
 const profile = new Profiles(BUILT_IN_PROFILES).find('dte');
+const ENDPOINT = { sealed_secret: 'secret', url_without_query: 'https://erp.test/hook' };
 const delivery = {
   eventId: 'evt_1',
   type: 'a.b',
   environment: 'live',
   occurredAtMs: 0,
-  data: Buffer.from('{}'),
+  readData: () => Buffer.from('{}'),
 };
 
 it("sends an endpoint's custom headers, except one that Aviso sets itself in any letter case", () => {
   const endpoint = {
-    sealed_secret: 'secret',
+    ...ENDPOINT,
     sealed_headers: JSON.stringify({ 'X-Key': 'k', 'x-firma': 'forged' }),
   };
 
@@ -27,7 +28,7 @@ it("sends an endpoint's custom headers, except one that Aviso sets itself in any
 
 it("adds a custom Content-Type's charset to the profile's media type", () => {
   const endpoint = {
-    sealed_secret: 'secret',
+    ...ENDPOINT,
     sealed_headers: JSON.stringify({ 'content-type': 'application/json;charset = UTF-8' }),
   };
 
@@ -44,7 +45,7 @@ it.each([
   'names the origin %s, whatever a custom header from an earlier release says',
   (originTenantId, named, key) => {
     const endpoint = {
-      sealed_secret: 'secret',
+      ...ENDPOINT,
       sealed_headers: JSON.stringify({ 'aviso-origin-tenant': 'beto' }),
     };
 

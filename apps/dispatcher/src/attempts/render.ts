@@ -1,11 +1,12 @@
 import { isContentType, ORIGIN_HEADER } from '@aviso/contracts';
 import type { EndpointForSending } from '@aviso/directory';
-import { type CustomHeaders, HIDDEN_PATH, openOption } from '@aviso/endpoints';
+import type { CustomHeaders } from '@aviso/endpoints';
 import type { AttemptContext } from '@aviso/evidence';
 import type { ClaimedDelivery } from '@aviso/ledger-dispatch';
 import type { Message, Target } from '@aviso/outbound';
 import type { Profile, RenderedRequest } from '@aviso/profiles';
 import type { Vault } from '@aviso/vault';
+import { opened } from './opened-endpoint';
 
 type Headers = Record<string, string>;
 
@@ -21,9 +22,17 @@ export function renderMessage(
   { delivery, endpoint, profile, sentAtMs }: Sending,
   vault: Vault,
 ): Message & RenderedRequest {
-  const { eventId: id, type, environment, subject, occurredAtMs, data, attemptNumber, sequence } = delivery;
-  const { originTenantId } = delivery;
-  const { sealed_secret, sealed_previous_secret, template_json, chat } = endpoint;
+  const {
+    eventId: id,
+    type,
+    environment,
+    subject,
+    occurredAtMs,
+    attemptNumber,
+    sequence,
+    originTenantId,
+  } = delivery;
+  const { template, secrets, customHeaders } = opened(endpoint, vault);
   const { headers, body, signature } = profile.render({
     event: {
       id,
@@ -33,16 +42,15 @@ export function renderMessage(
       environment,
       subject,
       occurredAtMs,
-      data,
+      data: delivery.readData(),
     },
     attemptNumber,
     sentAtMs,
     sequence,
-    template: template_json && JSON.parse(template_json),
-    chat,
-    secrets: [sealed_secret, sealed_previous_secret].flatMap((sealed) => (sealed ? vault.open(sealed) : [])),
+    template,
+    chat: endpoint.chat,
+    secrets,
   });
-  const customHeaders = openOption(vault, endpoint, 'headers');
   return {
     id: delivery.deliveryUuid,
     // A compacted topic would otherwise keep only one of two taxpayers' documents with the same subject.
@@ -74,23 +82,11 @@ function contentTypeWithCharset(own: Headers, custom: CustomHeaders): Headers {
   return { [name]: `${value}; ${charset.replaceAll(' ', '')}` };
 }
 
-export function targetOf({ delivery, endpoint }: Sending, vault: Vault): Target {
-  const clientCertificate = openOption(vault, endpoint, 'client_certificate');
-  const trustedCa = endpoint.trusted_ca;
-  return {
-    type: endpoint.type,
-    url: vault.open(endpoint.sealed_url),
-    hasSecretPath: endpoint.url_without_query.endsWith(HIDDEN_PATH),
-    environment: delivery.environment,
-    timeoutMs: endpoint.timeout_seconds * 1000,
-    tls: clientCertificate || trustedCa ? { clientCertificate, trustedCa } : undefined,
-    successStatuses: endpoint.success_statuses,
-    oauth2: openOption(vault, endpoint, 'oauth2'),
-    credentials: openOption(vault, endpoint, 'credentials'),
-  };
+export function targetOf({ endpoint }: Sending, vault: Vault): Target {
+  return opened(endpoint, vault).target;
 }
 
-/** The attempts of one claim share their endpoint's object. Sharing a context too lets the ledger hash it only once. */
+/** An endpoint's attempts share its object until it changes. Sharing a context too lets the ledger hash it only once. */
 const contexts = new WeakMap<EndpointForSending, AttemptContext>();
 
 /** What the ledger keeps so that it can write the message again, whatever becomes of the endpoint and its profile. */

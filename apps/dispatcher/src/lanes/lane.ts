@@ -1,6 +1,8 @@
 import type { Timer } from '@aviso/clock';
+import { LIMITS } from '@aviso/contracts';
 import { AdaptiveCap, DEFAULT_CEILING } from './adaptive-cap';
-import type { Speed } from './budget';
+import type { Load, Speed } from './budget';
+import type { Pace } from './pace';
 
 /** A receiver that takes longer than this to answer is slow. */
 const SLOW_MS = 1_000;
@@ -23,10 +25,17 @@ export class Lane {
   partition: number | undefined;
   /** Whether the ledger may hold a delivery that is due. Only a claim can tell for sure. */
   hasWork = false;
+  /**
+   * How much work it has, if all of that came by wakes that say so. Its grant is then no larger, and so one round can serve
+   * hundreds of lanes that have a delivery or two each.
+   */
+  announced: Load | undefined;
   /** The timer that will set `hasWork`, when a delivery falls due or the rate limit allows the next claim. */
   alarm: { readonly timer: Timer; readonly atMs: number } | undefined;
   /** The endpoint's rate limit allows no claim before this time. */
   notBeforeMs = 0;
+  /** A lane gets this when it first claims under a rate limit. */
+  pace: Pace | undefined;
   /** The endpoint's own limit on attempts in flight, as the last claim read it. */
   maxConcurrency: number | null = null;
   /** How many deliveries its last claim gave. */
@@ -50,8 +59,20 @@ export class Lane {
     readonly tenantId: string,
   ) {}
 
+  /** Attempts that wait for the rate limit put no load on the receiver, and are left out of the cap while it keeps up. */
   get freeSlots(): number {
-    return Math.min(this.cap.slots, this.maxConcurrency ?? Infinity) - this.inFlight;
+    const isKeepingUp = 2 * this.running < this.cap.slots;
+    const underCap = this.cap.slots - (isKeepingUp ? this.running : this.inFlight);
+    return Math.min(underCap, (this.maxConcurrency ?? Infinity) - this.inFlight);
+  }
+
+  /** Whether the attempt that the rate limit has just let go is one more than the cap allows. */
+  get isOverCap(): boolean {
+    return this.running > this.cap.slots;
+  }
+
+  private get running(): number {
+    return this.inFlight - (this.pace?.heldCount ?? 0);
   }
 
   get freeBytes(): number {
@@ -68,6 +89,16 @@ export class Lane {
     if (this.inFlight > 0 && nowMs - this.activeAtMs > SLOW_MS) return 'slow';
     if (this.typicalMs === undefined) return 'new';
     return this.typicalMs > SLOW_MS ? 'slow' : 'quick';
+  }
+
+  /** Work of an unknown amount makes the whole of the lane's work unknown. */
+  addWork(load: Load | undefined): void {
+    const before = this.hasWork ? this.announced : { slots: 0, bytes: 0 };
+    // A lone payload's size is known exactly, so even a large one fits in the first grant.
+    if (!this.hasWork && load)
+      this.nextBytes = Math.min(LIMITS.dataBytes, Math.ceil(load.bytes / load.slots));
+    this.announced = before && load && { slots: before.slots + load.slots, bytes: before.bytes + load.bytes };
+    this.hasWork = true;
   }
 
   started(bytes: number, nowMs: number): void {

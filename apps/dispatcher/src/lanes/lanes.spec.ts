@@ -1,5 +1,6 @@
 import { ManualClock } from '@aviso/harness/clock';
 import { Lanes } from './lanes';
+import { Pace } from './pace';
 
 const WAKE = { endpointId: 'endpoint', tenantId: 'tenant', deliveryIds: [], dueAtMs: 0 };
 const PARTITION = 3;
@@ -21,9 +22,11 @@ function takeGrants() {
 }
 
 function claimed({ count = 0, nextDueInMs = null, nextBytes = null, earliestMs = 0, ...endpoint }) {
+  if (endpoint.rate_limit)
+    (lane.pace = new Pace(clock)).add(Array(count).fill(jest.fn()), endpoint.rate_limit);
   lanes.claimed(lane, {
     endpoint,
-    deliveries: Array(count).fill({ data: '{}' }),
+    deliveries: Array(count).fill({ size: 2 }),
     nextDueInMs,
     nextBytes,
     earliestMs,
@@ -43,13 +46,65 @@ it.each([
   ['nothing is left', { count: 5 }, 'never'],
   ['more is due', { count: 5, nextDueInMs: -40 }, 0],
   ['a retry is near', { nextDueInMs: 1_200 }, 1_200],
-  ['a rate_limit spaces what is due', { count: 1, nextDueInMs: -40, rate_limit: 4 }, 250],
+  ['a rate_limit spaces what is due', { count: 1, nextDueInMs: -40, rate_limit: 4 }, 244],
   ['the next payload was larger than the grant', { nextDueInMs: -40, nextBytes: 200_000 }, 0],
   ["another dispatcher's claims fill max_concurrency", { nextDueInMs: -40, max_concurrency: 1 }, 200],
 ])('times the next grant when %s', (_, load, expected) => {
   claimed(load);
 
   expect(waitMs()).toBe(expected);
+});
+
+it('claims ahead of a rate limit by twice the time that rounds have been taking', () => {
+  for (let round = 0; round < 20; round++) lanes.scheduler.roundSize.noteRound(1, 50);
+
+  claimed({ count: 1, nextDueInMs: -40, rate_limit: 4 });
+
+  expect(waitMs()).toBe(144);
+});
+
+describe('the size of a grant', () => {
+  const wake = (count, bytes) =>
+    lanes.wake({ ...WAKE, deliveryIds: Array(count).fill('dlv_1'), bytes }, PARTITION);
+
+  it('is what the wakes have announced, even for one payload far larger than the last', () => {
+    wake(1, 200_000);
+    expect(takeGrants()).toMatchObject([{ slots: 1, bytes: 200_000 }]);
+
+    wake(2, 1_000);
+    wake(1, 90_000);
+    expect(takeGrants()).toMatchObject([{ slots: 3, bytes: 91_000 }]);
+  });
+
+  it.each([
+    ['a wake of an earlier release', () => wake(1, undefined)],
+    ['a claim that left a backlog', () => claimed({ count: 1, nextDueInMs: -40 })],
+  ])('is the whole cap after %s', (_, addUnknown) => {
+    wake(1, 500);
+    addUnknown();
+    wake(1, 500);
+
+    expect(takeGrants()).toMatchObject([{ slots: 16 }]);
+  });
+
+  it('lets one round serve a hundred tenants that have an invoice each', () => {
+    for (let index = 0; index < 100; index++) {
+      const names = { endpointId: `endpoint_${index}`, tenantId: `tenant_${index}` };
+      lanes.wake({ ...WAKE, ...names, deliveryIds: ['dlv_1'], bytes: 5_000 }, PARTITION);
+    }
+
+    expect(takeGrants()).toHaveLength(100);
+  });
+});
+
+it('takes a wake from its own process only for an endpoint that it is known to own', () => {
+  expect(lanes.wakeIfOwned({ ...WAKE, endpointId: 'unknown' })).toBe(false);
+  expect(lanes.wakeIfOwned(WAKE)).toBe(true);
+  expect(takeGrants()).toMatchObject([{ endpointId: 'endpoint' }]);
+
+  lanes.keepOnly([]);
+
+  expect(lanes.wakeIfOwned(WAKE)).toBe(false);
 });
 
 it('asks again at once when what fills max_concurrency is an attempt that has just finished', () => {
@@ -64,7 +119,7 @@ it('asks again at once when what fills max_concurrency is an attempt that has ju
 
 it.each([
   [{}, 0],
-  [{ rate_limit: 4 }, 250],
+  [{ rate_limit: 4 }, 244],
 ])('keeps a wake that comes during a claim, with the limits %j', (limits, expected) => {
   lanes.wake(WAKE, PARTITION);
   claimed({ count: 1, ...limits });

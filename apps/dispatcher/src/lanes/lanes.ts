@@ -3,8 +3,8 @@ import type { Wake } from '@aviso/contracts';
 import type { ClaimResult } from '@aviso/ledger-dispatch';
 import { Waker } from '@aviso/wakes';
 import { Injectable } from '@nestjs/common';
+import type { Load } from './budget';
 import { Lane } from './lane';
-import { rateLimitWaitMs } from './rate-limit';
 import { type LaneGrant, Scheduler } from './scheduler';
 
 /** How soon to claim again when deliveries are due, but the endpoint's limit is filled by another dispatcher's claims. */
@@ -40,20 +40,31 @@ export class Lanes {
   }
 
   /** Only the claim decides what is due, so a wake that is early, stale or repeated costs no more than an empty claim. */
-  wake({ endpointId, tenantId, dueAtMs }: Wake, partition: number): void {
+  wake({ endpointId, tenantId, deliveryIds, bytes, dueAtMs }: Wake, partition: number): void {
     const lane = this.lanes.get(endpointId) ?? new Lane(endpointId, tenantId);
     this.lanes.set(endpointId, lane);
     // A lane with no partition is new, or was another dispatcher's. Its deliveries may then have any due time.
     this.lookBackTo(lane, lane.partition === undefined ? 0 : dueAtMs - COMMIT_MARGIN_MS);
     lane.partition = partition;
-    this.expectWork(lane, 0);
+    this.expectWork(
+      lane,
+      0,
+      bytes && deliveryIds.length > 0 ? { slots: deliveryIds.length, bytes } : undefined,
+    );
+  }
+
+  /** Takes a wake that has not come through Kafka, if its endpoint is known to be this dispatcher's. Says whether it did. */
+  wakeIfOwned(wake: Wake): boolean {
+    const partition = this.lanes.get(wake.endpointId)?.partition;
+    if (partition !== undefined) this.wake(wake, partition);
+    return partition !== undefined;
   }
 
   /**
    * Has the lane claim in `inMs`, or later if its rate limit demands that. If the endpoint has passed to another
-   * dispatcher, that one is woken instead.
+   * dispatcher, that one is woken instead. `load` is the amount of the new work, where that is known.
    */
-  expectWork(lane: Lane, inMs: number): void {
+  expectWork(lane: Lane, inMs: number, load?: Load): void {
     if (lane.partition === undefined) {
       const { endpointId, tenantId } = lane;
       return this.waker.wake([{ endpointId, tenantId, deliveryIds: [], dueAtMs: this.clock.nowMs() + inMs }]);
@@ -61,7 +72,7 @@ export class Lanes {
     const nowMs = this.clock.monotonicMs();
     const atMs = Math.max(nowMs + inMs, lane.notBeforeMs);
     if (atMs > nowMs) return this.setAlarm(lane, atMs, nowMs);
-    lane.hasWork = true;
+    lane.addWork(load);
     this.offer(lane);
   }
 
@@ -91,11 +102,10 @@ export class Lanes {
   claimed(lane: Lane, { endpoint, deliveries, nextDueInMs, nextBytes, earliestMs }: ClaimResult): void {
     // If the next payload is larger than the lane guessed, the grant may have had too few bytes to claim it.
     const wasUnderestimated = (nextBytes ?? 0) > lane.nextBytes;
-    lane.nextBytes = nextBytes ?? deliveries.at(-1)?.data.length ?? lane.nextBytes;
+    lane.nextBytes = nextBytes ?? deliveries.at(-1)?.size ?? lane.nextBytes;
     this.lookBackTo(lane, earliestMs - COMMIT_MARGIN_MS);
     lane.maxConcurrency = endpoint?.max_concurrency ?? null;
-    if (endpoint?.rate_limit && deliveries.length > 0)
-      this.holdToRate(lane, deliveries.length, endpoint.rate_limit);
+    if (endpoint?.rate_limit && lane.pace && deliveries.length > 0) this.holdUntil(lane, lane.pace.freeAtMs);
 
     if (nextDueInMs === null) return;
     if (nextDueInMs > 0 || deliveries.length > 0 || wasUnderestimated)
@@ -126,8 +136,9 @@ export class Lanes {
     }
   }
 
-  private holdToRate(lane: Lane, startedCount: number, rateLimit: number): void {
-    lane.notBeforeMs = this.clock.monotonicMs() + rateLimitWaitMs(startedCount, rateLimit);
+  /** The next claim sets out early enough to be back when the rate limit allows the next attempt. */
+  private holdUntil(lane: Lane, nextAttemptAtMs: number): void {
+    lane.notBeforeMs = nextAttemptAtMs - this.scheduler.roundSize.leadMs;
     // A wake that came during the claim has queued the lane already. It must wait for the rate limit as well.
     if (this.withdraw(lane)) this.expectWork(lane, 0);
   }

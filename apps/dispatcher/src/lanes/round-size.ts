@@ -7,6 +7,8 @@ const TARGET_ROUND_MS = 150;
 const TARGET_CLAIM_MS = 200;
 /** A small round counts as at most this long. One that took longer met a stall, which says nothing about the next. */
 const STALL_MS = 400;
+/** A delivery that is claimed ahead goes out with the URL and the secret of that moment, so it must not wait long. */
+const LONGEST_LEAD_MS = 250;
 
 /**
  * How much the pump may claim in one round. Large rounds cost less for each delivery, and short ones keep quiet tenants
@@ -18,6 +20,12 @@ export class RoundSize implements Load {
   bytes = BYTES.first;
   /** What the smallest rounds have taken lately. It is mostly round trips and commits, which no shrinking can save. */
   private smallRoundMs = 0;
+  private typicalRoundMs = 0;
+
+  /** How long a lane that asks for a claim should expect to wait for it: for the round in progress, and then for its own. */
+  get leadMs(): number {
+    return Math.min(LONGEST_LEAD_MS, 2 * this.typicalRoundMs);
+  }
 
   /** Notes how long a claim took, whether or not it succeeded. */
   noteClaim(durationMs: number): void {
@@ -27,6 +35,7 @@ export class RoundSize implements Load {
 
   /** Notes how many attempts a round started, and how long it took. */
   noteRound(startedCount: number, durationMs: number): void {
+    this.typicalRoundMs = (this.typicalRoundMs + Math.min(durationMs, STALL_MS)) / 2;
     if (startedCount <= SLOTS.least)
       this.smallRoundMs = (this.smallRoundMs + Math.min(durationMs, STALL_MS)) / 2;
     // With a distant database no round meets the target. Shrinking them all would only spend more of the time waiting.

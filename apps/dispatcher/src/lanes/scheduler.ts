@@ -141,9 +141,12 @@ export class Scheduler {
     const slowSlots = speed === 'slow' ? Math.min(this.slowSlotsLeft, 2 * lane.lastClaimed + 1) : Infinity;
     if (slowSlots < 1) return undefined;
 
-    const slots = Math.min(most.slots, slowSlots, lane.freeSlots, this.room.roomFor(lane, speed, 'slots'));
-    // Only the next payload's size is known. Those behind it are guessed to be at most twice as large.
-    const wanted = Math.max(lane.nextBytes, Math.min(most.bytes, 2 * slots * lane.nextBytes));
+    const { announced } = lane;
+    const room = Math.min(lane.freeSlots, this.room.roomFor(lane, speed, 'slots'));
+    const slots = Math.min(most.slots, slowSlots, room, announced?.slots ?? Infinity);
+    // Unless wakes have told, only the next payload's size is known. Those behind it are guessed to be at most twice as large.
+    const expected = announced?.slots === slots ? announced.bytes : 2 * slots * lane.nextBytes;
+    const wanted = Math.max(lane.nextBytes, Math.min(most.bytes, expected));
     const bytes = Math.min(wanted, lane.freeBytes, this.room.roomFor(lane, speed, 'bytes'));
     return slots >= 1 && bytes >= lane.nextBytes ? { slots, bytes } : undefined;
   }

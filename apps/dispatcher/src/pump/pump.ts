@@ -1,46 +1,34 @@
-import { setImmediate as nextLoop } from 'node:timers/promises';
 import { Chore, Reminders } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
-import { claim, CLAIM_MARGIN_MS, type ClaimedDelivery, type ClaimResult } from '@aviso/ledger-dispatch';
-import { Database } from '@aviso/postgres';
+import { claim, CLAIM_MARGIN_MS, type ClaimResult } from '@aviso/ledger-dispatch';
 import {
   type BeforeApplicationShutdown,
   Injectable,
   Logger,
   type OnApplicationBootstrap,
 } from '@nestjs/common';
-import { Courier, putBack } from '../attempts/courier';
-import type { Lane } from '../lanes/lane';
+import { Courier } from '../attempts/courier';
 import { Lanes } from '../lanes/lanes';
 import type { LaneGrant } from '../lanes/scheduler';
-import type { Reservation } from '../lanes/shared-room';
+import { Launcher } from './launcher';
 import { Recorder } from './recorder';
 
 const FORGET_LANES_EVERY_MS = 60_000;
 const RETRY_MS = 250;
-/**
- * Attempts start in groups of this size, and answers are read between the groups. Later attempts can then use the
- * connections and the memory of earlier ones.
- */
-const START_AT_ONCE = 64;
 /**
  * A claim that is older than this is given back unsent. Its attempt could otherwise outlast the claim, and another
  * dispatcher would send the same delivery at the same time.
  */
 const CLAIM_FRESH_MS = CLAIM_MARGIN_MS / 2;
 
-/** A claimed delivery that counts against its lane and the shared limits until its attempt has finished. */
-interface InFlight extends Pick<ClaimResult, 'endpoint'> {
-  readonly lane: Lane;
-  readonly reservation: Reservation;
-  readonly delivery: ClaimedDelivery;
-  readonly bytes: number;
-  readonly startedAtMs: number;
+interface Claimed {
+  readonly results: ReadonlyMap<string, ClaimResult>;
+  readonly staleAtMs: number;
 }
 
 /**
- * The dispatcher's loop. Each round claims deliveries for the lanes that the scheduler chooses, starts their attempts,
- * and writes the outcomes that have come in. It never waits for a receiver.
+ * The dispatcher's loop. Each round writes the outcomes that have come in, claims deliveries for the lanes that the
+ * scheduler chooses, and starts their attempts. It never waits for a receiver.
  */
 @Injectable()
 export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
@@ -55,18 +43,15 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
   });
   private readonly reminders = new Reminders();
   private forgotLanesAtMs = 0;
-  /** Whether the last round ended by writing its outcomes, with no failure or stall. */
-  private endedWell = false;
-  /** Resolves once all attempts of the last round have started. */
-  private starting: Promise<void> | undefined;
+  private readonly launcher: Launcher;
 
   constructor(
-    private readonly database: Database,
     private readonly lanes: Lanes,
-    private readonly courier: Courier,
+    courier: Courier,
     private readonly recorder: Recorder,
     private readonly clock: Clock,
   ) {
+    this.launcher = new Launcher(lanes, courier, recorder, clock);
     lanes.onReady = () => this.chore.poke();
   }
 
@@ -97,89 +82,52 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
 
   /** Runs one round, and says whether another should follow at once. */
   async runRound(): Promise<boolean> {
-    // After a failure or a stall, claims may have lapsed on deliveries that were sent. Their outcomes are written first,
-    // or this round would claim and send them again. A busy pump skips this write, having just made one.
-    const writesFirst = !this.endedWell;
-    this.endedWell = false;
-    if (writesFirst) await this.recorder.flush();
     this.forgetIdleLanes();
     const grants = this.lanes.nextGrants();
-    // With nothing to claim the pump rests. If it skipped the write above, it first runs one more round to make it.
-    if (grants.length === 0) return !writesFirst;
+    if (grants.length === 0) {
+      // The attempts that are still starting will soon add their outcomes, and one large write costs less than several.
+      await this.launcher.started;
+      await this.recorder.flush();
+      return false;
+    }
 
     const startedAtMs = this.clock.monotonicMs();
-    const staleAtMs = startedAtMs + CLAIM_FRESH_MS;
-    const results = await this.claimFor(grants);
-    // The last round's attempts may still be starting. That wait must come before `admit`, which starts the wait of each
-    // rate limit. Otherwise this round's attempts would leave late, too close to the next round's, and pass the limit.
-    await this.starting;
-    const admitted = grants.flatMap((grant) =>
-      this.admit(grant, results.get(grant.endpointId) as ClaimResult),
-    );
-    const admittedCount = admitted.length;
-    if (this.clock.monotonicMs() > staleAtMs && admittedCount > 0) this.warnOfLateClaim();
-    // This is not waited for, so PostgreSQL does the next write and claim while the attempts start.
-    this.starting = this.startAll(admitted, staleAtMs);
-    await this.recorder.flush();
-    this.lanes.scheduler.roundSize.noteRound(admittedCount, this.clock.monotonicMs() - startedAtMs);
-    this.endedWell = this.clock.monotonicMs() < staleAtMs;
+    const { results, staleAtMs } = await this.claimFor(grants);
+    // PostgreSQL has done this round's work while the last round's attempts were starting.
+    await this.launcher.started;
+    const claimedCount = [...results.values()].reduce((sum, { deliveries }) => sum + deliveries.length, 0);
+    if (this.clock.monotonicMs() > staleAtMs && claimedCount > 0) this.warnOfLateClaim();
+    this.lanes.scheduler.roundSize.noteRound(claimedCount, this.clock.monotonicMs() - startedAtMs);
+    this.launcher.launch(grants, results, staleAtMs);
     return true;
   }
 
-  private async claimFor(grants: readonly LaneGrant[]): Promise<Map<string, ClaimResult>> {
-    const startedAtMs = this.clock.monotonicMs();
+  /**
+   * The outcomes are written first. That makes the next delivery of each line due and frees each endpoint's concurrency. After
+   * a stall, it also keeps this claim from taking again what has been sent.
+   */
+  private async claimFor(grants: readonly LaneGrant[]): Promise<Claimed> {
+    const { roundSize } = this.lanes.scheduler;
+    const asked = grants.map(({ endpointId, slots, bytes, dueFromMs }) => ({
+      endpointId,
+      slots,
+      bytes,
+      dueFromMs,
+    }));
     try {
-      return await claim(
-        this.database,
-        grants.map(({ endpointId, slots, bytes, dueFromMs }) => ({ endpointId, slots, bytes, dueFromMs })),
-      );
+      return await this.recorder.flushBefore(async (session) => {
+        const startedAtMs = this.clock.monotonicMs();
+        const results = await claim(session, asked, roundSize.leadMs).finally(() =>
+          roundSize.noteClaim(this.clock.monotonicMs() - startedAtMs),
+        );
+        return { results, staleAtMs: startedAtMs + CLAIM_FRESH_MS };
+      });
     } catch (error) {
       for (const grant of grants) this.lanes.claimFailed(grant);
       throw error;
     } finally {
-      this.lanes.scheduler.roundSize.noteClaim(this.clock.monotonicMs() - startedAtMs);
       for (const grant of grants) grant.release();
     }
-  }
-
-  /** Counts a lane's claimed deliveries as in flight, and tells the lane what the claim found. */
-  private admit(grant: LaneGrant, result: ClaimResult): InFlight[] {
-    const { lane, speed } = grant;
-    const { scheduler } = this.lanes;
-    const startedAtMs = this.clock.monotonicMs();
-    const admitted = result.deliveries.map((delivery) => {
-      const bytes = delivery.data.length;
-      lane.started(bytes, startedAtMs);
-      const reservation = scheduler.room.reserve(lane.tenantId, speed, { slots: 1, bytes });
-      return { lane, reservation, delivery, endpoint: result.endpoint, bytes, startedAtMs };
-    });
-    scheduler.noteFilled(grant, admitted.length);
-    this.lanes.claimed(lane, result);
-    return admitted;
-  }
-
-  /** It empties `admitted` as it goes, so that the list keeps no finished attempt's payload in memory. */
-  private async startAll(admitted: InFlight[], staleAtMs: number): Promise<void> {
-    while (admitted.length > 0) {
-      const isStale = this.clock.monotonicMs() > staleAtMs;
-      for (const each of admitted.splice(0, START_AT_ONCE)) void this.deliver(each, isStale);
-      if (admitted.length > 0) await nextLoop();
-    }
-  }
-
-  private async deliver(inFlight: InFlight, isStale: boolean): Promise<void> {
-    const { lane, reservation, delivery, endpoint } = inFlight;
-    // A template can write a body several times the size of its payload, and the memory budget has to know.
-    const reserveBody = (bytes: number): void => {
-      if (endpoint?.template_json || endpoint?.chat) reservation.growTo(bytes);
-    };
-    const { outcome, signal } = isStale
-      ? putBack(delivery, 0)
-      : await this.courier.deliver(delivery, endpoint, reserveBody);
-    lane.finished(inFlight, signal, this.clock.monotonicMs());
-    reservation.release();
-    this.recorder.add(outcome, lane);
-    this.lanes.offer(lane);
   }
 
   private warnOfLateClaim(): void {

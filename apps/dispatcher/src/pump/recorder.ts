@@ -1,7 +1,7 @@
 import { Chore, groupBy } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
-import { type Outcome, settle } from '@aviso/ledger-dispatch';
-import { Database, isLockTimeout } from '@aviso/postgres';
+import { isSuccess, type Outcome, settle, settleSuccesses } from '@aviso/ledger-dispatch';
+import { Database, isLockTimeout, type Session } from '@aviso/postgres';
 import { Waker } from '@aviso/wakes';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import type { Lane } from '../lanes/lane';
@@ -36,6 +36,7 @@ export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly waiting: Entry[] = [];
   private readonly setAside = new Map<Lane, Entry[]>();
   private setAsideAtMs = 0;
+  private hasFailed = false;
   private readonly chore = new Chore({
     name: 'locked outcomes',
     everyMs: 60_000,
@@ -67,16 +68,52 @@ export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {
 
   add(outcome: Outcome, lane: Lane): void {
     (this.setAside.get(lane) ?? this.waiting).push({ outcome, lane });
+    // Settling the head of a line makes the next delivery in it due, and no wake is sent for that one. The lane can ask for
+    // its claim now, because the pump writes every outcome before it claims.
+    if (outcome.claim.line !== null && lane.partition !== undefined) this.lanes.expectWork(lane, 0);
   }
 
   /** Every outcome that was added before this call is written or set aside by the time that it resolves. */
   async flush(): Promise<void> {
-    for (let left = this.waiting.length; left > 0; left -= BATCH) {
-      const batch = this.waiting.slice(0, BATCH);
-      const isWritten = await this.write(batch, LOCK_WAIT_MS);
-      this.waiting.splice(0, batch.length);
-      if (!isWritten) this.putAside(batch);
-    }
+    for (let left = this.waiting.length; left > 0; left -= BATCH) await this.writeBatch();
+  }
+
+  /**
+   * Flushes, and then runs one more statement. Where the outcomes are all successes, the two share a round trip. The statement
+   * then runs even if the write fails, and its result is given. The next call writes by itself, and fails if that does.
+   */
+  async flushBefore<Result>(next: (session: Session) => Promise<Result>): Promise<Result> {
+    const { waiting } = this;
+    const isOneStatement =
+      waiting.length > 0 && waiting.length <= BATCH && waiting.every(({ outcome }) => isSuccess(outcome));
+    if (!isOneStatement || this.hasFailed) return this.flush().then(() => next(this.database));
+    // Outcomes that come while a connection is being taken may be failures, and wait for the next round.
+    const count = waiting.length;
+    return this.database.inOrder(async (session) => {
+      const both = [this.writeBatch(count, session), next(session)] as const;
+      await Promise.allSettled(both);
+      return both[1];
+    });
+  }
+
+  /** `session` is only for a batch of successes. */
+  private async writeBatch(count = BATCH, session?: Session): Promise<void> {
+    const batch = this.waiting.slice(0, count);
+    const isRepeat = this.hasFailed;
+    this.hasFailed = true;
+    const isWritten = await this.write(batch, LOCK_WAIT_MS, session);
+    this.hasFailed = false;
+    this.waiting.splice(0, batch.length);
+    if (isWritten) this.wakeLines(batch, isRepeat);
+    else this.putAside(batch);
+  }
+
+  /** The claim that `add` asked for has come too soon if the first try at the write failed, or if it is another dispatcher's. */
+  private wakeLines(written: readonly Entry[], isRepeat: boolean): void {
+    const early = written.filter(
+      ({ outcome, lane }) => outcome.claim.line !== null && (isRepeat || lane.partition === undefined),
+    );
+    for (const lane of new Set(early.map((entry) => entry.lane))) this.lanes.expectWork(lane, 0);
   }
 
   private putAside(batch: readonly Entry[]): void {
@@ -123,14 +160,17 @@ export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {
     this.waiting.push(...(this.setAside.get(lane) ?? []).slice(writtenCount));
     this.setAside.delete(lane);
     lane.isPaused = false;
-    this.lanes.offer(lane);
+    // A claim that shared its round trip with the write that failed did not see what that write would have made due.
+    this.lanes.expectWork(lane, 0);
   }
 
   /** Returns false, having written nothing, if a row stayed locked for `lockWaitMs`. */
-  private async write(batch: readonly Entry[], lockWaitMs: number): Promise<boolean> {
+  private async write(batch: readonly Entry[], lockWaitMs: number, session?: Session): Promise<boolean> {
     try {
       const outcomes = batch.map(({ outcome }) => outcome);
-      const { retries, failedCount } = await settle(this.database, outcomes, lockWaitMs);
+      const { retries, failedCount } = await (session
+        ? settleSuccesses(session, outcomes, lockWaitMs)
+        : settle(this.database, outcomes, lockWaitMs));
       this.waker.wake(retries.map(firstHop));
       if (failedCount > 0) this.relay.poke();
       this.vacuum.noteSettled(batch.length);
@@ -138,9 +178,6 @@ export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {
       if (isLockTimeout(error)) return false;
       throw error;
     }
-    // Settling the head of a line makes the next delivery in it due, and no wake is sent for that one.
-    const ordered = batch.filter(({ outcome }) => outcome.claim.line !== null);
-    for (const lane of new Set(ordered.map((entry) => entry.lane))) this.lanes.expectWork(lane, 0);
     return true;
   }
 }

@@ -1,7 +1,7 @@
 import { ConsumeBatches, Kafka, OnAssignment, type RecordBatch } from '@aviso/kafka';
 import { Readiness } from '@aviso/host';
 import { Controller } from '@nestjs/common';
-import { readWake, rejectWake } from '@aviso/wakes';
+import { NearbyWakes, readWake, rejectWake } from '@aviso/wakes';
 import { LineMender } from '../upkeep/line-mender';
 import { Sweeper } from '../upkeep/sweeper';
 import { Lanes } from '../lanes/lanes';
@@ -15,8 +15,10 @@ export class DeliveriesConsumer {
     private readonly sweeper: Sweeper,
     private readonly mender: LineMender,
     private readonly kafka: Kafka,
+    private readonly nearby: NearbyWakes,
     readiness: Readiness,
   ) {
+    nearby.listen((wake) => lanes.wakeIfOwned(wake));
     // A dispatcher that is out of this group sends nothing, so it must not report itself as ready.
     readiness.needsGroup(DISPATCHER_GROUP, 'throughout');
   }
@@ -25,6 +27,7 @@ export class DeliveriesConsumer {
   async handle(batch: RecordBatch): Promise<undefined> {
     const rejections = [];
     for (const record of batch.records) {
+      if (this.nearby.hasHeard(record)) continue;
       const wake = readWake(record);
       if (typeof wake === 'string') rejections.push(rejectWake(batch, record, wake));
       else this.lanes.wake(wake, batch.partition);

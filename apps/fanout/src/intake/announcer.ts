@@ -1,7 +1,6 @@
-import { groupBy } from '@aviso/batching';
 import { Clock, type Timer } from '@aviso/clock';
 import type { Wake } from '@aviso/contracts';
-import { Waker } from '@aviso/wakes';
+import { mergeWakes, NearbyWakes } from '@aviso/wakes';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { RollbackWatch } from '../rollbacks/rollback-watch';
 
@@ -18,7 +17,7 @@ export class Announcer implements OnApplicationShutdown {
   private rest: Timer | undefined;
 
   constructor(
-    private readonly waker: Waker,
+    private readonly waker: NearbyWakes,
     private readonly rollbacks: RollbackWatch,
     private readonly clock: Clock,
   ) {}
@@ -42,11 +41,7 @@ export class Announcer implements OnApplicationShutdown {
       restMs > 0 ? this.clock.after(Math.min(restMs, LONGEST_REST_MS), () => this.sendAndRest()) : undefined;
   }
 
-  /** One wake per endpoint. */
   private takeWaiting(): Wake[] {
-    return [...groupBy(this.waiting.splice(0), ({ endpointId }) => endpointId).values()].map((own) => ({
-      ...own[0],
-      deliveryIds: own.flatMap(({ deliveryIds }) => deliveryIds),
-    }));
+    return mergeWakes(this.waiting.splice(0));
   }
 }

@@ -17,7 +17,7 @@ let intake, tenantId;
 beforeAll(() => {
   const { database } = ledger;
   const matcher = new Matcher(database, new EndpointIndexes(database), new SchemaChecker());
-  const transactions = new Transactions(database, { announce: () => undefined }, clock);
+  const transactions = new Transactions(database, { announce: () => undefined }, clock, { isPacked: true });
   intake = new Intake(matcher, transactions, { tracer: undefined }, new Registry());
 });
 beforeEach(() => (tenantId = randomUUID()));

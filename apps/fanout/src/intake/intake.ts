@@ -1,4 +1,4 @@
-import { groupBy } from '@aviso/batching';
+import { flatten, groupBy } from '@aviso/batching';
 import { Refusal } from '@aviso/contracts';
 import {
   type NewEvent,
@@ -79,7 +79,7 @@ export class Intake {
   private admit(tenantId: string, submissions: readonly Submission[], parentOf: Parents): Promise<Receipt[]> {
     const { tracer } = this.tracing;
     const store = (run: readonly Submission[]): Promise<Receipt[]> =>
-      this.room.hold(tenantId, weightOf(run.flat()), () => this.storeInOrder(tenantId, run));
+      this.room.hold(tenantId, weightOf(flatten(run)), () => this.storeInOrder(tenantId, run));
     return tracer ? traced(tracer, submissions, parentOf, store) : store(submissions);
   }
 
@@ -109,7 +109,7 @@ export class Intake {
     receipts: Receipt[],
   ): Promise<void> {
     try {
-      const weight = matchedWeightOf(submissions.flat());
+      const weight = matchedWeightOf(flatten(submissions));
       for (const verdict of await this.transactions.store({ tenantId, submissions, premises, weight })) {
         if (verdict.accepted) this.accepted.inc(verdict.ids.length);
         receipts.push(verdict);

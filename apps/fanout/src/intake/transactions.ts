@@ -1,4 +1,4 @@
-import { groupBy } from '@aviso/batching';
+import { flatten, groupBy } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
 import { realmKey, Refusal } from '@aviso/contracts';
 import {
@@ -12,6 +12,7 @@ import { Database, isLockTimeout, isOutage } from '@aviso/postgres';
 import { Injectable } from '@nestjs/common';
 import type { Matches } from '../matching/matcher';
 import { Announcer } from './announcer';
+import { PayloadFormat } from './payload-format';
 import { type Queued, Rotation, type Track } from './rotation';
 import { TRANSACTION_WEIGHT } from './weight';
 
@@ -57,13 +58,24 @@ export class Transactions {
     private readonly database: Database,
     private readonly announcer: Announcer,
     private readonly clock: Clock,
+    private readonly format: PayloadFormat,
   ) {}
 
   /** Gives a verdict for each submission once the commit is done. */
   store(parcel: Parcel): Promise<Verdict[]> {
     return new Promise((resolve, reject) => {
       const givesUpAtMs = this.clock.monotonicMs() + PATIENCE_MS;
-      this.rotation.add({ ...parcel, feed: feedOf(parcel), givesUpAtMs, resolve, reject });
+      const { tenantId, weight, submissions, premises } = parcel;
+      this.rotation.add({
+        tenantId,
+        weight,
+        submissions,
+        premises,
+        feed: feedOf(parcel),
+        givesUpAtMs,
+        resolve,
+        reject,
+      });
       this.startSoon();
     });
   }
@@ -96,11 +108,12 @@ export class Transactions {
 
   /** Takes the parcels grouped by tenant, releases each of those tenants, and never throws. */
   private async run(groups: readonly Group[], lockWaitMs: number): Promise<void> {
-    const parcels = groups.flat();
+    const parcels = flatten(groups);
     try {
-      const premises = [...new Set(parcels.flatMap((parcel) => parcel.premises))];
-      const submissions = parcels.flatMap((parcel) => parcel.submissions);
-      const { verdicts, wakes } = await accept(this.database, submissions, { premises, lockWaitMs });
+      const premises = [...new Set(flatten(parcels.map((parcel) => parcel.premises)))];
+      const submissions = flatten(parcels.map((parcel) => parcel.submissions));
+      const options = { premises, lockWaitMs, packsPayloads: this.format.isPacked };
+      const { verdicts, wakes } = await accept(this.database, submissions, options);
       this.announcer.announce(wakes);
       let start = 0;
       for (const { resolve, submissions: own } of parcels)
@@ -165,12 +178,12 @@ type Group = [Waiting, ...Waiting[]];
 
 /** A batch may name the taxpayers of several partners, and then goes by the first. */
 function feedOf(parcel: Parcel): string {
-  const own = parcel.submissions.flat().find(({ event }) => event.tenantId === parcel.tenantId);
+  const own = flatten(parcel.submissions).find(({ event }) => event.tenantId === parcel.tenantId);
   return realmKey((firstCopyIn(parcel) ?? (own as MatchedEvent)).event);
 }
 
 function firstCopyIn({ submissions }: Matches): MatchedCopy | undefined {
-  return submissions.flat().find(({ copy }) => copy)?.copy;
+  return flatten(submissions).find(({ copy }) => copy)?.copy;
 }
 
 function feedIsLocked(parcel: Parcel): Refusal {

@@ -45,6 +45,7 @@ function deliveriesWeight({ event, endpoints }: MatchedCopy): number {
  * The tenant with the largest share of a submission. A batch that names several tenants waits in that tenant's turn.
  */
 export function heaviestTenantOf(submission: Submission): string {
+  if (submission.length === 1) return (submission[0] as NewEvent).tenantId;
   const shares = [...groupBy(submission, ({ tenantId }) => tenantId)].map(([tenantId, own]) => ({
     tenantId,
     weight: weightOf(own),

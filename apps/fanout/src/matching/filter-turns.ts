@@ -28,7 +28,7 @@ export class FilterTurns {
 
   /** Removes from each event's endpoints those whose filter it fails. An event that meets no filter is not read. */
   async narrow(all: readonly Candidates[]): Promise<void> {
-    const filtered = all.filter(({ endpoints }) => endpoints.some(({ filter }) => filter !== null));
+    const filtered = all.filter(meetsFilter);
     if (weightOf(filtered) <= LIGHT_WEIGHT) return void workUntil(Infinity, applyFilters(filtered));
 
     const byTenant = [...groupBy(filtered, ({ event }) => event.tenantId)];
@@ -39,6 +39,10 @@ export class FilterTurns {
       }),
     );
   }
+}
+
+export function meetsFilter({ endpoints }: Candidates): boolean {
+  return endpoints.some(({ filter }) => filter !== null);
 }
 
 function weightOf(all: readonly Candidates[]): number {

@@ -1,4 +1,4 @@
-import { Batcher, groupBy } from '@aviso/batching';
+import { Batcher, flatten, groupBy } from '@aviso/batching';
 import { type FieldFault, type Realm, realmKey } from '@aviso/contracts';
 import { readBindings } from '@aviso/directory';
 import {
@@ -13,7 +13,7 @@ import { Injectable } from '@nestjs/common';
 import { Bindings } from '../schemas/bindings';
 import { SchemaChecker } from '../schemas/schema-checker';
 import { EndpointIndexes, type EndpointIndex } from './endpoint-indexes';
-import { FilterTurns } from './filter-turns';
+import { type Candidates, FilterTurns, meetsFilter } from './filter-turns';
 
 export interface Matches {
   readonly submissions: readonly MatchedSubmission[];
@@ -45,31 +45,57 @@ export class Matcher {
 
   /** Uses the endpoints and schemas that are kept in memory, unless it is told to read them `afresh`. */
   async match(submissions: readonly Submission[], { afresh }: { afresh: boolean }): Promise<Matches> {
-    const events = submissions.flat();
-    const indexes = await this.indexesOf(events, afresh);
-    const partners = partnersOf(indexes).filter((realm) => !indexes.has(realmKey(realm)));
-    if (partners.length > 0)
-      for (const [key, index] of await this.indexesOf(partners, afresh)) indexes.set(key, index);
+    const events = flatten(submissions);
+    // Nearly every request finds all that it needs in memory, and then waits for nothing.
+    const indexes =
+      (afresh ? undefined : this.keptIndexesOf(events)) ?? (await this.readIndexesOf(events, afresh));
     const indexOf = (realm: Realm): EndpointIndex => indexes.get(realmKey(realm)) as EndpointIndex;
     const bindings = (afresh ? undefined : this.bindings) ?? (await this.bindingReads.add(null));
-    const faults = await this.faultsOf(events, bindings);
+    const isBound = events.some((event) => bindings.schemaFor(event) !== undefined);
+    const faults = isBound ? await this.faultsOf(events, bindings) : undefined;
+
+    const filtered: Candidates[] = [];
     const matched = submissions.map((submission) =>
       submission.map((event) => {
         const index = indexOf(event);
-        const copy = index.premise.partnerId && copyFor(index.premise.partnerId, event);
-        return {
-          event,
-          endpoints: index.match(event),
-          faults: faults.get(event) ?? NO_FAULTS,
-          copy: copy ? { event: copy, endpoints: indexOf(copy).match(copy) } : undefined,
-        };
+        const copied = index.premise.partnerId && copyFor(index.premise.partnerId, event);
+        const copy = copied ? { event: copied, endpoints: indexOf(copied).match(copied) } : undefined;
+        const own = { event, endpoints: index.match(event), faults: faults?.get(event) ?? NO_FAULTS, copy };
+        if (meetsFilter(own)) filtered.push(own);
+        if (copy && meetsFilter(copy)) filtered.push(copy);
+        return own;
       }),
     );
-    await this.filters.narrow(matched.flat().flatMap((own) => (own.copy ? [own, own.copy] : own)));
-    return {
-      submissions: matched,
-      premises: [bindings.premise, ...[...indexes.values()].map(({ premise }) => premise)],
+    if (filtered.length > 0) await this.filters.narrow(filtered);
+    const premises = [bindings.premise];
+    for (const { premise } of indexes.values()) premises.push(premise);
+    return { submissions: matched, premises };
+  }
+
+  /** The indexes of these realms and of their partners, if all of them are in memory. */
+  private keptIndexesOf(realms: readonly Realm[]): Map<string, EndpointIndex> | undefined {
+    const indexes = new Map<string, EndpointIndex>();
+    const add = (realm: Realm): EndpointIndex | undefined => {
+      const kept = this.indexes.kept(realm);
+      if (kept) indexes.set(realmKey(realm), kept);
+      return kept;
     };
+    for (const realm of realms) {
+      const premise = add(realm)?.premise;
+      if (!premise) return undefined;
+      if (premise.partnerId && !add({ tenantId: premise.partnerId, environment: realm.environment }))
+        return undefined;
+    }
+    return indexes;
+  }
+
+  private async readIndexesOf(
+    realms: readonly Realm[],
+    afresh: boolean,
+  ): Promise<Map<string, EndpointIndex>> {
+    const indexes = await this.indexesOf(realms, afresh);
+    const partners = partnersOf(indexes).filter((realm) => !indexes.has(realmKey(realm)));
+    return new Map([...indexes, ...(await this.indexesOf(partners, afresh))]);
   }
 
   private async indexesOf(realms: readonly Realm[], afresh: boolean): Promise<Map<string, EndpointIndex>> {

@@ -47,7 +47,7 @@ const kafka = { browse: (_name, work) => work(topic) };
 function startFanOut() {
   const { database } = ledger;
   const matcher = new Matcher(database, new EndpointIndexes(database), new SchemaChecker());
-  const transactions = new Transactions(database, { announce: () => undefined }, clock);
+  const transactions = new Transactions(database, { announce: () => undefined }, clock, { isPacked: true });
   const intake = new Intake(matcher, transactions, { tracer: undefined }, new Registry());
   const marks = new RedriveMarks(database, sources);
   const redriver = new Redriver(intake, sources, new SchemaRegistry(undefined), marks);

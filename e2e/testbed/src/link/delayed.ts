@@ -1,30 +1,33 @@
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** The most chunks that are under way at once. It stands for TCP's window. */
-const WINDOW = 256;
-
-interface Arrival {
-  readonly result: IteratorResult<Buffer>;
-  readonly dueAtMs: number;
-}
+const WINDOW = 64;
+const NEVER_NOTIFIED = new Int32Array(new SharedArrayBuffer(4));
 
 /**
- * Gives each chunk, and the end, `delayMs` after it came. While there is a delay it reads ahead, so that the delays of
- * chunks overlap as they do on a long cable. With none it reads only as fast as it is read.
+ * Gives each chunk `delayMs` after it came. From the first delay on it reads ahead, so that the delays of chunks overlap as
+ * they do on a long cable. Until then it reads only as fast as it is read.
  */
 export async function* delayed(source: AsyncIterable<Buffer>, delayMs: () => number): AsyncGenerator<Buffer> {
-  const chunks = source[Symbol.asyncIterator]();
-  const underWay: Promise<Arrival>[] = [];
-  for (;;) {
-    while (underWay.length < (delayMs() > 0 ? WINDOW : 1)) {
-      const arrival = chunks.next().then((result) => ({ result, dueAtMs: performance.now() + delayMs() }));
-      // A failure is met below, when its turn comes.
-      arrival.catch(() => undefined);
-      underWay.push(arrival);
-    }
-    const { result, dueAtMs } = await (underWay.shift() as Promise<Arrival>);
-    if (dueAtMs > performance.now()) await sleep(Math.round(dueAtMs - performance.now()));
-    if (result.done) return;
-    yield result.value;
+  const stamped = (async function* () {
+    for await (const chunk of source) yield { chunk, dueAtMs: performance.now() + delayMs() };
+  })();
+  let next = await stamped.next();
+  for (; !next.done && delayMs() === 0; next = await stamped.next()) yield next.value.chunk;
+  if (next.done) return;
+
+  const underWay = Readable.from(stamped, { highWaterMark: WINDOW });
+  underWay.unshift(next.value);
+  for await (const { chunk, dueAtMs } of underWay as AsyncIterable<typeof next.value>) {
+    await until(dueAtMs);
+    yield chunk;
   }
+}
+
+/** A timer can be off by a millisecond, which is a fifth of a short round trip. The last of the wait therefore blocks. */
+async function until(atMs: number): Promise<void> {
+  const coarseMs = Math.floor(atMs - performance.now() - 0.5);
+  if (coarseMs > 0) await sleep(coarseMs);
+  Atomics.wait(NEVER_NOTIFIED, 0, 0, Math.max(0, atMs - performance.now()));
 }

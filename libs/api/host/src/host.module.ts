@@ -8,7 +8,7 @@ import { Profiles } from '@aviso/profiles';
 import { readProfiles, Settings } from '@aviso/settings';
 import { Tracing } from '@aviso/tracing';
 import { Vault } from '@aviso/vault';
-import { Waker } from '@aviso/wakes';
+import { NearbyWakes, Waker } from '@aviso/wakes';
 import { type DynamicModule, Module, type Provider, type Type } from '@nestjs/common';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { ChoreMetrics } from './chore-metrics';
@@ -58,6 +58,7 @@ export class HostModule {
       HostMetrics,
       Idempotency,
       DatabaseClock,
+      NearbyWakes,
       Readiness,
       RequestTurns,
       Waker,

@@ -3,6 +3,7 @@ import { AUDIT_LOG_SCHEMA } from '@aviso/audit-log';
 import { SUBSCRIPTIONS_SCHEMA } from '@aviso/directory';
 import { IDEMPOTENCY_SCHEMA } from '@aviso/idempotency';
 import { LEDGER_SCHEMA } from '@aviso/ledger-core';
+import { DISPATCH_SCHEMA } from '@aviso/ledger-dispatch';
 import { INTAKE_SCHEMA } from '@aviso/ledger-intake';
 import { Database, isOutage, type Schema } from '@aviso/postgres';
 import type { Settings } from '@aviso/settings';
@@ -17,6 +18,7 @@ export const SCHEMAS: readonly Schema[] = [
   AUDIT_LOG_SCHEMA,
   LEDGER_SCHEMA,
   INTAKE_SCHEMA,
+  DISPATCH_SCHEMA,
 ];
 
 const RETRY_MS = 1_000;

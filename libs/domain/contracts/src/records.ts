@@ -14,8 +14,10 @@ export type DisabledReason = 'manual' | 'gone' | 'failing';
 export interface WakeRecord {
   readonly endpoint_id: string;
   readonly tenant_id: string;
-  /** For people who read the topic. A lane sends whatever is due, so the list may be short or empty. */
+  /** A lane sends whatever is due, so the list may be short or empty. */
   readonly delivery_ids: readonly string[];
+  /** The size of those deliveries' payloads together, by which a lane asks for no more room than it needs. */
+  readonly bytes?: number;
   readonly due_at: string;
 }
 

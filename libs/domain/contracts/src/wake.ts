@@ -3,5 +3,7 @@ export interface Wake {
   readonly endpointId: string;
   readonly tenantId: string;
   readonly deliveryIds: readonly string[];
+  /** The size of those deliveries' payloads together. A wake that has it names all the deliveries that it was sent for. */
+  readonly bytes?: number;
   readonly dueAtMs: number;
 }

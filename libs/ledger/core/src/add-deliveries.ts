@@ -1,3 +1,4 @@
+import { groupBy } from '@aviso/batching';
 import type { Wake } from '@aviso/contracts';
 import { onlyRow, statement, type Transaction } from '@aviso/postgres';
 import { newDeliveryUuid, toDeliveryId } from './delivery-id';
@@ -90,18 +91,22 @@ export async function addDeliveries(
   const given = JSON.stringify(deliveries);
   await transaction.write(LENGTHEN_LINES, [given]);
   const { made } = onlyRow(await transaction.run(QUEUE_DELIVERIES, [given, nowMs]));
-  return wakesFor(made, new Map(deliveries.map(({ endpointId, tenantId }) => [endpointId, tenantId])), nowMs);
+  return wakesFor(made, deliveries, nowMs);
 }
 
 export function wakesFor(
   made: MadeDeliveries,
-  tenantByEndpoint: ReadonlyMap<string, string>,
+  deliveries: readonly Pick<NewDelivery, 'tenantId' | 'endpointId' | 'size'>[],
   dueAtMs: number,
 ): Wake[] {
-  return Object.entries(made ?? {}).map(([endpointId, uuids]) => ({
-    endpointId,
-    tenantId: tenantByEndpoint.get(endpointId) as string,
-    deliveryIds: uuids.map(toDeliveryId),
-    dueAtMs,
-  }));
+  return Array.from(
+    groupBy(deliveries, ({ endpointId }) => endpointId),
+    ([endpointId, own]) => ({
+      endpointId,
+      tenantId: own[0].tenantId,
+      deliveryIds: (made?.[endpointId] ?? []).map(toDeliveryId),
+      bytes: own.reduce((sum, { size }) => sum + size, 0),
+      dueAtMs,
+    }),
+  );
 }

@@ -9,6 +9,7 @@ export * from './lines';
 export * from './mail-news';
 export * from './operational-events';
 export * from './order-copy-erasures';
+export * from './payloads';
 export * from './routes';
 export * from './schema/same-key';
 export * from './schema/schema';

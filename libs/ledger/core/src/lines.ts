@@ -106,6 +106,13 @@ const MARK_SHUFFLED = statement(
    WHERE ctid = ANY (ARRAY(SELECT (SELECT ctid FROM ${GIVEN_LINE}) FROM ${LINES}))`,
 );
 
+/** The SQL of `lockLines`, `demoteLateHeads` and `promoteHeads`, for a routine whose first parameter is `linesJson`. */
+export const LINE_STEPS = { lock: LOCK_LINES.text, demote: DEMOTE_HEADS.text, promote: PROMOTE_HEADS.text };
+
+export function linesJson(lines: readonly Line[]): string {
+  return JSON.stringify(distinct(lines));
+}
+
 function keyOf({ feedId, endpointId, subject }: Line): string {
   return `${feedId}/${endpointId}/${subject}`;
 }
@@ -116,7 +123,7 @@ function distinct(lines: readonly Line[]): Line[] {
 
 /** Locks the lines that exist. It makes none, since that would bring back a subject that was erased with its tenant. */
 export async function lockLines(transaction: Transaction, lines: readonly Line[]): Promise<void> {
-  if (lines.length > 0) await transaction.write(LOCK_LINES, [JSON.stringify(distinct(lines))]);
+  if (lines.length > 0) await transaction.write(LOCK_LINES, [linesJson(lines)]);
 }
 
 /** Locks the lines that nobody else holds, without waiting. The function that it returns says whether a line was skipped. */
@@ -135,17 +142,17 @@ export async function lockFreeLines(
  * A head that is in flight keeps its place, and gives way when its attempt has failed.
  */
 export async function demoteLateHeads(transaction: Transaction, lines: readonly Line[]): Promise<void> {
-  if (lines.length > 0) await transaction.write(DEMOTE_HEADS, [JSON.stringify(distinct(lines))]);
+  if (lines.length > 0) await transaction.write(DEMOTE_HEADS, [linesJson(lines)]);
 }
 
 /** Notes that these lines' latest numbers went to old events, which must still go before newer ones. */
 export async function markShuffled(transaction: Transaction, lines: readonly Line[]): Promise<void> {
-  if (lines.length > 0) await transaction.write(MARK_SHUFFLED, [JSON.stringify(distinct(lines))]);
+  if (lines.length > 0) await transaction.write(MARK_SHUFFLED, [linesJson(lines)]);
 }
 
 /** Makes the earliest event of each headless line due now. */
 export async function promoteHeads(transaction: Transaction, lines: readonly Line[]): Promise<void> {
-  if (lines.length > 0) await transaction.write(PROMOTE_HEADS, [JSON.stringify(distinct(lines))]);
+  if (lines.length > 0) await transaction.write(PROMOTE_HEADS, [linesJson(lines)]);
 }
 
 /** This reads the whole queue, so run it on `Database.planned`, where the planner may choose a scan. */

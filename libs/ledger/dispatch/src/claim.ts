@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Environment } from '@aviso/contracts';
 import { type EndpointForSending, type SendingRow, toEndpointForSending } from '@aviso/directory';
+import { unpackPayload } from '@aviso/ledger-core';
 import type { Session } from '@aviso/postgres';
+import { LRUCache } from 'lru-cache';
 import { CLAIM } from './claim.sql';
 
 /** The most attempts, and the most payload bytes, that one lane may claim now. */
@@ -43,7 +45,13 @@ export interface ClaimedDelivery extends Claim {
   readonly occurredAtMs: number;
   readonly acceptedAtMs: number;
   readonly traceparent: string | null;
-  readonly data: Buffer;
+  /** The size of the event's payload. */
+  readonly size: number;
+  /**
+   * Gives that payload. It is unpacked only now, so that a damaged one stops no other delivery, and only once for all the
+   * deliveries of its event in one claim.
+   */
+  readonly readData: () => Buffer;
 }
 
 /** What one lane's claim found. */
@@ -60,22 +68,47 @@ export interface ClaimResult {
   readonly earliestMs: number;
 }
 
-type Summary = Omit<ClaimResult, 'endpoint' | 'deliveries'> & { readonly endpoint: SendingRow | null };
+type Summary = Omit<ClaimResult, 'endpoint' | 'deliveries'>;
 
-/** Claims what is due for each lane, up to its grant. Every grant gets a result, under its endpoint's id. */
-export async function claim(session: Session, grants: readonly Grant[]): Promise<Map<string, ClaimResult>> {
+/**
+ * Endpoints by their JSON. Every claim still reads its endpoints, so nothing here can be out of date. One that has not changed
+ * is just not parsed again, and keeps its object, by which its attempts find what has been worked out for it before.
+ */
+const endpoints = new LRUCache<string, EndpointForSending>({
+  maxSize: 4 * 2 ** 20,
+  sizeCalculation: (_endpoint, json) => json.length,
+  memoMethod: (json) => toEndpointForSending(JSON.parse(json) as SendingRow),
+});
+
+/**
+ * Claims what is due for each lane, up to its grant. Every grant gets a result, under its endpoint's id. An endpoint with a
+ * rate limit gets one group of attempts, or as many as it may start in `leadMs` if that is more.
+ */
+export async function claim(
+  session: Session,
+  grants: readonly Grant[],
+  leadMs = 0,
+): Promise<Map<string, ClaimResult>> {
+  const token = randomUUID();
+  const rows = await session.run(CLAIM, [JSON.stringify(grants), token, Math.round(leadMs)]);
   const results = new Map<string, ClaimResult>();
-  const rows = await session.run(CLAIM, [JSON.stringify(grants), randomUUID()]);
   for (const row of rows) {
     const summary = row.summary as Summary | null;
     if (!summary) continue;
-    const endpoint = summary.endpoint && toEndpointForSending(summary.endpoint);
-    results.set(summary.endpointId, { ...summary, endpoint, deliveries: [] });
+    const endpoint = row.endpoint === null ? null : endpoints.memo(row.endpoint);
+    results.set(summary.endpointId, Object.assign(summary, { endpoint, deliveries: [] }));
   }
+  let readData: (() => Buffer) | undefined;
   for (const row of rows) {
     const delivery = row.delivery as ClaimedDelivery | null;
+    if (row.data) readData = unpackingOnce(row.data);
     if (delivery)
-      results.get(delivery.endpointId)?.deliveries.push(Object.assign(delivery, { data: row.data }));
+      results.get(delivery.endpointId)?.deliveries.push(Object.assign(delivery, { token, readData }));
   }
   return results;
+}
+
+function unpackingOnce(stored: Buffer): () => Buffer {
+  let data: Buffer | undefined;
+  return () => (data ??= unpackPayload(stored));
 }

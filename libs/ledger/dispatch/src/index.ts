@@ -1,5 +1,5 @@
 export * from './claim';
-export { CLAIM_MARGIN_MS, CLAIMS_PER_SECOND, LOOKAHEAD_MS } from './claim.sql';
+export { CLAIM_MARGIN_MS, GROUPS_PER_SECOND, LOOKAHEAD_MS } from './claim.sql';
 export * from './fail-backlog';
 export * from './failure-streaks';
 export * from './mend-lines';
@@ -9,3 +9,4 @@ export * from './report-failing';
 export * from './settle';
 export * from './uptime';
 export * from './vacuum-queue';
+export { DISPATCH_SCHEMA } from './settle.sql';

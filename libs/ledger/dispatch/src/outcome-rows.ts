@@ -9,20 +9,29 @@ export interface OutcomeRows {
   readonly contexts: string;
 }
 
+/** An endpoint's attempts share one context for as long as the endpoint stays the same, so it is hashed and written once. */
+const written = new WeakMap<AttemptContext, { readonly id: string; readonly member: string }>();
+
 export function toOutcomeRows(outcomes: readonly Outcome[]): OutcomeRows {
-  const contextIds = new Map<AttemptContext, string>();
-  for (const { attempt } of outcomes) {
-    if (attempt && !contextIds.has(attempt.context))
-      contextIds.set(attempt.context, contextIdOf(attempt.context));
-  }
-  return {
-    rows: JSON.stringify(outcomes.map((outcome) => toRow(outcome, contextIds))),
-    contexts: JSON.stringify(Object.fromEntries([...contextIds].map(([context, id]) => [id, context]))),
+  const members = new Map<string, string>();
+  const idOf = (context: AttemptContext): string => {
+    const { id, member } = written.get(context) ?? write(context);
+    members.set(id, member);
+    return id;
   };
+  const rows = JSON.stringify(outcomes.map((outcome) => toRow(outcome, idOf)));
+  return { rows, contexts: `{${[...members.values()].join()}}` };
+}
+
+function write(context: AttemptContext): { id: string; member: string } {
+  const id = contextIdOf(context);
+  const result = { id, member: `"${id}":${JSON.stringify(context)}` };
+  written.set(context, result);
+  return result;
 }
 
 /** The leaf is hashed from the very values that are stored, or an audit would later take the row for an altered one. */
-function toRow(outcome: Outcome, contextIds: ReadonlyMap<AttemptContext, string>): object {
+function toRow(outcome: Outcome, idOf: (context: AttemptContext) => string): object {
   const { claim, fate, attempt } = outcome;
   const facts = attempt && factsOf(outcome, attempt);
   return {
@@ -35,7 +44,7 @@ function toRow(outcome: Outcome, contextIds: ReadonlyMap<AttemptContext, string>
     spent: attempt ? 1 : 0,
     epoch: attempt?.epoch,
     endpoint_version: attempt?.endpointVersion,
-    context_id: attempt && contextIds.get(attempt.context),
+    context_id: attempt && idOf(attempt.context),
     started_at_ms: facts?.startedAtMs,
     duration_ms: facts?.durationMs,
     status_code: facts?.statusCode,

@@ -1,7 +1,7 @@
 import type { Environment, FailureReason } from '@aviso/contracts';
 import { ENDPOINTS_FOR_SENDING } from '@aviso/directory';
-import { addToTallies, keepContexts, sameKey } from '@aviso/ledger-core';
-import { statement } from '@aviso/postgres';
+import { addToTallies, keepContexts, LINE_STEPS, sameKey } from '@aviso/ledger-core';
+import { routine, type Schema } from '@aviso/postgres';
 
 /** A delivery that is still pending after its outcome, or has failed. */
 export interface Undelivered {
@@ -22,12 +22,9 @@ export interface Undelivered {
 
 const JUDGED_ROW = sameKey('queue', 'delivery_id', 'judged.feed_id', 'judged.delivery_id');
 
-/** The second setting turns off the trigger that queues the attempts of earlier releases, which would queue these again. */
-const APPLY_SETTINGS = `set_config('lock_timeout', $2, true) || set_config('aviso.queues_leaves', 'on', true) IS NOT NULL`;
-
 /**
- * Writes outcomes, given as JSON in `$1`, and returns the deliveries that did not end as delivered. `$2` is how long this
- * statement, and those after it in its transaction, wait for a lock. `$3` has the attempts' contexts.
+ * Writes the outcomes in `outcome_rows`, and gives the deliveries that did not end as delivered. The attempts' contexts
+ * come as text, which is parsed only if one of them has to be stored.
  *
  * - `held` keeps only the outcomes whose token is still on the queue's row. Writing an outcome twice, or after another
  *   dispatcher has claimed the delivery, therefore changes nothing. `spent` is 1 if an attempt was made.
@@ -42,11 +39,10 @@ const APPLY_SETTINGS = `set_config('lock_timeout', $2, true) || set_config('avis
  * A resend does not look at the endpoint here, and leaves that to its own claim. Successes are written outside any
  * transaction, so one must never turn into a failure, which needs a dead letter in the same commit.
  */
-export const SETTLE = statement<Undelivered>(
-  'settle',
-  `WITH held AS MATERIALIZED (
+const WRITE_OUTCOMES = `
+   WITH held AS MATERIALIZED (
      SELECT given.*, pending.*, pending.attempt_count + given.spent AS attempts
-     FROM json_to_recordset(CASE WHEN ${APPLY_SETTINGS} THEN $1::json END) AS given (
+     FROM json_to_recordset(outcome_rows) AS given (
        feed_id bigint, delivery_id uuid, token uuid, status text, reason text, wait_ms integer, spent integer,
        started_at_ms float8, duration_ms integer, status_code smallint, error text, excerpt text, epoch integer,
        profile text, signature text, endpoint_version integer, context_id text, body_sha256 text, remote_address text,
@@ -73,7 +69,7 @@ export const SETTLE = statement<Undelivered>(
             context_id::uuid, decode(body_sha256, 'base64'), remote_address, response_headers
      FROM held WHERE spent = 1
    ), kept AS (
-     ${keepContexts('SELECT feed_id, context_id FROM held WHERE spent = 1', '$3::jsonb')}
+     ${keepContexts('SELECT feed_id, context_id FROM held WHERE spent = 1', '(SELECT context_rows::jsonb)')}
    ), unsealed AS (
      INSERT INTO ledger.unsealed (feed_id, first_started_at, last_started_at, leaves)
      SELECT feed_id, to_timestamp(min(started_at_ms) / 1000), to_timestamp(max(started_at_ms) / 1000),
@@ -116,13 +112,40 @@ export const SETTLE = statement<Undelivered>(
          since = CASE WHEN known.epoch = excluded.epoch THEN known.since ELSE now() END,
          failures = CASE WHEN known.epoch = excluded.epoch THEN known.failures ELSE 0 END + excluded.failures
    )
-   SELECT delivery_id AS "deliveryUuid", endpoint_id AS "endpointId", tenant_id AS "tenantId", environment,
-          event.id AS "eventId", event.type, event.origin_tenant_id AS "originTenantId",
-          attempts AS "attemptCount", epoch, reason, wait_ms AS "waitMs",
-          ceil(date_part('epoch', statement_timestamp()) * 1000) AS "nowMs"
-   FROM judged,
-     LATERAL (SELECT tenant_id, environment FROM ledger.feeds WHERE id = judged.feed_id LIMIT 1) feed,
-     LATERAL (SELECT id, type, origin_tenant_id FROM ledger.events
-              WHERE feed_id = judged.feed_id AND position = judged.position LIMIT 1) event
-   WHERE NOT delivered AND tenant_id IS NOT NULL`,
+   SELECT coalesce(json_agg(each_one), '[]'), bool_or(reason IS NULL) FROM (
+     SELECT delivery_id AS "deliveryUuid", endpoint_id AS "endpointId", tenant_id AS "tenantId", environment,
+            event.id AS "eventId", event.type, event.origin_tenant_id AS "originTenantId",
+            attempts AS "attemptCount", epoch, reason, wait_ms AS "waitMs",
+            ceil(date_part('epoch', statement_timestamp()) * 1000) AS "nowMs"
+     FROM judged,
+       LATERAL (SELECT tenant_id, environment FROM ledger.feeds WHERE id = judged.feed_id LIMIT 1) feed,
+       LATERAL (SELECT id, type, origin_tenant_id FROM ledger.events
+                WHERE feed_id = judged.feed_id AND position = judged.position LIMIT 1) event
+     WHERE NOT delivered AND tenant_id IS NOT NULL
+   ) each_one`;
+
+/**
+ * Writes outcomes under the locks of their lines, and leaves each line with a head. As one routine it takes one round trip,
+ * which is what an ordered endpoint waits for between two attempts.
+ *
+ * `aviso.queues_leaves` turns off the trigger that queues the attempts of earlier releases, which would queue these again.
+ */
+export const SETTLE = routine<Undelivered[]>(
+  'ledger.settle',
+  { given_lines: 'json', outcome_rows: 'json', context_rows: 'text', lock_wait_ms: 'text' },
+  `DECLARE
+     undelivered json;
+     has_pending boolean;
+     locked_count bigint;
+   BEGIN
+     PERFORM set_config('lock_timeout', lock_wait_ms, true), set_config('aviso.queues_leaves', 'on', true);
+     IF given_lines IS NOT NULL THEN ${LINE_STEPS.lock} INTO locked_count; END IF;
+     ${WRITE_OUTCOMES} INTO undelivered, has_pending;
+     IF given_lines IS NOT NULL AND has_pending THEN ${LINE_STEPS.demote}; END IF;
+     IF given_lines IS NOT NULL THEN ${LINE_STEPS.promote}; END IF;
+     RETURN undelivered;
+   END`,
 );
+
+/** What dispatching adds to the ledger's tables. */
+export const DISPATCH_SCHEMA: Schema = { migrations: [], routines: [SETTLE] };

@@ -1,6 +1,6 @@
 import { groupBy } from '@aviso/batching';
 import type { Wake } from '@aviso/contracts';
-import { demoteLateHeads, lineOf, lockLines, promoteHeads, toDeliveryId } from '@aviso/ledger-core';
+import { lineOf, linesJson, toDeliveryId } from '@aviso/ledger-core';
 import { type Database, type Session, statement, type Transaction } from '@aviso/postgres';
 import { announceFailures, type Failed } from './announcements';
 import type { Outcome } from './outcome';
@@ -29,11 +29,21 @@ export async function settle(
   outcomes: readonly Outcome[],
   lockWaitMs = 0,
 ): Promise<Settlement> {
-  // Most batches hold only successes that are in no line. Those take one statement, and so need no transaction.
-  if (outcomes.every(({ claim, fate }) => fate.status === 'delivered' && claim.line === null)) {
-    return { retries: toRetries(await writeOutcomes(database, outcomes, lockWaitMs)), failedCount: 0 };
-  }
+  if (outcomes.every(isSuccess)) return settleSuccesses(database, outcomes, lockWaitMs);
   return database.transaction((transaction) => settleIn(transaction, outcomes, lockWaitMs));
+}
+
+export function isSuccess({ fate }: Outcome): boolean {
+  return fate.status === 'delivered';
+}
+
+/** As `settle`, for successes alone. They have nothing to announce, so they take one statement and need no transaction. */
+export async function settleSuccesses(
+  session: Session,
+  outcomes: readonly Outcome[],
+  lockWaitMs: number,
+): Promise<Settlement> {
+  return { retries: toRetries(await writeOutcomes(session, outcomes, lockWaitMs)), failedCount: 0 };
 }
 
 /** Settles in the caller's transaction. A line whose head is finished here gets its next head in the same commit. */
@@ -42,13 +52,8 @@ export async function settleIn(
   outcomes: readonly Outcome[],
   lockWaitMs = 0,
 ): Promise<Settlement> {
-  const lines = outcomes.flatMap(({ claim }) => lineOf(claim));
-  if (lines.length > 0) await transaction.write(LIMIT_LOCK_WAITS, [String(lockWaitMs)]);
-  await lockLines(transaction, lines);
+  await transaction.write(LIMIT_LOCK_WAITS, [String(lockWaitMs)]);
   const undelivered = await writeOutcomes(transaction, outcomes, lockWaitMs);
-  if (undelivered.some(({ reason }) => reason === null)) await demoteLateHeads(transaction, lines);
-  await promoteHeads(transaction, lines);
-
   const failed = undelivered.filter((delivery): delivery is Failed => delivery.reason !== null);
   await announceFailures(transaction, failed);
   return {
@@ -63,7 +68,8 @@ function writeOutcomes(
   lockWaitMs: number,
 ): Promise<Undelivered[]> {
   const { rows, contexts } = toOutcomeRows(outcomes);
-  return session.run(SETTLE, [rows, lockWaitMs, contexts]);
+  const lines = outcomes.flatMap(({ claim }) => lineOf(claim));
+  return session.call(SETTLE, [lines.length > 0 ? linesJson(lines) : null, rows, contexts, lockWaitMs]);
 }
 
 function toRetries(pending: readonly Undelivered[]): Retry[] {

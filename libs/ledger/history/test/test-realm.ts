@@ -14,6 +14,7 @@ export const DELIVERED: Fate = { status: 'delivered' };
 export const FAILED: Fate = { status: 'failed', reason: 'exhausted' };
 export const RETRY_IN_AN_HOUR: Fate = { status: 'pending', waitMs: 3_600_000 };
 
+const PACKING = { packsPayloads: true };
 const STANDARD = new Profile(BUILT_IN_PROFILES[0]);
 export const CONTEXT = {
   url: 'https://erp.test/hook',
@@ -26,7 +27,7 @@ export const CONTEXT = {
 export function attemptAt(delivery: ClaimedDelivery, fate: Fate): Attempt {
   const { attemptNumber, eventId, type, subject, originTenantId, acceptedAtMs } = delivery;
   const signature = 'v1,signature';
-  const event = { ...delivery, id: eventId };
+  const event = { ...delivery, id: eventId, data: delivery.readData() };
   const { body } = STANDARD.render({ event, attemptNumber, sentAtMs: acceptedAtMs, secrets: [] }, signature);
   return {
     number: attemptNumber,
@@ -91,7 +92,7 @@ export class TestRealm {
       endpoints: to,
       faults: [],
     }));
-    const { verdicts } = await accept(this.ledger.database, [submission]);
+    const { verdicts } = await accept(this.ledger.database, [submission], PACKING);
     return verdicts[0].ids;
   }
 
@@ -100,7 +101,11 @@ export class TestRealm {
     const own = { tenantId, environment: this.environment, kind: 'published', type: 'invoice.issued' };
     const event = { ...own, data: Buffer.from(JSON.stringify(data)), ...fields };
     const copy = { event: copyFor(this.tenantId, event), endpoints: to };
-    const { verdicts } = await accept(this.ledger.database, [[{ event, endpoints: [], faults: [], copy }]]);
+    const { verdicts } = await accept(
+      this.ledger.database,
+      [[{ event, endpoints: [], faults: [], copy }]],
+      PACKING,
+    );
     return verdicts[0].ids[0];
   }
 

@@ -1,5 +1,6 @@
+import { flatten } from '@aviso/batching';
 import type { Wake } from '@aviso/contracts';
-import { wakesFor } from '@aviso/ledger-core';
+import { type NewDelivery, wakesFor } from '@aviso/ledger-core';
 import type { Session } from '@aviso/postgres';
 import type { NewEvent, Premise, MatchedEvent } from './event';
 import { type FreshEvent, decideVerdicts, type Verdict } from './verdicts';
@@ -18,6 +19,8 @@ export interface AcceptOptions {
   readonly premises?: readonly Premise[];
   /** How long to wait for each lock that somebody else holds, before failing. By default there is no limit. */
   readonly lockWaitMs?: number;
+  /** Whether large payloads are stored packed, which an earlier release cannot read. By default they are not. */
+  readonly packsPayloads?: boolean;
 }
 
 export interface Acceptance {
@@ -44,15 +47,26 @@ export class OutdatedMatchError extends Error {
 export async function accept(
   session: Session,
   submissions: readonly MatchedSubmission[],
-  { premises = [], lockWaitMs = 0 }: AcceptOptions = {},
+  { premises = [], lockWaitMs = 0, packsPayloads = false }: AcceptOptions = {},
 ): Promise<Acceptance> {
-  const events = submissions.flat().flatMap(({ event, copy }) => (copy ? [event, copy.event] : event));
+  const events = flatten(
+    flatten(submissions).map(({ event, copy }) => (copy ? [event, copy.event] : [event])),
+  );
   let precedents: StoredPrecedent[] = [];
   for (;;) {
     const { verdicts, fresh } = decideVerdicts(submissions, precedents);
     const redrives = redrivesOf(submissions, verdicts);
-    const answer = await storeEvents(session, { events, fresh, redrives, precedents, premises, lockWaitMs });
-    if ('made' in answer) return { verdicts, wakes: wakesFor(answer.made, tenantsOf(fresh), answer.nowMs) };
+    const answer = await storeEvents(session, {
+      events,
+      fresh,
+      redrives,
+      precedents,
+      premises,
+      lockWaitMs,
+      packsPayloads,
+    });
+    if ('made' in answer)
+      return { verdicts, wakes: wakesFor(answer.made, deliveriesOf(fresh), answer.nowMs) };
     if ('outdated' in answer)
       throw new OutdatedMatchError(answer.outdated.map((place) => premises[place - 1] as Premise));
     precedents = precedents.concat(answer.precedents);
@@ -74,9 +88,10 @@ function redrivesOf(
   return redrives;
 }
 
-/** The tenant of each matched endpoint, by endpoint id. */
-function tenantsOf(fresh: readonly FreshEvent[]): Map<string, string> {
-  const tenants = new Map<string, string>();
-  for (const { event, endpoints } of fresh) for (const { id } of endpoints) tenants.set(id, event.tenantId);
-  return tenants;
+function deliveriesOf(fresh: readonly FreshEvent[]): Pick<NewDelivery, 'tenantId' | 'endpointId' | 'size'>[] {
+  return flatten(
+    fresh.map(({ event: { tenantId, data }, endpoints }) =>
+      endpoints.map(({ id }) => ({ tenantId, endpointId: id, size: data.length })),
+    ),
+  );
 }

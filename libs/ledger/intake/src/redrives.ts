@@ -1,4 +1,5 @@
 import type { Environment } from '@aviso/contracts';
+import { payloadDigestOf } from '@aviso/ledger-core';
 import { codeOf, type Session, unprepared } from '@aviso/postgres';
 import type { NewEvent, RedriveOf } from './event';
 import { digestOf } from './precedents';
@@ -50,7 +51,7 @@ const ADOPT = unprepared(
        ${storedBy('idempotency_key', 'given."idempotencyKey"')} UNION ALL ${storedBy('id', 'given.id')} LIMIT 1
      ) event
      WHERE event.type = given.type AND event.subject IS NOT DISTINCT FROM given.subject
-       AND (event.kind <> 'silent' OR given.kind = 'silent') AND encode(sha256(event.data), 'hex') = "dataDigest"`)}
+       AND (event.kind <> 'silent' OR given.kind = 'silent') AND ${payloadDigestOf('event')} = "dataDigest"`)}
    ON CONFLICT DO NOTHING`,
 );
 

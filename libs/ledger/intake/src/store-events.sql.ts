@@ -1,6 +1,12 @@
 import { insertAuditEntries } from '@aviso/audit-log';
 import { partnerOf, revisionOf } from '@aviso/directory';
-import { lengthenLines, lockFeeds, type MadeDeliveries, queueDeliveries } from '@aviso/ledger-core';
+import {
+  lengthenLines,
+  lockFeeds,
+  type MadeDeliveries,
+  payloadDigestOf,
+  queueDeliveries,
+} from '@aviso/ledger-core';
 import { routine, type Schema } from '@aviso/postgres';
 import type { StoredPrecedent } from './precedents';
 import { addRedrives } from './redrives';
@@ -26,13 +32,15 @@ const FIND_OUTDATED = `
 
 const precedentsBy = (field: string): string => `
   SELECT key, found.* FROM given, LATERAL (
-    SELECT id, kind, type, subject, encode(sha256(data), 'hex') AS digest FROM ledger.events
+    SELECT id, kind, type, subject, ${payloadDigestOf('events')} AS digest FROM ledger.events
     WHERE ${field} = value AND feed_id = feed_ids[realm] LIMIT 1
   ) found WHERE field = '${field}'`;
 
 const FIND_PRECEDENTS = `
   WITH given AS (SELECT * FROM json_to_recordset(handles) AS given (key text, realm integer, field text, value text))
   SELECT json_agg(precedent) FROM (${precedentsBy('id')} UNION ALL ${precedentsBy('idempotency_key')}) precedent`;
+
+const PAYLOAD = 'substring(payloads FROM start + 1 FOR size)';
 
 /**
  * Inserts the events, updates each subject's latest event, and moves the feeds' positions on. An event's `rank` counts
@@ -44,15 +52,16 @@ const ADD_EVENTS = `
     SELECT *, feed_ids[realm] AS feed_id, last_positions[realm] + rank AS position
     FROM json_to_recordset(new_events) AS given (
       realm integer, rank integer, id text, kind text, type text, subject text, idempotency_key text,
-      occurred_at timestamptz, estado text, traceparent text, start integer, size integer,
+      occurred_at timestamptz, estado text, traceparent text, start integer, size integer, is_packed boolean,
       document text, origin_tenant_id text, origin_event_id text
     )
   ), stored AS (
     INSERT INTO ledger.events
-      (feed_id, position, id, kind, type, subject, idempotency_key, occurred_at, accepted_at, traceparent, data,
+      (feed_id, position, id, kind, type, subject, idempotency_key, occurred_at, accepted_at, traceparent, data, packed_data,
        origin_tenant_id, origin_event_id)
     SELECT feed_id, position, id, kind, type, subject, idempotency_key, coalesce(occurred_at, moment), moment,
-           traceparent, substring(payloads FROM start + 1 FOR size), origin_tenant_id, origin_event_id
+           traceparent, CASE WHEN is_packed IS NULL THEN ${PAYLOAD} END, CASE WHEN is_packed THEN ${PAYLOAD} END,
+           origin_tenant_id, origin_event_id
     FROM given
   ), latest AS (
     INSERT INTO ledger.subjects AS known (feed_id, subject, position, occurred_at, estado)

@@ -1,10 +1,10 @@
 import { auditEntriesJson } from '@aviso/audit-log';
 import { realmKey } from '@aviso/contracts';
-import { documentKey } from '@aviso/ledger-core';
+import { documentKey, isPacked, packPayload } from '@aviso/ledger-core';
 import type { Session } from '@aviso/postgres';
 import type { NewEvent, Premise } from './event';
 import type { FreshEvent } from './verdicts';
-import { handlesOf, type StoredPrecedent } from './precedents';
+import { type Handle, handlesOf, type StoredPrecedent } from './precedents';
 import { STORE_EVENTS, type StoreAnswer } from './store-events.sql';
 
 /** An accepted event that is made from a rejected record. */
@@ -18,6 +18,7 @@ export interface StoreRequest {
   readonly precedents: readonly StoredPrecedent[];
   readonly premises: readonly Premise[];
   readonly lockWaitMs: number;
+  readonly packsPayloads: boolean;
 }
 
 interface RealmRow {
@@ -44,12 +45,15 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
   };
 
   const known = new Set(request.precedents.map(({ key }) => key));
-  const handles = request.events.flatMap((event) => {
+  const handles: (Handle & { realm: number })[] = [];
+  for (const event of request.events) {
     const realm = realmOf(event).place;
-    return handlesOf(event).flatMap((handle) => (known.has(handle.key) ? [] : { ...handle, realm }));
-  });
+    for (const { key, field, value } of handlesOf(event))
+      if (!known.has(key)) handles.push({ key, field, value, realm });
+  }
 
   const deliveries: { line: string | undefined }[] = [];
+  const payloads: Buffer[] = [];
   let end = 0;
   const events = request.fresh.map(({ event, id, endpoints, original }) => {
     const row = realmOf(event);
@@ -57,7 +61,9 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
     const originTenantId = original?.event.tenantId ?? null;
     const document = event.subject && documentKey({ subject: event.subject, originTenantId });
     // A copy's payload is that of its original, just before it, and crosses the link only once.
-    if (!original) end += size;
+    if (!original) payloads.push(request.packsPayloads ? packPayload(event.data) : event.data);
+    const payload = payloads.at(-1) as Buffer;
+    if (!original) end += payload.length;
     for (const { id: endpoint_id, ordered } of endpoints) {
       const delivery = {
         realm,
@@ -84,8 +90,9 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
       occurred_at: event.occurredAtMs === undefined ? undefined : new Date(event.occurredAtMs),
       estado: event.estado,
       traceparent: event.traceparent,
-      start: end - size,
-      size,
+      start: end - payload.length,
+      size: payload.length,
+      is_packed: isPacked(payload) || undefined,
     };
   });
 
@@ -106,7 +113,7 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
     JSON.stringify(request.premises),
     handles.length > 0 ? JSON.stringify(handles) : null,
     JSON.stringify(events),
-    Buffer.concat(request.fresh.flatMap(({ event, original }) => (original ? [] : event.data))),
+    Buffer.concat(payloads),
     JSON.stringify(deliveries),
     deliveries.some(({ line }) => line !== undefined),
     request.fresh.some(({ original }) => original),

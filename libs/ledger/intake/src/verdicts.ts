@@ -39,7 +39,7 @@ export function decideVerdicts(
     const repeated = precedents.idOf(matched.event);
     if (repeated) return repeated;
     const id = matched.event.id ?? newId('evt');
-    const original = { ...matched, id };
+    const original = { event: matched.event, endpoints: matched.endpoints, id };
     fresh.push(original);
     precedents.add(matched.event, id);
     if (matched.copy) addCopy(matched.copy, original);

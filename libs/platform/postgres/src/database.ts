@@ -4,7 +4,7 @@ import { ConnectionPool } from './connection-pool';
 import { openDataSource } from './data-source';
 import { isLockTimeout, isOutage } from './errors';
 import { migrate } from './migrate';
-import { sessionOnPool } from './pool-session';
+import { sessionInOrder, sessionOnPool } from './pool-session';
 import { Reaper } from './reaper';
 import type { Schema } from './schema';
 import { Servers } from './servers';
@@ -82,6 +82,11 @@ export class Database implements Session {
         throw error;
       }
     });
+  }
+
+  /** Gives `work` a session whose statements commit one by one, in the order started. It must wait for all of them. */
+  inOrder<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    return this.pool.use((connection) => work(sessionInOrder(connection)));
   }
 
   async unitOfWork<Result>(work: (unit: UnitOfWork) => Promise<Result>): Promise<Result> {

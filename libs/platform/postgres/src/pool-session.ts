@@ -1,10 +1,12 @@
+import type { Connection } from './connection';
 import type { ConnectionPool } from './connection-pool';
 import { UnconfirmedCommitError } from './errors';
+import { ignore } from './ignore';
 import { type Session, sessionOn } from './session';
 import { onlyRow } from './statement';
 
 /** A session in which each statement is a transaction of its own, on whichever connection is free. */
-export function sessionOnPool(pool: ConnectionPool): Session {
+export function sessionOnPool(pool: Pick<ConnectionPool, 'use'>): Session {
   const run: Session['run'] = (statement, values) =>
     pool.use((connection) => sessionOn(connection).run(statement, values));
 
@@ -25,4 +27,20 @@ export function sessionOnPool(pool: ConnectionPool): Session {
     });
 
   return { run, call };
+}
+
+/**
+ * The same, on one connection. Statements that are started together share a round trip, and each sees what those before it
+ * have committed. A pooler must see a transaction end before the next begins, so through one they take a round trip each.
+ */
+export function sessionInOrder(connection: Connection): Session {
+  let previous: Promise<unknown> = Promise.resolve();
+  return sessionOnPool({
+    use(work) {
+      if (!connection.isPooled) return work(connection);
+      const result = previous.then(() => work(connection));
+      previous = result.catch(ignore);
+      return result;
+    },
+  });
 }

@@ -57,6 +57,8 @@ export abstract class Settings {
   /** How long history is kept for a tenant that has no retention of its own. */
   abstract readonly retentionDays: number;
   abstract readonly purgeIntervalMs: number;
+  /** Whether fan-out stores large payloads compressed. Undefined leaves it to the database's history. */
+  abstract readonly compressPayloads: boolean | undefined;
   /** Where the purge moves the history of tenants that have `archive_years`. */
   abstract readonly archive: StoreLocation | undefined;
 }
@@ -108,6 +110,7 @@ export function readSettings(
     retentionDays: variables.optional('AVISO_RETENTION_DAYS', format.integer(1, 36_500)) ?? 90,
     purgeIntervalMs:
       variables.optional('AVISO_PURGE_INTERVAL', format.durationMs('100ms', '1d')) ?? 3_600_000,
+    compressPayloads: variables.optional('AVISO_COMPRESS_PAYLOADS', format.oneOf(true, false)),
     archive: archiveLocationOf(variables),
   });
 }

@@ -1,2 +1,4 @@
+export * from './merge-wakes';
+export * from './nearby-wakes';
 export * from './wake-record';
 export * from './waker';

@@ -12,18 +12,26 @@ import { type IncomingRecord, type OutgoingRecord, type RecordBatch, rejection }
 import { readJson } from '@aviso/raw-json';
 
 /** A wake is written again at each hop, and one that outgrew a record would block its partition. */
-const MOST_IDS_KEPT = 1_000;
+export const MOST_IDS_KEPT = 1_000;
 
 /** A wake that is to wait in a retry topic, entering it at `enteredAtMs`. */
 export interface TimedWake extends Wake {
   readonly via?: { readonly tier: RetryTier; readonly enteredAtMs: number };
 }
 
-export function toWakeRecord({ endpointId, tenantId, deliveryIds, dueAtMs, via }: TimedWake): OutgoingRecord {
+export function toWakeRecord({
+  endpointId,
+  tenantId,
+  deliveryIds,
+  bytes,
+  dueAtMs,
+  via,
+}: TimedWake): OutgoingRecord {
   const record: WakeRecord = {
     endpoint_id: endpointId,
     tenant_id: tenantId,
     delivery_ids: deliveryIds,
+    bytes,
     due_at: new Date(dueAtMs).toISOString(),
   };
   return {
@@ -54,7 +62,9 @@ export function readWake({ value }: IncomingRecord): Wake | string {
   if (typeof tenantId !== 'string' || !(tenantId === '' || TENANT_ID.test(tenantId)))
     return "tenant_id must be a tenant's id.";
   const deliveryIds = Array.isArray(ids) ? ids.slice(0, MOST_IDS_KEPT).filter(isDeliveryId) : [];
-  return { endpointId, tenantId, dueAtMs, deliveryIds };
+  const isWhole = Array.isArray(ids) && ids.length === deliveryIds.length;
+  const bytes = isWhole && Number.isSafeInteger(json.bytes) ? Math.max(0, json.bytes as number) : undefined;
+  return { endpointId, tenantId, dueAtMs, deliveryIds, bytes };
 }
 
 function isDeliveryId(id: unknown): id is string {

@@ -1,4 +1,4 @@
-import { Kafka } from '@aviso/kafka';
+import { Kafka, type OutgoingRecord } from '@aviso/kafka';
 import { Injectable, Logger } from '@nestjs/common';
 import { type TimedWake, toWakeRecord } from './wake-record';
 
@@ -10,9 +10,9 @@ export class Waker {
 
   constructor(private readonly kafka: Kafka) {}
 
-  wake(wakes: readonly TimedWake[]): void {
+  wake(wakes: readonly TimedWake[], headers?: OutgoingRecord['headers']): void {
     if (wakes.length === 0) return;
-    this.kafka.send(wakes.map(toWakeRecord)).then(
+    this.kafka.send(wakes.map((wake) => ({ ...toWakeRecord(wake), headers }))).then(
       () => (this.failing = false),
       (error: unknown) => {
         if (!this.failing) this.logger.warn(`Deliveries wait for the sweeper: ${String(error)}`);

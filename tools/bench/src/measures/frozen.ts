@@ -48,7 +48,7 @@ const TROUBLES: Readonly<Record<string, Trouble>> = {
   },
   'dispatcher silenced in a write': {
     service: 'dispatcher',
-    moment: { at: 'before-sync', sql: /judged/ },
+    moment: { at: 'before-sync', sql: /ledger\.settle/ },
     freezes: false,
   },
 };

@@ -6,7 +6,6 @@ import { dataOf, eventOf, secretOf, WORKLOAD_TENANTS } from './workload';
 
 const BATCH = 500;
 const ONE_AT_A_TIME_TARGET = 120;
-const RATE_LIMITS = [1, 10, 100, 1_000];
 const LEAST_SHARE_OF_LIMIT = 0.9;
 
 /** A backlog for one endpoint, which has these options. */
@@ -24,27 +23,32 @@ const oneAtATime = (roundTripMs: number, least: number): Trial[] => [
   { name: 'max_concurrency 1', roundTripMs, options: { max_concurrency: 1 }, deliveries: 1_000, least },
 ];
 
+const limited = (limit: number): Trial => ({
+  name: `rate_limit ${limit}`,
+  roundTripMs: 50,
+  options: { rate_limit: limit },
+  // A lane's cap starts at 16, and takes a good part of a second to grow to what a high limit needs.
+  deliveries: limit * (limit < 1_000 ? 5 : 10),
+  least: LEAST_SHARE_OF_LIMIT * limit,
+});
+
 const TRIALS: Trial[] = [
   ...oneAtATime(0, 0),
   ...oneAtATime(5, ONE_AT_A_TIME_TARGET),
-  ...RATE_LIMITS.map((limit) => ({
-    name: `rate_limit ${limit}`,
-    roundTripMs: 50,
-    options: { rate_limit: limit },
-    deliveries: 8 * limit,
-    least: LEAST_SHARE_OF_LIMIT * limit,
-  })),
+  ...[1, 10, 100, 1_000, 3_000].map(limited),
 ];
 
 /** Measures the endpoints that wait for the ledger between their attempts, with a slow link to PostgreSQL. */
 export function distance(setting: Setting): Promise<Measured> {
   return Stage.run({ ...inOneProcess(setting), hasLinks: true }, async (stage) => {
     await stage.round(SINGLE);
+    const undelayedMs = await roundTripMsOf(stage);
     const results = [];
     for (const [index, trial] of TRIALS.entries()) {
-      for (const link of stage.rig.links) link.delay(trial.roundTripMs);
+      for (const link of stage.rig.links) link.delay(Math.max(0, trial.roundTripMs - undelayedMs));
       const rounds = [];
-      while (rounds.length < setting.rounds) rounds.push(await run(stage, trial, `${index}_${rounds.length}`));
+      while (rounds.length < setting.rounds)
+        rounds.push(await run(stage, trial, `${index}_${rounds.length}`));
       results.push({
         ...trial,
         measuredMs: await roundTripMsOf(stage),
@@ -76,10 +80,13 @@ async function run(
   const endpoint = { url: stage.receiver.origin + path, events: [type], secret: secretOf(path), ...options };
   await stage.rig.createEndpoint(WORKLOAD_TENANTS[0] as string, endpoint);
   const event = eventOf(0, type, dataOf(0, `"sentAtMs":${nowMs()},`), '"subject":"doc_0",');
-  const { arrivalsMs } = await stage.receiver.count({ expected: deliveries, timesArrivals: true }, async () => {
-    for (let left = deliveries; left > 0; left -= BATCH)
-      await stage.publishBatch(Array.from({ length: Math.min(left, BATCH) }, () => event));
-  });
+  const { arrivalsMs } = await stage.receiver.count(
+    { expected: deliveries, timesArrivals: true },
+    async () => {
+      for (let left = deliveries; left > 0; left -= BATCH)
+        await stage.publishBatch(Array.from({ length: Math.min(left, BATCH) }, () => event));
+    },
+  );
   await stage.rig.drained();
   const spanMs = (arrivalsMs.at(-1) as number) - (arrivalsMs[0] as number);
   return { perSecond: (1000 * (deliveries - 1)) / spanMs, busiest: mostInOneSecond(arrivalsMs) };

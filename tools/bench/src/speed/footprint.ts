@@ -27,7 +27,9 @@ export async function storage(setting: Setting): Promise<Measured> {
     const after = await sizesOf(stage.rig);
     const { bytes, parts } = perDelivery(growthOf(before.tables, after.tables), load.deliveries);
     const logged = (after.logBytes - before.logBytes) / load.deliveries;
-    figures.push(`${name}: ${whole(bytes)} bytes a delivery (${parts}), and ${whole(logged)} of write-ahead log`);
+    figures.push(
+      `${name}: ${whole(bytes)} bytes a delivery (${parts}), and ${whole(logged)} of write-ahead log`,
+    );
     return bytes;
   }
 
@@ -38,7 +40,11 @@ export async function storage(setting: Setting): Promise<Measured> {
     await measure(stage, 'one endpoint, with subjects and idempotency keys', { ...small, isNamed: true });
     return bytes;
   });
-  const invoices = { ...WARM, deliveries: 50_000, data: (serial: number) => invoiceOf(serial, USUAL_INVOICE) };
+  const invoices = {
+    ...WARM,
+    deliveries: 50_000,
+    data: (serial: number) => invoiceOf(serial, USUAL_INVOICE),
+  };
   const invoiceBytes = await Stage.run({ ...setting, customers: MANY_CUSTOMERS }, async (stage) => {
     const bytes = await measure(stage, 'invoices of 4.5 kB for a thousand tenants', invoices);
     await measure(stage, 'the same, with subjects and idempotency keys', { ...invoices, isNamed: true });

@@ -36,7 +36,10 @@ const command = benchCommand('bench')
       .default('3'),
   )
   .option('--one-process', 'run all the services in one process, as npm start does')
-  .option('--no-one-process', 'run a process for each service; with neither, each measurement has its own way')
+  .option(
+    '--no-one-process',
+    'run a process for each service; with neither, each measurement has its own way',
+  )
   .parse();
 const { rounds, oneProcess } = command.opts<{ rounds: string; oneProcess?: boolean }>();
 

@@ -72,13 +72,14 @@ function figuresOf({ name, load, rounds, share }: Rated): string[] {
   const megabytes = (perSecond: number): string =>
     load.data ? ` (${whole((perSecond * Buffer.byteLength(load.data(0))) / 1e6)} MB)` : '';
   const [rate, ceiling] = [typical('perSecond'), typical('ceiling')];
-  const perHundred = (figure: 'handshakes' | 'resumedHandshakes'): string =>
-    whole(100 * typical(figure));
+  const perHundred = (figure: 'handshakes' | 'resumedHandshakes'): string => whole(100 * typical(figure));
   return [
     `${name}: ${whole(rate)} deliveries${megabytes(rate)} a second, ${share.toFixed(3)} of a ceiling of ${whole(ceiling)}${megabytes(ceiling)}`,
     `  CPU per delivery, in µs: ${cpuOf(rounds)}`,
     ...(typical('handshakes') > 0
-      ? [`  handshakes for 100 deliveries: ${perHundred('handshakes')}, of which ${perHundred('resumedHandshakes')} resumed`]
+      ? [
+          `  handshakes for 100 deliveries: ${perHundred('handshakes')}, of which ${perHundred('resumedHandshakes')} resumed`,
+        ]
       : []),
   ];
 }

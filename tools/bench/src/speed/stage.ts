@@ -109,7 +109,14 @@ export class Stage {
     };
   }
 
-  send({ way, deliveries, endpoints, type = TYPES[endpoints], data = dataOf, isNamed }: RoundLoad): Promise<void> {
+  send({
+    way,
+    deliveries,
+    endpoints,
+    type = TYPES[endpoints],
+    data = dataOf,
+    isNamed,
+  }: RoundLoad): Promise<void> {
     const next = (): string => {
       const serial = this.serial++;
       const names = isNamed ? `"subject":"doc_${serial}","idempotency_key":"doc_${serial}/processed",` : '';

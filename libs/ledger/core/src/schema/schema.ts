@@ -19,6 +19,7 @@ import { CreateLogs1798820000000 } from './1798820000000-create-logs';
 import { CreateArchive1798850000000 } from './1798850000000-create-archive';
 import { CreateMailboxes1798950001000 } from './1798950001000-create-mailboxes';
 import { CreateCopyErasures1798970000000 } from './1798970000000-create-copy-erasures';
+import { PackPayloads1798990000000 } from './1798990000000-pack-payloads';
 
 export const LEDGER_SCHEMA: Schema = {
   migrations: [
@@ -41,6 +42,7 @@ export const LEDGER_SCHEMA: Schema = {
     AddOrigins1798960001000,
     CreateMailboxes1798950001000,
     CreateCopyErasures1798970000000,
+    PackPayloads1798990000000,
   ],
 };
 

@@ -1,5 +1,13 @@
 import { estadoOf } from '@aviso/contracts';
-import { documentKey, documentOfKey, firstInLine, type Line, lockLines } from '@aviso/ledger-core';
+import {
+  documentKey,
+  documentOfKey,
+  firstInLine,
+  type Line,
+  lockLines,
+  storedPayloadOf,
+  unpackPayload,
+} from '@aviso/ledger-core';
 import { type Transaction, unprepared } from '@aviso/postgres';
 import { type CopyErasure, erasureOf } from './copy-erasure';
 
@@ -40,7 +48,7 @@ const DELETE_STATES = unprepared<{ key: string }>(
 const FIND_SUCCESSORS = unprepared<{ key: string; position: number; occurredAt: Date; data: Buffer }>(
   `SELECT key, position::float8, occurred_at AS "occurredAt", data FROM ${GIVEN}, LATERAL (
      SELECT * FROM (
-       SELECT position, occurred_at, data FROM ledger.events
+       SELECT position, occurred_at, ${storedPayloadOf('events')} AS data FROM ledger.events
        WHERE subject = given.subject AND feed_id = $1 AND origin_tenant_id = origin
          AND EXISTS (SELECT FROM ledger.copy_spans WHERE feed_id = $1 AND origin_tenant_id = origin) OFFSET 0
      ) own WHERE position > through ORDER BY occurred_at DESC, position DESC LIMIT 1
@@ -125,7 +133,7 @@ export async function eraseStates(
       key,
       position,
       occurredAt,
-      estadoOf(JSON.parse(data.toString())),
+      estadoOf(JSON.parse(unpackPayload(data).toString())),
     ]);
 
   const endpoints = await transaction.run(LIST_ORDERED_ENDPOINTS, [feedId]);

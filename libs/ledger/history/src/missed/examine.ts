@@ -1,8 +1,9 @@
 import { groupBy } from '@aviso/batching';
 import type { Interest } from '@aviso/directory';
-import { hasArrived } from '@aviso/ledger-core';
+import { hasArrived, payloadSizeOf } from '@aviso/ledger-core';
 import { FilteredData, PatternIndex } from '@aviso/patterns';
 import { type Session, unprepared } from '@aviso/postgres';
+import { readPayloads } from '../reading/events';
 import { filteringPauses } from '../reading/filtering';
 import type { SurveyAllowance } from './allowance';
 import type { Doubt } from './doubts';
@@ -47,15 +48,10 @@ const READ_EVENTS = unprepared<ExaminedEvent>(
           ) AS deliveries
    FROM (
      SELECT found.* FROM unnest($2::bigint[], $3::bigint[]) WITH ORDINALITY AS stretch (after, through, place), LATERAL (
-       SELECT position, type, kind, accepted_at, length(data) AS size FROM ledger.events
+       SELECT position, type, kind, accepted_at, ${payloadSizeOf('events')} AS size FROM ledger.events
        WHERE feed_id = $1 AND position > after AND position <= through ORDER BY position LIMIT $4
      ) found ORDER BY place, position LIMIT $4
    ) event ORDER BY event.position`,
-);
-
-const READ_PAYLOADS = unprepared<{ position: number; json: string }>(
-  `SELECT position::float8, convert_from(data, 'UTF8') AS json FROM ledger.events
-   WHERE feed_id = $1 AND position = ANY ($2::bigint[])`,
 );
 
 /**
@@ -128,8 +124,8 @@ async function applyFilters(
   allowance: SurveyAllowance,
 ): Promise<Miss[]> {
   const positions = suspects.filter(needsPayload).map(({ event }) => event.position);
-  const rows = positions.length > 0 ? await session.run(READ_PAYLOADS, [feedId, positions]) : [];
-  const payloads = new Map(rows.map(({ position, json }) => [position, json]));
+  const rows = await readPayloads(session, feedId, positions);
+  const payloads = new Map(rows.map(({ position, data }) => [position, data.toString()]));
   const pause = filteringPauses();
   const misses: Miss[] = [];
   for (const { event, endpoints } of suspects) {

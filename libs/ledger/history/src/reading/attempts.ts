@@ -1,5 +1,5 @@
 import type { AttemptFacts } from '@aviso/evidence';
-import { toDeliveryUuid } from '@aviso/ledger-core';
+import { storedPayloadOf, toDeliveryUuid, withUnpacked } from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
 import { ATTEMPT_FACTS, JOIN_CONTEXT, STORED_ATTEMPT, type StoredAttempt } from './attempt-facts';
 import type { Delivery } from './deliveries';
@@ -29,7 +29,7 @@ export interface SentAttempt extends StoredAttempt {
 
 const FIND_SENT = unprepared<SentAttempt>(
   `SELECT ${STORED_ATTEMPT}, endpoint_version AS "endpointVersion", sequence,
-          round(date_part('epoch', occurred_at) * 1000) AS "occurredAtMs", data
+          round(date_part('epoch', occurred_at) * 1000) AS "occurredAtMs", ${storedPayloadOf('event')} AS data
    ${OF_DELIVERY} AND number = $3`,
 );
 
@@ -39,5 +39,5 @@ export async function findSentAttempt(
   deliveryId: string,
   number: number,
 ): Promise<SentAttempt | undefined> {
-  return (await session.run(FIND_SENT, [feedId, toDeliveryUuid(deliveryId), number]))[0];
+  return (await session.run(FIND_SENT, [feedId, toDeliveryUuid(deliveryId), number])).map(withUnpacked)[0];
 }

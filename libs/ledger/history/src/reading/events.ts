@@ -1,5 +1,5 @@
 import { LIMITS } from '@aviso/contracts';
-import type { EventKind, Feed } from '@aviso/ledger-core';
+import { type EventKind, type Feed, payloadSizeOf, storedPayloadOf, withUnpacked } from '@aviso/ledger-core';
 import { onlyRow, type Session, unprepared } from '@aviso/postgres';
 
 export interface StoredEvent {
@@ -37,15 +37,16 @@ export interface Slice {
 const WINDOW = 20_000;
 
 const COLUMNS = `position::float8, id, kind, type, subject, occurred_at AS "occurredAt", accepted_at AS "acceptedAt",
-                 idempotency_key AS "idempotencyKey", data,
+                 idempotency_key AS "idempotencyKey", ${storedPayloadOf('events')} AS data,
                  origin_tenant_id AS "originTenantId", origin_event_id AS "originEventId"`;
 
 const READ_SLICE = unprepared<StoredEvent & { bytes: number }>(
   `SELECT * FROM (
-     SELECT ${COLUMNS}, sum(length(data)) OVER (ORDER BY position)::float8 AS bytes FROM ledger.events
+     SELECT ${COLUMNS}, ${payloadSizeOf('events')} AS size,
+            sum(${payloadSizeOf('events')}) OVER (ORDER BY position)::float8 AS bytes FROM ledger.events
      WHERE feed_id = $1 AND position > $2 AND position <= $3 AND kind = 'published' AND lower(type) LIKE ANY ($4)
      ORDER BY events.position LIMIT $5
-   ) page WHERE bytes - length(data) < ${LIMITS.pageBytes}`,
+   ) page WHERE bytes - size < ${LIMITS.pageBytes}`,
 );
 
 const FIND_EVENT = unprepared<StoredEvent>(
@@ -75,6 +76,11 @@ const READ_EVENTS_AT = unprepared<StoredEvent>(
   `SELECT ${COLUMNS} FROM ledger.events WHERE feed_id = $1 AND position = ANY ($2::bigint[]) ORDER BY events.position`,
 );
 
+const READ_PAYLOADS = unprepared<Pick<StoredEvent, 'position' | 'data'>>(
+  `SELECT position::float8, ${storedPayloadOf('events')} AS data FROM ledger.events
+   WHERE feed_id = $1 AND position = ANY ($2::bigint[])`,
+);
+
 const READ_PURGED = unprepared<{ position: number }>(
   'SELECT position::float8 FROM ledger.purges WHERE feed_id = $1',
 );
@@ -87,7 +93,7 @@ export async function readSlice(session: Session, feedId: number, query: SliceQu
   const { after, patterns, limit } = query;
   const through = Math.min(query.through, after + WINDOW);
   const likes = patterns.length === 0 ? ['%'] : patterns.map(toLike);
-  const events = await session.run(READ_SLICE, [feedId, after, through, likes, limit]);
+  const events = (await session.run(READ_SLICE, [feedId, after, through, likes, limit])).map(withUnpacked);
   const last = events.at(-1);
   const isFull = last && (events.length === limit || last.bytes >= LIMITS.pageBytes);
   return { events, reached: isFull ? last.position : through };
@@ -98,15 +104,32 @@ export async function findEvent(
   feedId: number,
   id: string,
 ): Promise<StoredEvent | undefined> {
-  return (await session.run(FIND_EVENT, [feedId, id]))[0];
+  return (await session.run(FIND_EVENT, [feedId, id])).map(withUnpacked)[0];
 }
 
-export function readEventsAt(
+/** A payload that cannot be unpacked comes as it is stored. An audit then reports its attempts as altered, and goes on. */
+export async function readEventsAt(
   session: Session,
   feedId: number,
   positions: readonly number[],
 ): Promise<StoredEvent[]> {
-  return session.run(READ_EVENTS_AT, [feedId, positions]);
+  return (await session.run(READ_EVENTS_AT, [feedId, positions])).map((event) => {
+    try {
+      return withUnpacked(event);
+    } catch {
+      return event;
+    }
+  });
+}
+
+export async function readPayloads(
+  session: Session,
+  feedId: number,
+  positions: readonly number[],
+): Promise<Pick<StoredEvent, 'position' | 'data'>[]> {
+  return positions.length > 0
+    ? (await session.run(READ_PAYLOADS, [feedId, positions])).map(withUnpacked)
+    : [];
 }
 
 /** The position after which come exactly the stored events that were accepted at `timeMs` or later. */

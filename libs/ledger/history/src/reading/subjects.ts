@@ -6,6 +6,9 @@ import {
   hasCopiesFrom,
   isKeyOfOrigin,
   isKeyOfSubject,
+  sizeOfStored,
+  storedPayloadOf,
+  withUnpacked,
 } from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
 import type { OriginFilter } from './origin-filter';
@@ -51,13 +54,14 @@ async function readPage(
 ): Promise<SubjectPage> {
   const query = unprepared<Omit<SubjectState, keyof DocumentName>>(
     `SELECT subject AS key, "eventId", type, occurred_at AS "occurredAt",
-            CASE WHEN row_number() OVER page <= ${limit} AND sum(length(data)) OVER page - length(data) < ${LIMITS.pageBytes}
+            CASE WHEN row_number() OVER page <= ${limit} AND sum(size) OVER page - size < ${LIMITS.pageBytes}
                  THEN data END AS data
      FROM (
        SELECT subject, occurred_at, coalesce(event.id, known.event_id) AS "eventId",
-              coalesce(event.type, known.type) AS type, coalesce(event.data, known.data) AS data
+              coalesce(event.type, known.type) AS type, coalesce(event.data, known.data) AS data,
+              ${sizeOfStored('coalesce(event.data, known.data)')} AS size
        FROM (SELECT * FROM ledger.subjects WHERE feed_id = $1 AND ${where} ORDER BY ${order} LIMIT ${limit + 1}) known
-       LEFT JOIN LATERAL (SELECT id, type, data FROM ledger.events
+       LEFT JOIN LATERAL (SELECT id, type, ${storedPayloadOf('events')} AS data FROM ledger.events
                           WHERE feed_id = $1 AND position = known.position LIMIT 1) event ON true
      ) state
      WINDOW page AS (ORDER BY ${order}) ORDER BY ${order}`,
@@ -65,7 +69,7 @@ async function readPage(
   const rows = await session.run(query, values);
   const states = rows
     .filter(({ data }) => data !== null)
-    .map((row) => ({ ...row, ...documentOfKey(row.key) }));
+    .map((row) => ({ ...withUnpacked(row), ...documentOfKey(row.key) }));
   return { states, hasMore: states.length < rows.length };
 }
 

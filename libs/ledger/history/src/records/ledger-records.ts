@@ -1,6 +1,6 @@
 import { groupBy } from '@aviso/batching';
 import { LIMITS } from '@aviso/contracts';
-import { type Feed, toDeliveryId, toDeliveryUuid } from '@aviso/ledger-core';
+import { type Feed, payloadSizeOf, toDeliveryId, toDeliveryUuid } from '@aviso/ledger-core';
 import { type Session, unprepared } from '@aviso/postgres';
 import { JOIN_CONTEXT, STORED_ATTEMPT, type StoredAttempt } from '../reading/attempt-facts';
 import { positionBefore, readEventsAt } from '../reading/events';
@@ -70,7 +70,7 @@ export class LedgerRecords implements HistorySource {
       conditions.push(`position <= ${bind(await positionBefore(this.session, feed, untilMs))}`);
 
     const sql = `
-      SELECT position::float8, (length(data) + ${ROW_BYTES} * (
+      SELECT position::float8, (${payloadSizeOf('events')} + ${ROW_BYTES} * (
         SELECT coalesce(sum(1 + attempt_count), 0) FROM ledger.deliveries WHERE position = events.position AND feed_id = $1
       ))::float8 AS bytes
       FROM ledger.events WHERE ${conditions.join(' AND ')} ORDER BY events.position LIMIT ${bind(limit + 1)}`;

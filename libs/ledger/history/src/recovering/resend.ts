@@ -9,6 +9,7 @@ import {
   lockLines,
   promoteHeads,
   toDeliveryId,
+  payloadSizeOf,
 } from '@aviso/ledger-core';
 import { statement, type Transaction } from '@aviso/postgres';
 
@@ -21,7 +22,7 @@ const READ_RESENT = statement<{
   nowMs: number;
 }>(
   'read-resent',
-  `SELECT delivery.id AS uuid, feed_id::float8 AS "feedId", endpoint_id AS "endpointId", length(event.data) AS size,
+  `SELECT delivery.id AS uuid, feed_id::float8 AS "feedId", endpoint_id AS "endpointId", ${payloadSizeOf('event')} AS size,
           CASE WHEN sequence IS NOT NULL THEN ${documentKeySql('event.subject', 'event.origin_tenant_id')} END AS line,
           floor(date_part('epoch', now()) * 1000) AS "nowMs"
    FROM ledger.deliveries delivery JOIN ledger.events event USING (feed_id, position)

@@ -1,9 +1,10 @@
 import { groupBy } from '@aviso/batching';
 import { LIMITS } from '@aviso/contracts';
 import type { EndpointForMatching } from '@aviso/directory';
-import { documentOfKey, LONGEST_SORTED_LINE } from '@aviso/ledger-core';
+import { documentOfKey, LONGEST_SORTED_LINE, payloadSizeOf } from '@aviso/ledger-core';
 import { PatternIndex } from '@aviso/patterns';
 import { type Session, unprepared } from '@aviso/postgres';
+import { readPayloads } from '../reading/events';
 import { passingFilter } from './passing-filter';
 import { documentOf, type EventOutline, findMissed, type Missed, type Wanted } from './requeue';
 
@@ -14,14 +15,10 @@ const MOST_BYTES = 4 * LIMITS.pageBytes;
 
 const READ_SUBJECTS = unprepared<EventOutline & { isPublished: boolean }>(
   `SELECT found.* FROM unnest($2::text[], $3::text[]) WITH ORDINALITY AS given (wanted, origin, place), LATERAL (
-     SELECT position::float8, type, subject, origin_tenant_id AS "originTenantId", length(data) AS size,
+     SELECT position::float8, type, subject, origin_tenant_id AS "originTenantId", ${payloadSizeOf('events')} AS size,
             kind = 'published' AS "isPublished" FROM ledger.events
      WHERE subject = wanted AND feed_id = $1 AND origin_tenant_id IS NOT DISTINCT FROM origin LIMIT ${LONGEST_SORTED_LINE + 1}
    ) found ORDER BY place LIMIT ${MOST_EVENTS}`,
-);
-
-const READ_PAYLOADS = unprepared<{ position: number; data: Buffer }>(
-  'SELECT position::float8, data FROM ledger.events WHERE feed_id = $1 AND position = ANY ($2::bigint[])',
 );
 
 interface Rest extends Wanted {
@@ -87,7 +84,11 @@ export async function withWholeSubjects(
   );
   if (endpoint.filter === null) return { kept, ahead: later };
 
-  const payloads = await session.run(READ_PAYLOADS, [rest.feedId, later.map(({ event }) => event.position)]);
+  const payloads = await readPayloads(
+    session,
+    rest.feedId,
+    later.map(({ event }) => event.position),
+  );
   const passed = new Set((await passingFilter(endpoint, payloads)).map(({ position }) => position));
   return { kept, ahead: later.filter(({ event }) => passed.has(event.position)) };
 }

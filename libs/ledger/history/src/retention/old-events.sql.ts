@@ -1,5 +1,5 @@
 import { LIMITS } from '@aviso/contracts';
-import { documentKeySql } from '@aviso/ledger-core';
+import { documentKeySql, payloadSizeOf, storedPayloadOf } from '@aviso/ledger-core';
 import { unprepared } from '@aviso/postgres';
 import { awaitsSealing } from '../log/places';
 import { NO_SURVEY_IS_RUNNING } from '../missed/survey';
@@ -13,7 +13,7 @@ const CHUNK = 250;
 export const OLD_EVENTS = `
   SELECT * FROM (
     SELECT position, ${documentKeySql('subject', 'origin_tenant_id')} AS document, kind, accepted_at,
-           octet_length(data) AS size FROM ledger.events
+           ${payloadSizeOf('events')} AS size FROM ledger.events
     WHERE feed_id = $1 AND position > $2 ORDER BY position LIMIT ${CHUNK}
   ) next WHERE accepted_at < $3`;
 
@@ -27,7 +27,7 @@ export const REACHED = `CASE WHEN count(*) = ${CHUNK} THEN max(position)::float8
  */
 export const COPY_STATES = unprepared(
   `UPDATE ledger.subjects SET (event_id, type, data) = (
-     SELECT id, type, data FROM ledger.events WHERE feed_id = $1 AND position = subjects.position
+     SELECT id, type, ${storedPayloadOf('events')} FROM ledger.events WHERE feed_id = $1 AND position = subjects.position
    )
    WHERE ctid = ANY (ARRAY(
      SELECT latest.ctid FROM (${OLD_EVENTS}) old, LATERAL (

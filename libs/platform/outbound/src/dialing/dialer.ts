@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import type { Socket } from 'node:net';
 import { LRUCache } from 'lru-cache';
 import type { AddressGuard } from '../guard/address-guard';
 import { AddressRace, type Dialled, type OnAddress } from './address-race';
@@ -10,6 +11,7 @@ import { type Peer, webPeerOf } from './peer';
 import { type ProxyOptions, proxyRoute } from './proxy-route';
 import { directRoute, type Route } from './route';
 import { identityKeyOf, SecureContexts } from './secure-contexts';
+import { TlsSessions } from './tls-sessions';
 
 export type { Peer };
 
@@ -26,8 +28,9 @@ export interface DialerOptions {
 export class Dialer {
   private readonly contexts: SecureContexts;
   private readonly route: Route;
+  private readonly sessions = new TlsSessions();
   private readonly issuers = new IssuerFinder(
-    async (url, deadline) => (await this.race(webPeerOf(url), [], deadline)).socket,
+    async (url, deadline) => (await this.dial(webPeerOf(url), [], deadline)).socket,
   );
   /** What completed each server's chain, in PEM. It is kept by server and identity, so a false one misleads no other. */
   private readonly intermediates = new LRUCache<string, readonly string[]>({
@@ -48,11 +51,11 @@ export class Dialer {
 
   /** A certificate chain that lacks an intermediate is completed and tried again. */
   async connect(peer: Peer, deadline: Deadline, onAddress?: OnAddress): Promise<Dialled> {
-    const key = `${peer.host} ${peer.port} ${identityKeyOf(peer.tls)}`;
+    const key = keyOf(peer);
     const remembered = this.intermediates.get(key);
     if (remembered) {
       try {
-        return await this.race(peer, remembered, deadline, onAddress);
+        return await this.dial(peer, remembered, deadline, onAddress);
       } catch (error) {
         if (!(error instanceof UntrustedServer)) throw error;
         this.intermediates.delete(key);
@@ -62,7 +65,7 @@ export class Dialer {
     for (;;) {
       const intermediates = fetched.map(String);
       try {
-        const dialled = await this.race(peer, intermediates, deadline, onAddress);
+        const dialled = await this.dial(peer, intermediates, deadline, onAddress);
         if (intermediates.length > 0) this.intermediates.set(key, intermediates);
         return dialled;
       } catch (error) {
@@ -81,21 +84,47 @@ export class Dialer {
     this.demoted.set(`${host} ${port}`, [...others, address].slice(-MAX_DEMOTED_ADDRESSES));
   }
 
-  private async race(
+  /** If a handshake fails in which a session was offered, the peer is dialled once more, with none. */
+  private async dial(
     peer: Peer,
     intermediates: readonly string[],
     deadline: Deadline,
     onAddress?: OnAddress,
   ): Promise<Dialled> {
-    const { host, port, isSecure, protocol, tls } = peer;
-    const handshake: HandshakeOptions | undefined = isSecure
-      ? {
-          host,
-          protocol,
-          secureContext: this.contexts.of(tls, intermediates),
-          clientCertificate: tls?.clientCertificate ?? null,
-        }
-      : undefined;
+    const { host, isSecure, protocol, tls } = peer;
+    if (!isSecure) return this.race(peer, undefined, deadline, onAddress);
+
+    const key = keyOf(peer);
+    const options: HandshakeOptions = {
+      host,
+      protocol,
+      secureContext: this.contexts.of(tls, intermediates),
+      clientCertificate: tls?.clientCertificate ?? null,
+      session: this.sessions.find(key),
+      onSession: (session) => this.sessions.keep(key, session),
+    };
+    let hasOffered = false;
+    const secure = (socket: Socket): Promise<Socket> => {
+      hasOffered = options.session !== undefined;
+      return shakeHands(socket, options);
+    };
+    try {
+      return await this.race(peer, secure, deadline, onAddress);
+    } catch (error) {
+      // A certificate that is refused has come in a full handshake, so the session is not to blame.
+      if (!hasOffered || error instanceof UntrustedServer) throw error;
+      this.sessions.giveUpOn(key);
+      if (deadline.expired) throw error;
+      return this.dial(peer, intermediates, deadline, onAddress);
+    }
+  }
+
+  private async race(
+    { host, port }: Peer,
+    secure: ((socket: Socket) => Promise<Socket>) | undefined,
+    deadline: Deadline,
+    onAddress?: OnAddress,
+  ): Promise<Dialled> {
     const demoted = this.demoted.get(`${host} ${port}`) ?? [];
     const race = new AddressRace({
       host,
@@ -105,7 +134,7 @@ export class Dialer {
       onAddress,
       lookups: this.guard.screen(host),
       demoted,
-      secure: handshake && ((socket) => shakeHands(socket, handshake)),
+      secure,
     });
     try {
       const dialled = await race.winner;
@@ -127,4 +156,9 @@ export class Dialer {
       throw failure;
     }
   }
+}
+
+/** Equal for peers that may share a session, or the intermediates that completed a chain. */
+function keyOf({ host, port, tls }: Peer): string {
+  return `${host} ${port} ${identityKeyOf(tls)}`;
 }

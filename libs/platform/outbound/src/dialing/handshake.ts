@@ -1,9 +1,10 @@
 import type { X509Certificate } from 'node:crypto';
 import { isIP, type Socket } from 'node:net';
-import { connect, type SecureContext, type TLSSocket } from 'node:tls';
+import { checkServerIdentity, connect, type SecureContext, type TLSSocket } from 'node:tls';
 import type { ClientCertificate } from '@aviso/contracts';
 import { failureBeforeAnswer, noteCertificateRequests } from './client-certificate';
 import { Failure, wordsFor } from './failures';
+import { type TlsSession, trustedUntilMs } from './tls-sessions';
 
 const ISSUER_NOT_FOUND = /^UNABLE_TO_(VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT(_LOCALLY)?)$/;
 
@@ -13,6 +14,10 @@ export interface HandshakeOptions {
   readonly secureContext: SecureContext;
   /** The one in `secureContext`, for the wording of failures. */
   readonly clientCertificate: ClientCertificate | null;
+  /** The session to offer. The server may resume it, or answer with a full handshake. */
+  readonly session: TlsSession | undefined;
+  /** Hears of each session that the server gives, once that server is trusted. */
+  readonly onSession: (session: TlsSession) => void;
 }
 
 /** The server's certificate did not verify. */
@@ -26,21 +31,32 @@ export class UntrustedServer extends Failure {
   }
 }
 
-/** Starts TLS on a socket, and gives it back only if the server has proved its name. No earlier session is resumed. */
+/** Starts TLS on a socket, and gives it back only if the server has proved its name, now or in the session that it resumes. */
 export function shakeHands(plain: Socket, options: HandshakeOptions): Promise<Socket> {
-  const { host, protocol, secureContext, clientCertificate } = options;
+  const { host, protocol, secureContext, clientCertificate, session, onSession } = options;
+  let untilMs = session?.trustedUntilMs ?? 0;
   return new Promise((resolve, reject) => {
     const socket = connect({
       socket: plain,
       host,
       servername: isIP(host) === 0 ? host : undefined,
       secureContext,
+      session: session?.ticket,
+      // Node calls this only in a full handshake.
+      checkServerIdentity(name, certificate) {
+        untilMs = trustedUntilMs(certificate.valid_to);
+        return checkServerIdentity(name, certificate);
+      },
       ALPNProtocols: protocol ? [protocol] : undefined,
       // Node still verifies. The refusal is made below, where the server's certificates can still be read.
       rejectUnauthorized: false,
     });
     neverWalkTheStore(socket);
     noteCertificateRequests(socket, clientCertificate);
+    socket.on(
+      'session',
+      (ticket: Buffer) => socket.authorized && onSession({ ticket, trustedUntilMs: untilMs }),
+    );
 
     const fail = (failure: Failure): void => {
       socket.destroy();

@@ -14,10 +14,18 @@ interface NativeContext {
   addCACert(pem: string): void;
 }
 
+/** An endpoint's attempts share its identity's object, so its kilobytes of PEM are hashed once and not for each of them. */
+const identityKeys = new WeakMap<TlsIdentity, string>();
+
 /** Equal for equal identities, and empty for none. It covers the key, since anyone can have a copy of the certificate. */
-export function identityKeyOf({ clientCertificate, trustedCa }: TlsIdentity = {}): string {
-  if (!clientCertificate && !trustedCa) return '';
-  return digestOf([clientCertificate?.certificate ?? '', clientCertificate?.key ?? '', trustedCa ?? '']);
+export function identityKeyOf(identity: TlsIdentity | undefined): string {
+  if (!identity?.clientCertificate && !identity?.trustedCa) return '';
+  const { clientCertificate, trustedCa } = identity;
+  const key =
+    identityKeys.get(identity) ??
+    digestOf([clientCertificate?.certificate ?? '', clientCertificate?.key ?? '', trustedCa ?? '']);
+  identityKeys.set(identity, key);
+  return key;
 }
 
 /** Makes and keeps what TLS needs to know of each identity: whom it trusts, and what it shows. */

@@ -23,6 +23,8 @@ export interface HttpTransportOptions extends ConnectionOptions {
 export class HttpTransport extends Transport {
   private readonly connections: HttpConnections;
   private readonly clock: Clock;
+  /** An endpoint's attempts share one target, whose URL is then parsed once. */
+  private readonly urls = new WeakMap<Target, URL>();
 
   constructor(
     private readonly guard: AddressGuard,
@@ -73,7 +75,8 @@ export class HttpTransport extends Transport {
   }
 
   private post(message: Message, target: Target, deadline: Deadline, onAddress: OnAddress): Promise<Reply> {
-    const url = new URL(target.url);
+    let url = this.urls.get(target);
+    if (!url) this.urls.set(target, (url = new URL(target.url)));
     if (!this.guard.allowsScheme(url, target.environment)) {
       throw new Failure('Plain http is not allowed; the URL must use https');
     }

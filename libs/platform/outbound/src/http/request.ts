@@ -21,7 +21,8 @@ export function requestHeadOf(url: URL, { headers, body }: Message): string {
   let host = `host: ${url.host}\r\n`;
   let accept = 'accept: */*\r\n';
   let lines = '';
-  for (const [name, value] of Object.entries(headers)) {
+  for (const name of Object.keys(headers)) {
+    const value = headers[name] as string;
     if (!NAME.test(name) || !VALUE.test(value)) throw new Failure('The request has an invalid header');
     const lowerName = name.toLowerCase();
     const line = `${name}: ${value}\r\n`;

@@ -1,0 +1,31 @@
+import type { Ailment } from './check';
+
+/** Something that works, but costs more than it need. A note fails no check. */
+export type Note = Ailment;
+
+const BEST_NODE = 24;
+
+export function nodeNotes(version: string): Note[] {
+  if (parseInt(version) >= BEST_NODE) return [];
+  return [
+    {
+      code: 'old_node',
+      message:
+        `This is Node ${version}. On Node 20 a TLS handshake takes about three times the CPU that it takes on Node ${BEST_NODE}, ` +
+        'and a dispatcher whose receivers close their connections delivers less than half as much.',
+      remedy: `Run the services on Node ${BEST_NODE}, as the image does.`,
+    },
+  ];
+}
+
+export const UNCOMPRESSED_NOTE: Note = {
+  code: 'payloads_uncompressed',
+  message:
+    'An earlier release has run on this database, so new payloads are stored in its format. An invoice takes about a third more disk in that.',
+  remedy:
+    'Once no earlier release runs, and you will not go back to one, set AVISO_COMPRESS_PAYLOADS=true. Setting it to false ends this note too.',
+};
+
+export function describeNote({ message, remedy }: Note): string {
+  return `note     ${message}\n         To do: ${remedy}`;
+}

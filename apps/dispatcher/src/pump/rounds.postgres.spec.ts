@@ -1,0 +1,101 @@
+import { Client } from 'pg';
+import { useDispatcher } from '../../test/use-dispatcher';
+
+const { endpoint, pass, ledger, lanes } = useDispatcher();
+const docs = (count) => Array(count).fill('doc');
+const sequencesOf = ({ attempts }) => attempts.map(({ headers }) => Number(headers['Aviso-Sequence']));
+
+afterEach(() => jest.restoreAllMocks());
+
+/** Counts the times that a statement is sent while no other is under way. */
+function countRoundTrips() {
+  const counted = { roundTrips: 0 };
+  const { query } = Client.prototype;
+  let underWay = 0;
+  jest.spyOn(Client.prototype, 'query').mockImplementation(function (...args) {
+    if (underWay++ === 0) counted.roundTrips += 1;
+    return query.apply(this, args).finally(() => underWay--);
+  });
+  return counted;
+}
+
+it.each([{ ordered: true }, { max_concurrency: 1 }])(
+  'an endpoint with %j waits for one round trip between two attempts',
+  async (options) => {
+    const counted = countRoundTrips();
+    const seen = [];
+    const receiver = await endpoint(options, () => (seen.push(counted.roundTrips), 'accepted'));
+
+    await receiver.publish(...docs(6));
+
+    expect(seen.map((count) => count - seen[0])).toEqual([0, 1, 2, 3, 4, 5]);
+  },
+);
+
+it('a line goes on after a write that failed beside its claim, and nothing is sent twice', async () => {
+  const { orm } = ledger.database;
+  const receiver = await endpoint({ ordered: true });
+  // A sequence is not rolled back, so only the first write fails.
+  await orm.query(`
+    CREATE SEQUENCE writes;
+    ALTER TABLE ledger.attempts ADD CONSTRAINT fails_once CHECK (nextval('writes') > 1) NOT VALID`);
+
+  await receiver.publish(...docs(3));
+
+  const [{ writes }] = await orm.query('SELECT last_value::integer AS writes FROM writes');
+  await orm.query('ALTER TABLE ledger.attempts DROP CONSTRAINT fails_once');
+  expect([writes, sequencesOf(receiver)]).toEqual([4, [1, 2, 3]]);
+});
+
+it('a damaged payload holds up no other delivery of its claim, and is never sent', async () => {
+  const receiver = await endpoint({ rate_limit: 1 });
+  await receiver.publish('first', 'damaged', 'third');
+  await ledger.database.orm.query(
+    `UPDATE ledger.events SET data = NULL, packed_data = '\\x01000000' WHERE subject = 'damaged';
+     UPDATE subscriptions.endpoints SET rate_limit = NULL`,
+  );
+
+  await pass(1_100);
+
+  expect(receiver.attempts.map(({ key }) => key)).toEqual(['first', 'third']);
+  expect((await receiver.deliveries())[1]).toEqual({ status: 'pending', reason: null, attempt_count: 0 });
+});
+
+describe('with slow rounds, the deliveries that are claimed ahead of a rate limit', () => {
+  beforeEach(() => jest.spyOn(lanes().scheduler.roundSize, 'leadMs', 'get').mockReturnValue(250));
+  const claimedCount = async () =>
+    (await ledger.database.orm.query('SELECT FROM ledger.queue WHERE claim IS NOT NULL')).length;
+
+  it('still start evenly', async () => {
+    const receiver = await endpoint({ rate_limit: 20 });
+
+    await receiver.publish(...docs(12));
+    expect(receiver.attempts).toHaveLength(1);
+    expect(await claimedCount()).toBeGreaterThanOrEqual(4);
+
+    for (let count = 2; count <= 12; count++) {
+      await pass(51);
+      expect(receiver.attempts).toHaveLength(count);
+    }
+  });
+
+  it('are given back unsent once the endpoint has passed to another dispatcher', async () => {
+    const receiver = await endpoint({ rate_limit: 20 });
+    await receiver.publish(...docs(5));
+    jest.spyOn(lanes(), 'wake').mockReturnValue();
+
+    lanes().keepOnly([]);
+    for (let step = 0; step < 10; step++) await pass(50);
+
+    expect([receiver.attempts.length, await claimedCount()]).toEqual([1, 0]);
+  });
+
+  it("never pass the lane's cap at a receiver that stops answering", async () => {
+    const receiver = await endpoint({ rate_limit: 100 }, () => new Promise(() => undefined));
+    await receiver.publish(...docs(60));
+
+    for (let step = 0; step < 20; step++) await pass(50);
+
+    expect([receiver.attempts.length, await claimedCount()]).toEqual([16, 16]);
+  });
+});

@@ -1,0 +1,15 @@
+import { packsByDefault } from '@aviso/ledger-core';
+import type { Database } from '@aviso/postgres';
+import type { Settings } from '@aviso/settings';
+
+/**
+ * How this fan-out stores large payloads. An earlier release cannot read packed ones, and only the operator knows when
+ * the last of its processes has gone for good. So a database that has been upgraded is packed only on request.
+ */
+export class PayloadFormat {
+  constructor(readonly isPacked: boolean) {}
+
+  static async choose({ compressPayloads }: Settings, database: Database): Promise<PayloadFormat> {
+    return new PayloadFormat(compressPayloads ?? (await packsByDefault(database)));
+  }
+}
