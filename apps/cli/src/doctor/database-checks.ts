@@ -53,8 +53,11 @@ async function checkContents(
   const deliveries = await checkIfMigrated('deliveries', () => examineDeliveries(database, graceMs));
   const archive =
     store && (await checkIfMigrated('archive', () => examineSegments(database, store, graceMs)));
+  // If this one row cannot be read, the check of deliveries has said why.
   const isLeftUncompressed =
-    compressPayloads === undefined && deliveries.status === 'ok' && !(await packsByDefault(database));
+    compressPayloads === undefined &&
+    migrations.status === 'ok' &&
+    !(await packsByDefault(database).catch(() => true));
   await database.close();
   return {
     checks: [migrations, deliveries, ...(archive ? [archive] : [])],

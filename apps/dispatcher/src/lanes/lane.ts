@@ -14,7 +14,7 @@ const FIRST_GUESS_BYTES = 4_096;
 export type Signal = 'success' | 'overloaded' | 'failure' | 'none';
 
 /**
- * What this dispatcher knows of one endpoint. It holds no deliveries: those wait in the ledger, so a backlog takes no
+ * What this dispatcher knows of one endpoint. Its backlog waits in the ledger, and so takes no
  * memory. Times are on the monotonic clock unless they say otherwise.
  */
 export class Lane {

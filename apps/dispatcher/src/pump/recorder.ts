@@ -28,7 +28,7 @@ interface Entry {
  * Keeps outcomes in memory until they are written to the ledger. If another session has locked some of a batch's rows, the
  * batch is set aside and its lanes pause, so that the pump can go on with the other lanes.
  *
- * Outcomes cannot pile up, because nothing is claimed while PostgreSQL is away, nor for a lane that is paused.
+ * Outcomes cannot pile up, because nothing is claimed after a write has failed until one succeeds, nor for a lane that is paused.
  */
 @Injectable()
 export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {

@@ -173,3 +173,16 @@ it('finds work that no dispatcher is doing, changes none of it, and passes once 
   await Promise.all(victims.map(({ tenant, eventId }) => tenant.delivery(eventId)));
   await eventually(async () => expect(await diagnose({}, '0s')).toMatchObject({ healthy: true }));
 });
+
+it('notes, without failing, that an upgraded database leaves payloads uncompressed until the operator has chosen', async () => {
+  const notesOf = async (env = {}) => {
+    const { notes } = JSON.parse((await run(['--json'], env)).output);
+    return notes.map(({ code }) => code).filter((code) => code !== 'old_node');
+  };
+  expect(await notesOf()).toEqual([]);
+
+  await aviso.database.query('UPDATE ledger.formats SET packs_payloads = false');
+
+  expect(await notesOf()).toEqual(['payloads_uncompressed']);
+  expect(await notesOf({ AVISO_COMPRESS_PAYLOADS: 'false' })).toEqual([]);
+});
