@@ -127,6 +127,7 @@ export function useDispatcher() {
     endpoint,
     pass,
     lanes: () => lanes,
+    runRound: () => pump.runRound(),
     bytesInUse: () => lanes.scheduler.room.inUse.bytes,
   };
 }

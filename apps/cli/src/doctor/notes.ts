@@ -21,9 +21,10 @@ export function nodeNotes(version: string): Note[] {
 export const UNCOMPRESSED_NOTE: Note = {
   code: 'payloads_uncompressed',
   message:
-    'An earlier release has run on this database, so new payloads are stored in its format. An invoice takes about a third more disk in that.',
+    'An earlier release has run on this database, and AVISO_COMPRESS_PAYLOADS is not set here. ' +
+    'A fan-out without it stores invoices in the earlier format, which takes about a third more disk.',
   remedy:
-    'Once no earlier release runs, and you will not go back to one, set AVISO_COMPRESS_PAYLOADS=true. Setting it to false ends this note too.',
+    'Once no earlier release runs, and you will not go back to one, keep AVISO_COMPRESS_PAYLOADS=true among the variables. With false, this note ends too.',
 };
 
 export function describeNote({ message, remedy }: Note): string {

@@ -7,6 +7,9 @@ const CATCH_UP_MS = 10;
 /** The limit is spread over this much time, which leaves room for catching up and a little for the network's jitter. */
 const SECOND_MS = 1_000 + CATCH_UP_MS + 5;
 
+/** Starts a claimed delivery's attempt, or with false gives the delivery back. */
+export type Start = (isWanted: boolean) => void;
+
 /**
  * Starts the attempts of an endpoint that has a rate limit, in evenly spaced groups. It holds those that have been claimed
  * ahead, so that the endpoint need not stand still while its next claim travels to a distant database.
@@ -16,7 +19,8 @@ const SECOND_MS = 1_000 + CATCH_UP_MS + 5;
  * most 95 start before the last group of any second.
  */
 export class Pace {
-  private readonly held: (() => void)[] = [];
+  private readonly held: Start[] = [];
+  private rateLimit = 0;
   private groupSize = 1;
   private msPerAttempt = 0;
   private nextGroupAtMs = -Infinity;
@@ -33,7 +37,10 @@ export class Pace {
     return this.nextGroupAtMs + this.held.length * this.msPerAttempt;
   }
 
-  add(starts: readonly (() => void)[], rateLimit: number): void {
+  add(starts: readonly Start[], rateLimit: number): void {
+    // What was claimed under a higher limit would take far too long to start under this one.
+    if (rateLimit < this.rateLimit) for (const start of this.held.splice(0)) start(false);
+    this.rateLimit = rateLimit;
     this.groupSize = Math.min(LARGEST_GROUP, Math.ceil(rateLimit / GROUPS_PER_SECOND));
     this.msPerAttempt = SECOND_MS / (rateLimit - this.groupSize + 1);
     this.held.push(...starts);
@@ -46,7 +53,7 @@ export class Pace {
       const count = Math.min(this.groupSize, this.held.length);
       this.nextGroupAtMs = Math.max(this.nextGroupAtMs, nowMs - CATCH_UP_MS) + count * this.msPerAttempt;
       // Each leaves the list only as it starts, so that `heldCount` tells it how many are running.
-      for (let left = count; left > 0; left--) this.held.shift()?.();
+      for (let left = count; left > 0; left--) this.held.shift()?.(true);
     }
     this.timer =
       this.held.length > 0

@@ -4,7 +4,7 @@ import type { ClaimedDelivery, ClaimResult } from '@aviso/ledger-dispatch';
 import { type Courier, putBack } from '../attempts/courier';
 import type { Lane } from '../lanes/lane';
 import type { Lanes } from '../lanes/lanes';
-import { Pace } from '../lanes/pace';
+import { Pace, type Start } from '../lanes/pace';
 import type { LaneGrant } from '../lanes/scheduler';
 import type { Reservation } from '../lanes/shared-room';
 import type { Recorder } from './recorder';
@@ -57,7 +57,11 @@ export class Launcher {
     });
     scheduler.noteFilled(grant, admitted.length);
     if (endpoint?.rate_limit) {
-      const starts = admitted.splice(0).map((each) => () => void this.deliver(each, mayStartHeld(lane)));
+      const starts = admitted.splice(0).map(
+        (each): Start =>
+          (isWanted) =>
+            void this.deliver(each, isWanted && mayStartHeld(lane)),
+      );
       (lane.pace ??= new Pace(this.clock)).add(starts, endpoint.rate_limit);
     }
     this.lanes.claimed(lane, result);
@@ -85,7 +89,7 @@ export class Launcher {
         : putBack(delivery, 0);
     lane.finished({ bytes: delivery.size, startedAtMs }, signal, this.clock.monotonicMs());
     reservation.release();
-    this.recorder.add(outcome, lane);
+    this.recorder.add({ outcome, lane, overdueAtMs: staleAtMs + 1000 * (endpoint?.timeout_seconds ?? 0) });
     this.lanes.offer(lane);
   }
 }

@@ -82,6 +82,7 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
 
   /** Runs one round, and says whether another should follow at once. */
   async runRound(): Promise<boolean> {
+    if (this.recorder.isBehind) await this.recorder.flush();
     this.forgetIdleLanes();
     const grants = this.lanes.nextGrants();
     if (grants.length === 0) {
@@ -102,10 +103,7 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
     return true;
   }
 
-  /**
-   * The outcomes are written first. That makes the next delivery of each line due and frees each endpoint's concurrency. After
-   * a stall, it also keeps this claim from taking again what has been sent.
-   */
+  /** The outcomes are written first, which makes the next delivery of each line due and frees each endpoint's concurrency. */
   private async claimFor(grants: readonly LaneGrant[]): Promise<Claimed> {
     const { roundSize } = this.lanes.scheduler;
     const asked = grants.map(({ endpointId, slots, bytes, dueFromMs }) => ({

@@ -1,7 +1,7 @@
 import { Chore, groupBy } from '@aviso/batching';
 import { Clock } from '@aviso/clock';
 import { isSuccess, type Outcome, settle, settleSuccesses } from '@aviso/ledger-dispatch';
-import { Database, isLockTimeout, type Session } from '@aviso/postgres';
+import { Database, isLockTimeout, isOutage, type Session } from '@aviso/postgres';
 import { Waker } from '@aviso/wakes';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import type { Lane } from '../lanes/lane';
@@ -22,6 +22,8 @@ const WARN_AFTER_MS = 2_000;
 interface Entry {
   readonly outcome: Outcome;
   readonly lane: Lane;
+  /** From this time on, its claim may lapse before a round is over. */
+  readonly overdueAtMs: number;
 }
 
 /**
@@ -58,6 +60,15 @@ export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {
     return this.waiting.length === 0 && this.setAside.size === 0;
   }
 
+  /**
+   * Whether the pump must see the outcomes written, or their lanes paused, before it chooses lanes to claim for. After a
+   * failure they would otherwise pile up. After a stall, a claim could take again a delivery that has been sent.
+   */
+  get isBehind(): boolean {
+    const nowMs = this.clock.monotonicMs();
+    return this.hasFailed || this.waiting.some(({ overdueAtMs }) => nowMs > overdueAtMs);
+  }
+
   onApplicationBootstrap(): void {
     this.chore.start();
   }
@@ -66,8 +77,9 @@ export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {
     return this.chore.stop();
   }
 
-  add(outcome: Outcome, lane: Lane): void {
-    (this.setAside.get(lane) ?? this.waiting).push({ outcome, lane });
+  add(entry: Entry): void {
+    const { outcome, lane } = entry;
+    (this.setAside.get(lane) ?? this.waiting).push(entry);
     // Settling the head of a line makes the next delivery in it due, and no wake is sent for that one. The lane can ask for
     // its claim now, because the pump writes every outcome before it claims.
     if (outcome.claim.line !== null && lane.partition !== undefined) this.lanes.expectWork(lane, 0);
@@ -80,17 +92,20 @@ export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {
 
   /**
    * Flushes, and then runs one more statement. Where the outcomes are all successes, the two share a round trip. The statement
-   * then runs even if the write fails, and its result is given. The next call writes by itself, and fails if that does.
+   * then runs even if the write fails, and its result is given. The recorder is then behind.
    */
   async flushBefore<Result>(next: (session: Session) => Promise<Result>): Promise<Result> {
     const { waiting } = this;
     const isOneStatement =
       waiting.length > 0 && waiting.length <= BATCH && waiting.every(({ outcome }) => isSuccess(outcome));
-    if (!isOneStatement || this.hasFailed) return this.flush().then(() => next(this.database));
+    if (!isOneStatement) return this.flush().then(() => next(this.database));
     // Outcomes that come while a connection is being taken may be failures, and wait for the next round.
     const count = waiting.length;
     return this.database.inOrder(async (session) => {
-      const both = [this.writeBatch(count, session), next(session)] as const;
+      const written = this.writeBatch(count, session).catch((error: unknown) => {
+        if (!isOutage(error)) this.logger.warn(`Outcomes will be written again: ${String(error)}`);
+      });
+      const both = [written, next(session)] as const;
       await Promise.allSettled(both);
       return both[1];
     });

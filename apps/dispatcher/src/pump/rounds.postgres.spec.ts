@@ -1,7 +1,7 @@
 import { Client } from 'pg';
 import { useDispatcher } from '../../test/use-dispatcher';
 
-const { endpoint, pass, ledger, lanes } = useDispatcher();
+const { endpoint, pass, ledger, lanes, runRound } = useDispatcher();
 const docs = (count) => Array(count).fill('doc');
 const sequencesOf = ({ attempts }) => attempts.map(({ headers }) => Number(headers['Aviso-Sequence']));
 
@@ -47,13 +47,33 @@ it('a line goes on after a write that failed beside its claim, and nothing is se
   expect([writes, sequencesOf(receiver)]).toEqual([4, [1, 2, 3]]);
 });
 
-it('a damaged payload holds up no other delivery of its claim, and is never sent', async () => {
+it('a lock that keeps a late outcome from being written does not get its delivery sent again', async () => {
+  let answer;
+  const receiver = await endpoint({}, () => new Promise((resolve) => (answer = resolve)));
+  await receiver.publish('doc');
+  answer('accepted');
+  await ledger.advance(90_000);
+
+  await ledger.database.unitOfWork(async ({ manager }) => {
+    await manager.query('SELECT FROM ledger.deliveries WHERE endpoint_id = $1 FOR UPDATE', [receiver.id]);
+    receiver.wakeEarly();
+    await runRound();
+  });
+
+  expect(receiver.attempts).toHaveLength(1);
+});
+
+it.each([
+  ['damaged', Buffer.from([1, 0, 0, 0])],
+  ['missing', null],
+])('a %s payload holds up no other delivery of its claim, and is never sent', async (_, packed) => {
   const receiver = await endpoint({ rate_limit: 1 });
   await receiver.publish('first', 'damaged', 'third');
-  await ledger.database.orm.query(
-    `UPDATE ledger.events SET data = NULL, packed_data = '\\x01000000' WHERE subject = 'damaged';
-     UPDATE subscriptions.endpoints SET rate_limit = NULL`,
-  );
+  const { orm } = ledger.database;
+  await orm.query(`UPDATE ledger.events SET data = NULL, packed_data = $1 WHERE subject = 'damaged'`, [
+    packed,
+  ]);
+  await orm.query('UPDATE subscriptions.endpoints SET rate_limit = NULL');
 
   await pass(1_100);
 
@@ -77,6 +97,18 @@ describe('with slow rounds, the deliveries that are claimed ahead of a rate limi
       await pass(51);
       expect(receiver.attempts).toHaveLength(count);
     }
+  });
+
+  it('do not hold up a limit that has been lowered', async () => {
+    const receiver = await endpoint({ rate_limit: 100 });
+    await receiver.publish(...docs(80));
+    await ledger.database.orm.query('UPDATE subscriptions.endpoints SET rate_limit = 1');
+    for (let step = 0; step < 10; step++) await pass(50);
+    const countBefore = receiver.attempts.length;
+
+    for (let step = 0; step < 8; step++) await pass(1_015);
+
+    expect(receiver.attempts.length - countBefore).toBe(8);
   });
 
   it('are given back unsent once the endpoint has passed to another dispatcher', async () => {

@@ -1,4 +1,4 @@
-import { ConsumeBatches, Kafka, OnAssignment, type RecordBatch } from '@aviso/kafka';
+import { ConsumeBatches, Kafka, KafkaBatchServer, OnAssignment, type RecordBatch } from '@aviso/kafka';
 import { Readiness } from '@aviso/host';
 import { Controller } from '@nestjs/common';
 import { NearbyWakes, readWake, rejectWake } from '@aviso/wakes';
@@ -16,9 +16,13 @@ export class DeliveriesConsumer {
     private readonly mender: LineMender,
     private readonly kafka: Kafka,
     private readonly nearby: NearbyWakes,
+    consumers: KafkaBatchServer,
     readiness: Readiness,
   ) {
-    nearby.listen((wake) => lanes.wakeIfOwned(wake));
+    // While this dispatcher is out of its group, another may have its endpoints, and each would spend a whole rate limit.
+    nearby.listen(
+      (wake) => consumers.groupState(DISPATCHER_GROUP) === 'connected' && lanes.wakeIfOwned(wake),
+    );
     // A dispatcher that is out of this group sends nothing, so it must not report itself as ready.
     readiness.needsGroup(DISPATCHER_GROUP, 'throughout');
   }

@@ -9,6 +9,7 @@ import { Database } from '@aviso/postgres';
 import { VAULT_SCHEMA } from '@aviso/vault';
 import fc from 'fast-check';
 import {
+  packPayload,
   packsByDefault,
   payloadDigestOf,
   payloadSizeOf,
@@ -57,6 +58,25 @@ test('any payload comes back byte for byte, and SQL knows its size and its diges
     });
   });
   await fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+test('no changed bit of a packed payload gives other bytes', () => {
+  const data = invoice(Array.from({ length: 700 }, (_, index) => index % 97).join());
+  const packed = packPayload(data);
+  const results = new Set();
+
+  for (let bit = 8; bit < 8 * packed.length; bit += 3) {
+    const changed = Buffer.from(packed);
+    changed[bit >> 3] ^= 1 << (bit % 8);
+    try {
+      results.add(unpackPayload(changed).equals(data) ? 'the same' : 'another');
+    } catch {
+      results.add('refused');
+    }
+  }
+
+  expect(results).toContain('refused');
+  expect(results).not.toContain('another');
 });
 
 test('the largest payload comes back, from a few bytes', async () => {

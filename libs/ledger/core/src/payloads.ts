@@ -47,13 +47,17 @@ export function isPacked(stored: Buffer): boolean {
  */
 export function unpackPayload(stored: Buffer): Buffer {
   if (!isPacked(stored)) return stored;
+  let cause: unknown;
   try {
     // With room for one byte more than the payload, Node makes one buffer and copies nothing.
     const chunkSize = Math.min(stored.readUInt32BE(SIZE_AT), LIMITS.dataBytes) + 1;
-    return brotliDecompressSync(stored.subarray(BROTLI_AT), { chunkSize, maxOutputLength: chunkSize });
-  } catch (cause) {
-    throw new Error('A compressed payload in ledger.events is damaged.', { cause });
+    const data = brotliDecompressSync(stored.subarray(BROTLI_AT), { chunkSize, maxOutputLength: chunkSize });
+    // Brotli has no checksum, and one changed bit often gives another invoice without an error.
+    if (sha256(data).equals(stored.subarray(DIGEST_AT, BROTLI_AT))) return data;
+  } catch (error) {
+    cause = error;
   }
+  throw new Error('A compressed payload in ledger.events is damaged.', { cause });
 }
 
 /** The same row, with its `data` unpacked. */

@@ -47,9 +47,9 @@ interface ClaimRow {
  *
  * Each endpoint is read in the same snapshot as its deliveries, so no cache has to learn of a new URL or secret.
  *
- * The payloads come in this result too, each with only the first of its event's deliveries. If a dispatcher freezes while it reads them, PostgreSQL ends its session after
+ * The payloads come in this result too. If a dispatcher freezes while it reads them, PostgreSQL ends its session after
  * about 10 s and the claim is undone. Claiming first and reading afterwards would leave a committed claim, which would
- * take longer than that to lapse.
+ * take longer than that to lapse. Of the deliveries of one event, only the first has its payload.
  */
 export const CLAIM = statement<ClaimRow>(
   'claim',

@@ -98,14 +98,20 @@ export async function claim(
     const endpoint = row.endpoint === null ? null : endpoints.memo(row.endpoint);
     results.set(summary.endpointId, Object.assign(summary, { endpoint, deliveries: [] }));
   }
-  let readData: (() => Buffer) | undefined;
+  const payloads = new Map<string, () => Buffer>();
   for (const row of rows) {
     const delivery = row.delivery as ClaimedDelivery | null;
-    if (row.data) readData = unpackingOnce(row.data);
-    if (delivery)
-      results.get(delivery.endpointId)?.deliveries.push(Object.assign(delivery, { token, readData }));
+    if (!delivery) continue;
+    const key = `${delivery.feedId} ${delivery.eventId}`;
+    if (row.data) payloads.set(key, unpackingOnce(row.data));
+    const readData = payloads.get(key) ?? missingPayload;
+    results.get(delivery.endpointId)?.deliveries.push(Object.assign(delivery, { token, readData }));
   }
   return results;
+}
+
+function missingPayload(): never {
+  throw new Error('A row of ledger.events has no payload.');
 }
 
 function unpackingOnce(stored: Buffer): () => Buffer {

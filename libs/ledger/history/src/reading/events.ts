@@ -1,6 +1,7 @@
 import { LIMITS } from '@aviso/contracts';
 import { type EventKind, type Feed, payloadSizeOf, storedPayloadOf, withUnpacked } from '@aviso/ledger-core';
 import { onlyRow, type Session, unprepared } from '@aviso/postgres';
+import { Logger } from '@nestjs/common';
 
 export interface StoredEvent {
   readonly position: number;
@@ -107,7 +108,10 @@ export async function findEvent(
   return (await session.run(FIND_EVENT, [feedId, id])).map(withUnpacked)[0];
 }
 
-/** A payload that cannot be unpacked comes as it is stored. An audit then reports its attempts as altered, and goes on. */
+/**
+ * A payload that cannot be unpacked comes as it is stored. An audit then reports its attempts as altered and goes on, and
+ * the archive keeps the bytes that are left.
+ */
 export async function readEventsAt(
   session: Session,
   feedId: number,
@@ -117,6 +121,9 @@ export async function readEventsAt(
     try {
       return withUnpacked(event);
     } catch {
+      new Logger('history').error(
+        `The payload of event ${event.id} is damaged, and is given as it is stored.`,
+      );
       return event;
     }
   });
