@@ -11,7 +11,7 @@ import type { Settings } from '@aviso/settings';
 import { examineSegments } from './archive-checks';
 import { type Check, check, type CheckName, type Examination, type Ailment, skipped } from './check';
 import { examineDeliveries } from './delivery-checks';
-import { type Note, UNCOMPRESSED_NOTE } from './notes';
+import { type DoctorNote, UNCOMPRESSED_NOTE } from './notes';
 
 const CONNECT =
   'Start PostgreSQL, or correct the address, database, user and password in AVISO_DATABASE_URL.';
@@ -22,7 +22,7 @@ type DatabaseSettings = Pick<Settings, 'databaseUrl' | 'archive' | 'compressPayl
 
 interface Findings {
   readonly checks: Check[];
-  readonly notes: Note[];
+  readonly notes: DoctorNote[];
 }
 
 export async function checkDatabase(settings: DatabaseSettings, graceMs: number): Promise<Findings> {

@@ -1,11 +1,11 @@
 import type { Ailment } from './check';
 
 /** Something that works, but costs more than it need. A note fails no check. */
-export type Note = Ailment;
+export type DoctorNote = Ailment;
 
 const BEST_NODE = 24;
 
-export function nodeNotes(version: string): Note[] {
+export function nodeNotes(version: string): DoctorNote[] {
   if (parseInt(version) >= BEST_NODE) return [];
   return [
     {
@@ -18,7 +18,7 @@ export function nodeNotes(version: string): Note[] {
   ];
 }
 
-export const UNCOMPRESSED_NOTE: Note = {
+export const UNCOMPRESSED_NOTE: DoctorNote = {
   code: 'payloads_uncompressed',
   message:
     'An earlier release has run on this database, and AVISO_COMPRESS_PAYLOADS is not set here. ' +
@@ -27,6 +27,6 @@ export const UNCOMPRESSED_NOTE: Note = {
     'Once no earlier release runs, and you will not go back to one, keep AVISO_COMPRESS_PAYLOADS=true among the variables. With false, this note ends too.',
 };
 
-export function describeNote({ message, remedy }: Note): string {
+export function describeNote({ message, remedy }: DoctorNote): string {
   return `note     ${message}\n         To do: ${remedy}`;
 }

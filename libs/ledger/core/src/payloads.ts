@@ -1,5 +1,4 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
-import { LIMITS } from '@aviso/contracts';
 import { sha256 } from '@aviso/evidence';
 import { onlyRow, type Session, unprepared } from '@aviso/postgres';
 
@@ -17,6 +16,8 @@ const BROTLI_AT = DIGEST_AT + 32;
 
 /** A smaller payload would gain too little for the time that it takes. */
 const LEAST_PACKED_BYTES = 2_000;
+/** No payload is nearly this large. The bound keeps a damaged size from taking gigabytes of memory. */
+const BELIEVABLE_BYTES = 16 * 2 ** 20;
 /** Higher qualities cost much more and gain little. A larger window would take longer to set up than an invoice to pack. */
 const PARAMS = { [constants.BROTLI_PARAM_QUALITY]: 2, [constants.BROTLI_PARAM_LGWIN]: 16 };
 
@@ -50,7 +51,7 @@ export function unpackPayload(stored: Buffer): Buffer {
   let cause: unknown;
   try {
     // With room for one byte more than the payload, Node makes one buffer and copies nothing.
-    const chunkSize = Math.min(stored.readUInt32BE(SIZE_AT), LIMITS.dataBytes) + 1;
+    const chunkSize = Math.min(stored.readUInt32BE(SIZE_AT), BELIEVABLE_BYTES) + 1;
     const data = brotliDecompressSync(stored.subarray(BROTLI_AT), { chunkSize, maxOutputLength: chunkSize });
     // Brotli has no checksum, and one changed bit often gives another invoice without an error.
     if (sha256(data).equals(stored.subarray(DIGEST_AT, BROTLI_AT))) return data;

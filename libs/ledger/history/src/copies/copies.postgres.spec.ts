@@ -284,7 +284,7 @@ describe('deleting a taxpayer', () => {
     await eraseAll();
 
     const sent = await partner.attempt(endpoint, DELIVERED);
-    expect(sent.map(({ data }) => String(data))).toEqual(['{"estado":"sellado"}']);
+    expect(sent.map(({ readData }) => String(readData()))).toEqual(['{"estado":"sellado"}']);
     expect(await states()).toMatchObject([{ originTenantId: gone, eventId: sent[0].eventId }]);
     expect(await query('SELECT estado FROM ledger.subjects WHERE feed_id = $1', [sent[0].feedId])).toEqual([
       { estado: 'SELLADO' },

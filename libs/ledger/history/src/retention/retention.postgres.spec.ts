@@ -49,8 +49,8 @@ test('after 90 days closed deliveries go with their events and attempts, and pen
   expect(await recent.realm.deliveries()).toHaveLength(3);
   expect(await query('SELECT FROM ledger.events WHERE feed_id = $1', [old.feedId])).toHaveLength(1);
   expect(await query('SELECT FROM ledger.attempts')).toHaveLength(4);
-  const [{ data }] = await old.realm.attempt(old.endpoint, DELIVERED);
-  expect(`${data}`).toBe('{"estado":"SELLADO"}');
+  const [{ readData }] = await old.realm.attempt(old.endpoint, DELIVERED);
+  expect(`${readData()}`).toBe('{"estado":"SELLADO"}');
 });
 
 test("a tenant's own retention holds, and a subject's state outlives its events", async () => {
