@@ -8,7 +8,7 @@ const CATCH_UP_MS = 10;
 const SECOND_MS = 1_000 + CATCH_UP_MS + 5;
 
 /** Starts a claimed delivery's attempt, or with false gives the delivery back. */
-export type Start = (isWanted: boolean) => void;
+export type HeldStart = (isWanted: boolean) => void;
 
 /**
  * Starts the attempts of an endpoint that has a rate limit, in evenly spaced groups. It holds those that have been claimed
@@ -19,7 +19,7 @@ export type Start = (isWanted: boolean) => void;
  * most 95 start before the last group of any second.
  */
 export class Pace {
-  private readonly held: Start[] = [];
+  private readonly held: HeldStart[] = [];
   private rateLimit = 0;
   private groupSize = 1;
   private msPerAttempt = 0;
@@ -37,7 +37,7 @@ export class Pace {
     return this.nextGroupAtMs + this.held.length * this.msPerAttempt;
   }
 
-  add(starts: readonly Start[], rateLimit: number): void {
+  add(starts: readonly HeldStart[], rateLimit: number): void {
     // What was claimed under a higher limit would take far too long to start under this one.
     if (rateLimit < this.rateLimit) for (const start of this.held.splice(0)) start(false);
     this.rateLimit = rateLimit;

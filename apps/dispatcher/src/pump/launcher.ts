@@ -4,7 +4,7 @@ import type { ClaimedDelivery, ClaimResult } from '@aviso/ledger-dispatch';
 import { type Courier, putBack } from '../attempts/courier';
 import type { Lane } from '../lanes/lane';
 import type { Lanes } from '../lanes/lanes';
-import { Pace, type Start } from '../lanes/pace';
+import { Pace, type HeldStart } from '../lanes/pace';
 import type { LaneGrant } from '../lanes/scheduler';
 import type { Reservation } from '../lanes/shared-room';
 import type { Recorder } from './recorder';
@@ -58,7 +58,7 @@ export class Launcher {
     scheduler.noteFilled(grant, admitted.length);
     if (endpoint?.rate_limit) {
       const starts = admitted.splice(0).map(
-        (each): Start =>
+        (each): HeldStart =>
           (isWanted) =>
             void this.deliver(each, isWanted && mayStartHeld(lane)),
       );
