@@ -20,6 +20,8 @@ COPY --from=dependencies /app/node_modules node_modules
 COPY --from=build /app/package ./
 RUN ln -s aviso.js bin/aviso
 ENV PATH=/app/bin:$PATH NODE_ENV=production AVISO_HOST=0.0.0.0
+# Node 24 would let its young heap take about 100 MB more in each busy process.
+ENV NODE_OPTIONS=--max-semi-space-size=16
 # A number, because Kubernetes cannot tell whether a name is root's.
 USER 1000:1000
 EXPOSE 8080 50051

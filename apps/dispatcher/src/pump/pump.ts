@@ -27,8 +27,8 @@ interface Claimed {
 }
 
 /**
- * The dispatcher's loop. Each round writes the outcomes that have come in, claims deliveries for the lanes that the
- * scheduler chooses, and starts their attempts. It never waits for a receiver.
+ * The dispatcher's loop. Each round claims deliveries for the lanes that the scheduler chooses, starts their attempts,
+ * and writes the outcomes that have come in. It never waits for a receiver.
  */
 @Injectable()
 export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
@@ -82,6 +82,7 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
 
   /** Runs one round, and says whether another should follow at once. */
   async runRound(): Promise<boolean> {
+    const startedAtMs = this.clock.monotonicMs();
     if (this.recorder.isBehind) await this.recorder.flush();
     this.forgetIdleLanes();
     const grants = this.lanes.nextGrants();
@@ -92,18 +93,17 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
       return false;
     }
 
-    const startedAtMs = this.clock.monotonicMs();
     const { results, staleAtMs } = await this.claimFor(grants);
     // PostgreSQL has done this round's work while the last round's attempts were starting.
     await this.launcher.started;
     const claimedCount = [...results.values()].reduce((sum, { deliveries }) => sum + deliveries.length, 0);
     if (this.clock.monotonicMs() > staleAtMs && claimedCount > 0) this.warnOfLateClaim();
-    this.lanes.scheduler.roundSize.noteRound(claimedCount, this.clock.monotonicMs() - startedAtMs);
     this.launcher.launch(grants, results, staleAtMs);
+    await this.recorder.flush();
+    this.lanes.scheduler.roundSize.noteRound(claimedCount, this.clock.monotonicMs() - startedAtMs);
     return true;
   }
 
-  /** The outcomes are written first, which makes the next delivery of each line due and frees each endpoint's concurrency. */
   private async claimFor(grants: readonly LaneGrant[]): Promise<Claimed> {
     const { roundSize } = this.lanes.scheduler;
     const asked = grants.map(({ endpointId, slots, bytes, dueFromMs }) => ({
@@ -113,7 +113,7 @@ export class Pump implements OnApplicationBootstrap, BeforeApplicationShutdown {
       dueFromMs,
     }));
     try {
-      return await this.recorder.flushBefore(async (session) => {
+      return await this.recorder.unblockAndClaim(async (session) => {
         const startedAtMs = this.clock.monotonicMs();
         const results = await claim(session, asked, roundSize.leadMs).finally(() =>
           roundSize.noteClaim(this.clock.monotonicMs() - startedAtMs),

@@ -11,6 +11,8 @@ import { OutboxRelay } from '../upkeep/outbox-relay';
 import { QueueVacuum } from '../upkeep/queue-vacuum';
 
 const BATCH = 1_000;
+/** A larger write takes longer than the round trip that it could save by going with a claim. */
+const SMALL_BATCH = 128;
 /** Every lane waits while the pump writes, so the pump waits only this long for a row that somebody else has locked. */
 const LOCK_WAIT_MS = 200;
 /** A batch is set aside only for a lock that has lasted, so the search for the locked lane hardly waits at each try. */
@@ -62,11 +64,15 @@ export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {
 
   /**
    * Whether the pump must see the outcomes written, or their lanes paused, before it chooses lanes to claim for. After a
-   * failure they would otherwise pile up. After a stall, a claim could take again a delivery that has been sent.
+   * failure they would otherwise pile up. After a stall, a claim could take again a delivery that has been sent. And a lane
+   * that gets work during a long write should join the claim that follows it, and not wait for another round.
    */
   get isBehind(): boolean {
     const nowMs = this.clock.monotonicMs();
-    return this.hasFailed || this.waiting.some(({ overdueAtMs }) => nowMs > overdueAtMs);
+    const { hasFailed, waiting } = this;
+    return (
+      hasFailed || waiting.length > SMALL_BATCH || waiting.some(({ overdueAtMs }) => nowMs > overdueAtMs)
+    );
   }
 
   onApplicationBootstrap(): void {
@@ -81,7 +87,7 @@ export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {
     const { outcome, lane } = entry;
     (this.setAside.get(lane) ?? this.waiting).push(entry);
     // Settling the head of a line makes the next delivery in it due, and no wake is sent for that one. The lane can ask for
-    // its claim now, because the pump writes every outcome before it claims.
+    // its claim now, because such an outcome is always written before the next claim.
     if (outcome.claim.line !== null && lane.partition !== undefined) this.lanes.expectWork(lane, 0);
   }
 
@@ -91,13 +97,16 @@ export class Recorder implements OnApplicationBootstrap, OnApplicationShutdown {
   }
 
   /**
-   * Flushes, and then runs one more statement. Where the outcomes are all successes, the two share a round trip. The statement
-   * then runs even if the write fails, and its result is given. The recorder is then behind.
+   * Runs a claim, after a flush if an outcome holds up its lane: by heading a line, or by filling a limit on concurrency.
+   *
+   * Where the outcomes are all successes, the two share a round trip. The claim then runs even if the write fails, and its
+   * result is given. The recorder is then behind.
    */
-  async flushBefore<Result>(next: (session: Session) => Promise<Result>): Promise<Result> {
+  async unblockAndClaim<Result>(next: (session: Session) => Promise<Result>): Promise<Result> {
     const { waiting } = this;
-    const isOneStatement =
-      waiting.length > 0 && waiting.length <= BATCH && waiting.every(({ outcome }) => isSuccess(outcome));
+    if (!waiting.some(({ outcome, lane }) => outcome.claim.line !== null || lane.maxConcurrency !== null))
+      return next(this.database);
+    const isOneStatement = waiting.length <= BATCH && waiting.every(({ outcome }) => isSuccess(outcome));
     if (!isOneStatement) return this.flush().then(() => next(this.database));
     // Outcomes that come while a connection is being taken may be failures, and wait for the next round.
     const count = waiting.length;

@@ -22,7 +22,8 @@ export async function buildImage(folder: string) {
     if (instruction === 'WORKDIR') mkdirSync((workdir = join(root, words[0])), { recursive: true });
     if (instruction === 'RUN') await shell(words.join(' '), workdir);
     if (instruction === 'ENTRYPOINT') entrypoint = JSON.parse(words.join(' '));
-    if (instruction === 'ENV') Object.assign(env, Object.fromEntries(words.map((word) => word.split('='))));
+    if (instruction === 'ENV')
+      Object.assign(env, Object.fromEntries(words.map((word) => word.split(/=(.*)/))));
     if (instruction === 'COPY') {
       const from = words[0].startsWith('--from=') ? join(folder, words.shift().split('=')[1]) : context;
       const target = join(workdir, words.pop());

@@ -15,6 +15,8 @@ const STORED_TARGET_BYTES = 1_750;
 const INVOICE_TARGET_BYTES = 3_000;
 const IN_FLIGHT = 5_000;
 const RESIDENT_TARGET_MB = 400;
+/** The image sets this, and docs/operate/deploying.md asks it of other installations. */
+const AS_DEPLOYED = { NODE_OPTIONS: '--max-semi-space-size=16' };
 const LARGE_COUNTS = [600, 2_400];
 
 /** Measures the tables as a run leaves them, once its attempts are sealed, and with no vacuum. */
@@ -70,7 +72,7 @@ export function inFlight(setting: Setting): Promise<Measured> {
       await dispatcher.stop();
       await stage.send({ way: 'batch', endpoints: 5, deliveries: expected });
       const { open } = await stage.receiver.count({ expected, answerAfterMs: 1_000 * seconds }, () =>
-        dispatcher.start(),
+        dispatcher.start(AS_DEPLOYED),
       );
       runs.push({
         seconds,
