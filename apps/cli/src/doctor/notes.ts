@@ -12,7 +12,7 @@ export function nodeNotes(version: string): DoctorNote[] {
       code: 'old_node',
       message:
         `This is Node ${version}. On Node 20 a TLS handshake takes about three times the CPU that it takes on Node ${BEST_NODE}, ` +
-        'and a dispatcher whose receivers close their connections delivers less than half as much.',
+        'and a dispatcher whose receivers close their connections delivers about half as much.',
       remedy: `Run the services on Node ${BEST_NODE}, as the image does.`,
     },
   ];

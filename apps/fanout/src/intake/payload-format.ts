@@ -1,3 +1,4 @@
+import { whenReachable } from '@aviso/host';
 import { packsByDefault } from '@aviso/ledger-core';
 import type { Database } from '@aviso/postgres';
 import type { Settings } from '@aviso/settings';
@@ -9,7 +10,8 @@ import type { Settings } from '@aviso/settings';
 export class PayloadFormat {
   constructor(readonly isPacked: boolean) {}
 
+  /** A PostgreSQL that goes away while the service starts is waited for, and does not end the process. */
   static async choose({ compressPayloads }: Settings, database: Database): Promise<PayloadFormat> {
-    return new PayloadFormat(compressPayloads ?? (await packsByDefault(database)));
+    return new PayloadFormat(compressPayloads ?? (await whenReachable(() => packsByDefault(database))));
   }
 }

@@ -448,7 +448,7 @@ browserTest("a delivery shows the very request, and others' text only as text", 
   await sees(page, 'Your server accepted it.');
   await press(page, subject);
   await sees(page, '{"total": 168.00}');
-  expect(await page.title()).toBe(`${subject} · Facturas <b>Ya</b>`);
+  await eventually(async () => expect(await page.title()).toBe(`${subject} · Facturas <b>Ya</b>`));
 });
 
 browserTest('a sign-in leaves the address, survives a reload, and ends with its key', async () => {
