@@ -1,5 +1,5 @@
 import { isObject, Refusal } from '@aviso/contracts';
-import { type Cut, cutMembers, objectInString, type ParsedJson, readUnframed } from '@aviso/raw-json';
+import { type Cut, membersOf, objectInString, type ParsedJson, skim } from '@aviso/raw-json';
 import type { EventDraft, Naming } from './event-fields';
 
 /** The fields, of an event and of a CloudEvent, whose text a producer may hold as a number. */
@@ -7,8 +7,9 @@ const IDS = ['tenant_id', 'tenantid', 'id', 'subject', 'idempotency_key'];
 const IDS_AND_TIMES = [...IDS, 'occurred_at', 'time'];
 
 /** An object's parsed fields, beside its `data` member cut from the bytes that they were parsed from. */
-export function draftOf(object: Record<string, unknown>, bytes: Buffer, nameOf: Naming): EventDraft {
-  const members = distinctMembers(bytes, nameOf);
+export function draftOf(parsed: ParsedJson, nameOf: Naming): EventDraft {
+  const members = distinctMembers(parsed, nameOf);
+  const object = parsed.json as EventDraft['fields'];
   let fields = object;
   for (const name of IDS_AND_TIMES) {
     if (typeof object[name] === 'number')
@@ -20,7 +21,7 @@ export function draftOf(object: Record<string, unknown>, bytes: Buffer, nameOf: 
 
 /** For formats in which `data` comes as bytes of its own. */
 export function draftWithData(fields: EventDraft['fields'], bytes: Buffer): EventDraft {
-  return withData(fields, readUnframed(bytes));
+  return withData(fields, skim(bytes));
 }
 
 /**
@@ -28,17 +29,18 @@ export function draftWithData(fields: EventDraft['fields'], bytes: Buffer): Even
  * shape of Kafka Connect's envelope, because it may be exactly what receivers are meant to get.
  */
 export function withData(fields: EventDraft['fields'], given: ParsedJson): EventDraft {
-  const { json: data, bytes } = objectInString(given.json) ?? given;
+  const parsed = objectInString(given.json) ?? given;
+  const { json: data, bytes } = parsed;
   if (!isObject(data)) return { fields: { ...fields, data }, data: undefined };
-  const depth = 1 + cutMembers(bytes).reduce((deepest, member) => Math.max(deepest, member.depth), 0);
+  const depth = 1 + membersOf(parsed).reduce((deepest, member) => Math.max(deepest, member.depth), 0);
   const object = bytes.subarray(bytes.indexOf('{'), bytes.lastIndexOf('}') + 1);
   return { fields: { ...fields, data }, data: { bytes: object, depth } };
 }
 
 /** JSON parsers disagree on which of two members with one name counts, so such an object is refused. */
-export function distinctMembers(object: Buffer, nameOf: Naming): Map<string, Cut> {
+export function distinctMembers(object: ParsedJson, nameOf: Naming): Map<string, Cut> {
   const members = new Map<string, Cut>();
-  for (const member of cutMembers(object)) {
+  for (const member of membersOf(object)) {
     if (members.has(member.name))
       throw Refusal.invalid([{ field: nameOf(member.name), message: 'is given twice' }]);
     members.set(member.name, member);

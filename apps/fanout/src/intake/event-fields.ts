@@ -47,7 +47,7 @@ interface CheckedFields {
   readonly deliver?: boolean | null;
 }
 
-/** An event as some format gave it. `fields.data` is parsed, only to be checked; `data` is what gets stored. */
+/** An event as some format gave it. `fields.data` is only for checking, and may lack its nested parts; `data` is what gets stored. */
 export interface EventDraft {
   readonly fields: Readonly<Record<string, unknown>>;
   readonly data: Cut | undefined;

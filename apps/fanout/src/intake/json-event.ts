@@ -1,5 +1,5 @@
 import { isObject, LIMITS, Refusal } from '@aviso/contracts';
-import { cutItems, type ParsedJson, readUnframed, readUnwrapped, unwrap } from '@aviso/raw-json';
+import { cutItems, type ParsedJson, skim, unwrap } from '@aviso/raw-json';
 import { unknownField } from '@aviso/rest';
 import { type Attributes, readBinaryCloudEvent, readStructuredCloudEvent } from './cloud-event';
 import { distinctMembers, draftOf } from './drafts';
@@ -10,7 +10,7 @@ import { hasEventFields, type Naming, objectFault, type PublishedEvent, toEvent 
  * CloudEvent, the bytes are its data, unless they are a whole event: bridges and tracers copy such headers onto those too.
  */
 export function readEvent(bytes: Buffer, attributes?: Attributes): PublishedEvent {
-  const body = readUnframed(bytes);
+  const body = skim(bytes);
   if (attributes && !isWholeEvent(unwrap(body).json)) return readBinaryCloudEvent(attributes, body);
   if (Array.isArray(body.json)) {
     const message = 'must be one JSON object: a list of events goes to POST /v1/events/batch';
@@ -21,16 +21,15 @@ export function readEvent(bytes: Buffer, attributes?: Attributes): PublishedEven
 
 /** Reads `{"events": […]}`, or the bare list that a batch of CloudEvents is. The first invalid item refuses them all. */
 export function readEventBatch(body: Buffer): PublishedEvent[] {
-  const { json: events, bytes } = listOf(readUnwrapped(body));
+  const { json: events, bytes } = listOf(unwrap(skim(body)));
   if (!Array.isArray(events))
     throw Refusal.invalid([{ field: 'events', message: 'must be a list of events' }]);
   if (events.length > LIMITS.batchEvents) {
     const message = `must hold at most ${LIMITS.batchEvents} events, and holds ${events.length}`;
     throw Refusal.ofFields('too_large', 'too_large', [{ field: 'events', message }]);
   }
-  return cutItems(bytes).map((item, index) =>
-    eventOf({ json: events[index], bytes: item.bytes }, `events[${index}]`, inBatch(index)),
-  );
+  // The items in `events` may have been skipped, so each is read from its own bytes.
+  return cutItems(bytes).map((item, index) => eventOf(skim(item.bytes), `events[${index}]`, inBatch(index)));
 }
 
 export function inBatch(index: number): Naming {
@@ -38,9 +37,10 @@ export function inBatch(index: number): Naming {
 }
 
 function eventOf(wrapped: ParsedJson, field: string, nameOf: Naming): PublishedEvent {
-  const { json, bytes } = unwrap(wrapped);
+  const parsed = unwrap(wrapped);
+  const { json } = parsed;
   if (!isObject(json)) throw Refusal.invalid([{ field, message: objectFault(json) }]);
-  const draft = draftOf(json, bytes, nameOf);
+  const draft = draftOf(parsed, nameOf);
   return 'specversion' in json ? readStructuredCloudEvent(draft, nameOf) : toEvent(draft, nameOf);
 }
 
@@ -48,11 +48,12 @@ function isWholeEvent(json: unknown): boolean {
   return isObject(json) && ('specversion' in json || hasEventFields(json));
 }
 
-function listOf({ json, bytes }: ParsedJson): ParsedJson {
-  if (Array.isArray(json)) return { json, bytes };
+function listOf(parsed: ParsedJson): ParsedJson {
+  const { json, bytes } = parsed;
+  if (Array.isArray(json)) return parsed;
   if (!isObject(json))
     throw Refusal.invalid([{ field: 'body', message: 'must be a JSON object such as {"events": […]}' }]);
   const unknown = Object.keys(json).filter((field) => field !== 'events');
   if (unknown.length > 0) throw Refusal.invalid(unknown.map((field) => unknownField(field, ['events'])));
-  return { json: json.events, bytes: distinctMembers(bytes, String).get('events')?.bytes ?? bytes };
+  return { json: json.events, bytes: distinctMembers(parsed, String).get('events')?.bytes ?? bytes };
 }

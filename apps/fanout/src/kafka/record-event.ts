@@ -1,7 +1,7 @@
 import { isObject, Refusal } from '@aviso/contracts';
 import { type IncomingRecord, MOST_BYTES_KEPT } from '@aviso/kafka';
 import type { NewEvent } from '@aviso/ledger-intake';
-import { readText, readUnframed, readUnwrapped } from '@aviso/raw-json';
+import { readText, readUnframed, readUnwrapped, skim } from '@aviso/raw-json';
 import { type Attributes, attributesIn, readBinaryCloudEvent } from '../intake/cloud-event';
 import { readEvent } from '../intake/json-event';
 import { recognisable } from './record-id';
@@ -40,7 +40,7 @@ function readValue(value: Buffer, headers: Record<string, Buffer>): NewEvent {
   const isStructured = /^application\/cloudevents/i.test(headers['content-type']?.toString() ?? '');
   const attributes = isStructured ? undefined : attributesOf(headers);
   // Under the very header that Kafka's binding names, the value is data even if it has the fields of an event.
-  if (attributes && headers.ce_specversion) return readBinaryCloudEvent(attributes, readUnframed(value));
+  if (attributes && headers.ce_specversion) return readBinaryCloudEvent(attributes, skim(value));
   return readEvent(value, attributes);
 }
 

@@ -1,11 +1,18 @@
 import { isObject, Refusal } from '@aviso/contracts';
-import { cutMembers } from './cut';
+import { cutMembers, type Member } from './cut';
 import { readJson } from './read';
 
 /** A JSON value, beside the bytes that it was parsed from. */
 export interface ParsedJson {
   readonly json: unknown;
   readonly bytes: Buffer;
+  /** An object's members, if they were cut while it was read. */
+  readonly members?: readonly Member[];
+}
+
+/** The members of an object in the order written, repeated names included. */
+export function membersOf({ bytes, members }: ParsedJson): readonly Member[] {
+  return members ?? cutMembers(bytes);
 }
 
 /** A schema registry's serializer starts each value with a zero byte and then its schema's id, in four bytes. */
