@@ -10,8 +10,13 @@ const options = { jsc: { baseUrl: resolve('.'), paths } };
 // swc writes `export *` with one getter for all names, which V8 cannot optimise, and every call between libraries passes
 // through it. Plain values do the same here, because no module reassigns an export and no imports form a cycle.
 const STAR_GETTER = /get: function\(\) \{\s*return from\[k\];\s*\}/;
-const compile = (source) =>
-  transformFileSync(resolve(source), options).code.replace(STAR_GETTER, 'value: from[k]');
+
+function compile(source) {
+  const { code } = transformFileSync(resolve(source), options);
+  if (code.includes('function _export_star(') && !STAR_GETTER.test(code))
+    throw new Error('swc now writes `export *` in another way. Update STAR_GETTER in tools/compile.mjs.');
+  return code.replace(STAR_GETTER, 'value: from[k]');
+}
 
 for (const projectRoot of process.argv.slice(2)) {
   rmSync(join('dist', projectRoot), { recursive: true, force: true });

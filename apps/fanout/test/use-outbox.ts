@@ -6,6 +6,7 @@ import { eventually } from '@aviso/testbed';
 import { Client } from 'pg';
 import { Registry } from 'prom-client';
 import { Intake } from '../src/intake/intake';
+import { PayloadFormat } from '../src/intake/payload-format';
 import { Transactions } from '../src/intake/transactions';
 import { EndpointIndexes } from '../src/matching/endpoint-indexes';
 import { Matcher } from '../src/matching/matcher';
@@ -105,10 +106,14 @@ export function useOutbox() {
   beforeAll(async () => {
     const { database, server } = ledger;
     const matcher = new Matcher(database, new EndpointIndexes(database), new SchemaChecker());
-    const transactions = new Transactions(database, { announce: () => undefined }, new ManualClock(), {
-      isPacked: true,
-    });
-    outbox.intake = new Intake(matcher, transactions, { tracer: undefined }, new Registry());
+    const transactions = new Transactions(database, { announce: () => undefined }, new ManualClock());
+    outbox.intake = new Intake(
+      matcher,
+      transactions,
+      new PayloadFormat(true),
+      { tracer: undefined },
+      new Registry(),
+    );
     outbox.url = Object.assign(new URL(server.url), { username: user, password: PASSWORD }).href;
     await server.query(`CREATE ROLE ${user} LOGIN PASSWORD '${PASSWORD}'`);
   });

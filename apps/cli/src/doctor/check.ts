@@ -38,11 +38,20 @@ export function skipped(name: CheckName, needs: CheckName): Check {
   return { name, status: 'skipped', summary: `needs ${needs}`, problems: [] };
 }
 
+const INDENT = ' '.repeat(9);
+
 export function describeCheck({ name, status, summary, problems }: Check): string {
   const label = status === 'failed' ? 'FAILED' : status;
-  const indent = ' '.repeat(9);
   return [
-    `${label.padEnd(indent.length)}${name.padEnd(12)}${summary}`,
-    ...problems.flatMap(({ message, remedy }) => [`${indent}${message}`, `${indent}To do: ${remedy}`]),
+    `${label.padEnd(INDENT.length)}${name.padEnd(12)}${summary}`,
+    ...problems.map((problem) => describeRemedy('', problem)),
   ].join('\n');
+}
+
+/** Two lines: what is the matter, after the label, and what to do about it. */
+export function describeRemedy(
+  label: string,
+  { message, remedy }: { message: string; remedy: string },
+): string {
+  return `${label.padEnd(INDENT.length)}${message}\n${INDENT}To do: ${remedy}`;
 }

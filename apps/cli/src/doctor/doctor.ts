@@ -1,8 +1,8 @@
 import { parseDurationMs } from '@aviso/contracts';
 import { InvalidArgumentError } from 'commander';
 import { readAddresses } from '../servers/addresses';
-import { describeCheck } from './check';
-import { describeNote, nodeNotes } from './notes';
+import { describeCheck, describeRemedy } from './check';
+import { nodeNotes } from './notes';
 
 export interface DoctorOptions {
   readonly json?: boolean;
@@ -34,7 +34,7 @@ export async function doctor({ json, grace }: DoctorOptions): Promise<boolean> {
   const checks = [...database.checks, ...others.flat()];
   const notes = [...nodeNotes(process.versions.node), ...database.notes];
   const healthy = checks.every(({ status }) => status === 'ok');
-  const lines = [...checks.map(describeCheck), ...notes.map(describeNote)];
+  const lines = [...checks.map(describeCheck), ...notes.map((note) => describeRemedy('note', note))];
   console.log(json ? JSON.stringify({ healthy, checks, notes }, null, 2) : lines.join('\n'));
   return healthy;
 }

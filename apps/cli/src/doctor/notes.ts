@@ -26,7 +26,3 @@ export const UNCOMPRESSED_NOTE: DoctorNote = {
   remedy:
     'Once no earlier release runs, and you will not go back to one, keep AVISO_COMPRESS_PAYLOADS=true among the variables. With false, this note ends too.',
 };
-
-export function describeNote({ message, remedy }: DoctorNote): string {
-  return `note     ${message}\n         To do: ${remedy}`;
-}

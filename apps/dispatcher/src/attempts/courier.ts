@@ -10,7 +10,8 @@ import { Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
 import type { Signal } from '../lanes/lane';
 import { AttemptLog } from './attempt-log';
 import { fateOf, signalOf } from './judge';
-import { contextOf, renderMessage, targetOf } from './render';
+import { opened } from './opened-endpoint';
+import { renderMessage } from './render';
 
 /**
  * A timeout that is noticed this much too late means that this process stood still during the attempt. The receiver may
@@ -92,7 +93,7 @@ export class Courier implements OnApplicationShutdown {
     const sending = { delivery, endpoint, profile, sentAtMs: this.clock.nowMs() };
     const message = renderMessage(sending, this.vault);
     onWritten?.(message.body.length);
-    const target = targetOf(sending, this.vault);
+    const { target, context } = opened(endpoint, profile, this.vault);
     const span = this.log.starting(delivery);
     const answer = await this.transport.send(message, target);
     const { statusCode, error, excerpt, durationMs } = answer;
@@ -114,7 +115,7 @@ export class Courier implements OnApplicationShutdown {
       type: delivery.type,
       subject: delivery.subject,
       originTenantId: delivery.originTenantId,
-      context: contextOf(sending),
+      context,
       bodySha256: sha256(message.body),
       remoteAddress: answer.remoteAddress ?? null,
       responseHeaders: answer.headers ?? null,

@@ -1,9 +1,8 @@
 import { isContentType, ORIGIN_HEADER } from '@aviso/contracts';
 import type { EndpointForSending } from '@aviso/directory';
 import type { CustomHeaders } from '@aviso/endpoints';
-import type { AttemptContext } from '@aviso/evidence';
 import type { ClaimedDelivery } from '@aviso/ledger-dispatch';
-import type { Message, Target } from '@aviso/outbound';
+import type { Message } from '@aviso/outbound';
 import type { Profile, RenderedRequest } from '@aviso/profiles';
 import type { Vault } from '@aviso/vault';
 import { opened } from './opened-endpoint';
@@ -32,7 +31,7 @@ export function renderMessage(
     sequence,
     originTenantId,
   } = delivery;
-  const { template, secrets, customHeaders } = opened(endpoint, vault);
+  const { template, secrets, customHeaders } = opened(endpoint, profile, vault);
   const { headers, body, signature } = profile.render({
     event: {
       id,
@@ -80,19 +79,4 @@ function contentTypeWithCharset(own: Headers, custom: CustomHeaders): Headers {
   const [name, value] = Object.entries(own).find(([name]) => isContentType(name)) ?? [];
   if (!charset || !name || /charset/i.test(value ?? '')) return {};
   return { [name]: `${value}; ${charset.replaceAll(' ', '')}` };
-}
-
-export function targetOf({ endpoint }: Sending, vault: Vault): Target {
-  return opened(endpoint, vault).target;
-}
-
-/** An endpoint's attempts share its object until it changes. Sharing a context too lets the ledger hash it only once. */
-const contexts = new WeakMap<EndpointForSending, AttemptContext>();
-
-/** What the ledger keeps so that it can write the message again, whatever becomes of the endpoint and its profile. */
-export function contextOf({ endpoint, profile }: Sending): AttemptContext {
-  const { url_without_query: url, template_json: templateJson, chat } = endpoint;
-  const context = contexts.get(endpoint) ?? { url, profileJson: profile.json, templateJson, chat };
-  contexts.set(endpoint, context);
-  return context;
 }

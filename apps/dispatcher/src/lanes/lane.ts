@@ -38,6 +38,8 @@ export class Lane {
   pace: Pace | undefined;
   /** The endpoint's own limit on attempts in flight, as the last claim read it. */
   maxConcurrency: number | null = null;
+  /** Whether the endpoint had a rate limit at the last claim. */
+  isRateLimited = false;
   /** How many deliveries its last claim gave. */
   lastClaimed = 0;
   /** The size of its next payload if the last claim saw one, and otherwise a guess. */
@@ -62,13 +64,19 @@ export class Lane {
   /** Attempts that wait for the rate limit put no load on the receiver, and are left out of the cap while it keeps up. */
   get freeSlots(): number {
     const isKeepingUp = 2 * this.running < this.cap.slots;
-    const underCap = this.cap.slots - (isKeepingUp ? this.running : this.inFlight);
+    const underCap = isKeepingUp ? this.claimable - this.running : this.cap.slots - this.inFlight;
     return Math.min(underCap, (this.maxConcurrency ?? Infinity) - this.inFlight);
   }
 
   /** Whether the attempt that the rate limit has just let go is one more than the cap allows. */
   get isOverCap(): boolean {
     return this.running > this.cap.slots;
+  }
+
+  /** With a distant database, one cap's worth of deliveries is too few to keep a high rate limit busy until the next claim. */
+  private get claimable(): number {
+    const { slots } = this.cap;
+    return this.isRateLimited && slots >= DEFAULT_CEILING ? 2 * slots : slots;
   }
 
   private get running(): number {

@@ -105,7 +105,8 @@ export class Lanes {
     lane.nextBytes = nextBytes ?? deliveries.at(-1)?.size ?? lane.nextBytes;
     this.lookBackTo(lane, earliestMs - COMMIT_MARGIN_MS);
     lane.maxConcurrency = endpoint?.max_concurrency ?? null;
-    if (endpoint?.rate_limit && lane.pace && deliveries.length > 0) this.holdUntil(lane, lane.pace.freeAtMs);
+    lane.isRateLimited = Boolean(endpoint?.rate_limit);
+    if (lane.isRateLimited && lane.pace && deliveries.length > 0) this.holdUntil(lane, lane.pace.freeAtMs);
 
     if (nextDueInMs === null) return;
     if (nextDueInMs > 0 || deliveries.length > 0 || wasUnderestimated)

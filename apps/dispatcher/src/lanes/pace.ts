@@ -20,9 +20,7 @@ export type HeldStart = (isWanted: boolean) => void;
  */
 export class Pace {
   private readonly held: HeldStart[] = [];
-  private rateLimit = 0;
-  private groupSize = 1;
-  private msPerAttempt = 0;
+  private rateLimit = 1;
   private nextGroupAtMs = -Infinity;
   private timer: Timer | undefined;
 
@@ -41,10 +39,16 @@ export class Pace {
     // What was claimed under a higher limit would take far too long to start under this one.
     if (rateLimit < this.rateLimit) for (const start of this.held.splice(0)) start(false);
     this.rateLimit = rateLimit;
-    this.groupSize = Math.min(LARGEST_GROUP, Math.ceil(rateLimit / GROUPS_PER_SECOND));
-    this.msPerAttempt = SECOND_MS / (rateLimit - this.groupSize + 1);
     this.held.push(...starts);
     if (!this.timer) this.startDue();
+  }
+
+  private get groupSize(): number {
+    return Math.min(LARGEST_GROUP, Math.ceil(this.rateLimit / GROUPS_PER_SECOND));
+  }
+
+  private get msPerAttempt(): number {
+    return SECOND_MS / (this.rateLimit - this.groupSize + 1);
   }
 
   private startDue(): void {

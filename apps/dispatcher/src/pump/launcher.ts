@@ -63,6 +63,9 @@ export class Launcher {
             void this.deliver(each, isWanted && mayStartHeld(lane)),
       );
       (lane.pace ??= new Pace(this.clock)).add(starts, endpoint.rate_limit);
+    } else if (lane.isRateLimited) {
+      // The limit has just been lifted. This grant counted on it, and may hold more than the cap lets start at once.
+      while (lane.isOverCap && admitted.length > 0) void this.deliver(admitted.pop() as InFlight, false);
     }
     this.lanes.claimed(lane, result);
     return admitted;

@@ -1,5 +1,6 @@
 import { Client } from 'pg';
 import { useDispatcher } from '../../test/use-dispatcher';
+import { AdaptiveCap } from '../lanes/adaptive-cap';
 
 const { endpoint, pass, ledger, lanes, runRound } = useDispatcher();
 const docs = (count) => Array(count).fill('doc');
@@ -120,6 +121,31 @@ describe('with slow rounds, the deliveries that are claimed ahead of a rate limi
     for (let step = 0; step < 10; step++) await pass(50);
 
     expect([receiver.attempts.length, await claimedCount()]).toEqual([1, 0]);
+  });
+
+  describe('at a cap that has grown to its full 256', () => {
+    beforeEach(() => jest.spyOn(AdaptiveCap.prototype, 'slots', 'get').mockReturnValue(256));
+
+    /** The endpoint answers one attempt, by which its lane learns of the limit, and then no more. */
+    async function claimBacklog(rateLimitThen) {
+      let answersLeft = 1;
+      const answer = () => (answersLeft-- > 0 ? 'accepted' : new Promise(() => undefined));
+      const receiver = await endpoint({ rate_limit: 3_000 }, answer);
+      await receiver.publish('doc');
+      await ledger.database.orm.query('UPDATE subscriptions.endpoints SET rate_limit = $1', [rateLimitThen]);
+      Object.assign(lanes().scheduler.roundSize, { slots: 1_000, bytes: 2 ** 22 });
+      const filled = jest.spyOn(lanes().scheduler, 'noteFilled');
+      await receiver.publish(...docs(600));
+      for (let step = 0; step < 10; step++) await pass(50);
+      return { firstClaim: filled.mock.calls[0][1], open: receiver.attempts.length - 1 };
+    }
+
+    it.each([
+      ['stays', 3_000],
+      ['has just been lifted', null],
+    ])('may be twice as many, and start within the cap if the limit %s', async (_name, rateLimit) => {
+      expect(await claimBacklog(rateLimit)).toEqual({ firstClaim: 512, open: 256 });
+    });
   });
 
   it("never pass the lane's cap at a receiver that stops answering", async () => {

@@ -7,6 +7,7 @@ import { EndpointIndexes } from '../matching/endpoint-indexes';
 import { Matcher } from '../matching/matcher';
 import { SchemaChecker } from '../schemas/schema-checker';
 import { Intake } from './intake';
+import { PayloadFormat } from './payload-format';
 import { Transactions } from './transactions';
 
 const clock = new ManualClock();
@@ -17,8 +18,8 @@ let intake, tenantId;
 beforeAll(() => {
   const { database } = ledger;
   const matcher = new Matcher(database, new EndpointIndexes(database), new SchemaChecker());
-  const transactions = new Transactions(database, { announce: () => undefined }, clock, { isPacked: true });
-  intake = new Intake(matcher, transactions, { tracer: undefined }, new Registry());
+  const transactions = new Transactions(database, { announce: () => undefined }, clock);
+  intake = new Intake(matcher, transactions, new PayloadFormat(true), { tracer: undefined }, new Registry());
 });
 beforeEach(() => (tenantId = randomUUID()));
 

@@ -12,6 +12,7 @@ import { Tracing } from '@aviso/tracing';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { Matcher } from '../matching/matcher';
+import { PayloadFormat } from './payload-format';
 import { idsOrRefusal, type Receipt } from './receipt';
 import { type Parents, traced } from './traced';
 import { Transactions } from './transactions';
@@ -34,6 +35,7 @@ export class Intake {
   constructor(
     private readonly matcher: Matcher,
     private readonly transactions: Transactions,
+    private readonly format: PayloadFormat,
     private readonly tracing: Tracing,
     registry: Registry,
   ) {
@@ -79,7 +81,9 @@ export class Intake {
   private admit(tenantId: string, submissions: readonly Submission[], parentOf: Parents): Promise<Receipt[]> {
     const { tracer } = this.tracing;
     const store = (run: readonly Submission[]): Promise<Receipt[]> =>
-      this.room.hold(tenantId, weightOf(flatten(run)), () => this.storeInOrder(tenantId, run));
+      this.room.hold(tenantId, weightOf(flatten(run)), () =>
+        this.storeInOrder(tenantId, this.format.applyTo(run)),
+      );
     return tracer ? traced(tracer, submissions, parentOf, store) : store(submissions);
   }
 

@@ -12,7 +12,6 @@ import { Database, isLockTimeout, isOutage } from '@aviso/postgres';
 import { Injectable } from '@nestjs/common';
 import type { Matches } from '../matching/matcher';
 import { Announcer } from './announcer';
-import { PayloadFormat } from './payload-format';
 import { type Queued, Rotation, type Track } from './rotation';
 import { TRANSACTION_WEIGHT } from './weight';
 
@@ -58,7 +57,6 @@ export class Transactions {
     private readonly database: Database,
     private readonly announcer: Announcer,
     private readonly clock: Clock,
-    private readonly format: PayloadFormat,
   ) {}
 
   /** Gives a verdict for each submission once the commit is done. */
@@ -112,8 +110,7 @@ export class Transactions {
     try {
       const premises = [...new Set(flatten(parcels.map((parcel) => parcel.premises)))];
       const submissions = flatten(parcels.map((parcel) => parcel.submissions));
-      const options = { premises, lockWaitMs, packsPayloads: this.format.isPacked };
-      const { verdicts, wakes } = await accept(this.database, submissions, options);
+      const { verdicts, wakes } = await accept(this.database, submissions, { premises, lockWaitMs });
       this.announcer.announce(wakes);
       let start = 0;
       for (const { resolve, submissions: own } of parcels)

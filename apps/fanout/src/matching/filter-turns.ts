@@ -29,6 +29,7 @@ export class FilterTurns {
   /** Removes from each event's endpoints those whose filter it fails. An event that meets no filter is not read. */
   async narrow(all: readonly Candidates[]): Promise<void> {
     const filtered = all.filter(meetsFilter);
+    if (filtered.length === 0) return;
     if (weightOf(filtered) <= LIGHT_WEIGHT) return void workUntil(Infinity, applyFilters(filtered));
 
     const byTenant = [...groupBy(filtered, ({ event }) => event.tenantId)];
@@ -41,7 +42,7 @@ export class FilterTurns {
   }
 }
 
-export function meetsFilter({ endpoints }: Candidates): boolean {
+function meetsFilter({ endpoints }: Candidates): boolean {
   return endpoints.some(({ filter }) => filter !== null);
 }
 

@@ -13,7 +13,7 @@ import { Injectable } from '@nestjs/common';
 import { Bindings } from '../schemas/bindings';
 import { SchemaChecker } from '../schemas/schema-checker';
 import { EndpointIndexes, type EndpointIndex } from './endpoint-indexes';
-import { type Candidates, FilterTurns, meetsFilter } from './filter-turns';
+import { type Candidates, FilterTurns } from './filter-turns';
 
 export interface Matches {
   readonly submissions: readonly MatchedSubmission[];
@@ -46,68 +46,46 @@ export class Matcher {
   /** Uses the endpoints and schemas that are kept in memory, unless it is told to read them `afresh`. */
   async match(submissions: readonly Submission[], { afresh }: { afresh: boolean }): Promise<Matches> {
     const events = flatten(submissions);
-    // Nearly every request finds all that it needs in memory, and then waits for nothing.
-    const indexes =
-      (afresh ? undefined : this.keptIndexesOf(events)) ?? (await this.readIndexesOf(events, afresh));
+    const indexes = new Map<string, EndpointIndex>();
+    await this.addIndexes(indexes, events, afresh);
+    await this.addIndexes(indexes, partnersOf(indexes), afresh);
     const indexOf = (realm: Realm): EndpointIndex => indexes.get(realmKey(realm)) as EndpointIndex;
     const bindings = (afresh ? undefined : this.bindings) ?? (await this.bindingReads.add(null));
     const isBound = events.some((event) => bindings.schemaFor(event) !== undefined);
     const faults = isBound ? await this.faultsOf(events, bindings) : undefined;
 
-    const filtered: Candidates[] = [];
+    const candidates: Candidates[] = [];
     const matched = submissions.map((submission) =>
       submission.map((event) => {
         const index = indexOf(event);
         const copied = index.premise.partnerId && copyFor(index.premise.partnerId, event);
         const copy = copied ? { event: copied, endpoints: indexOf(copied).match(copied) } : undefined;
         const own = { event, endpoints: index.match(event), faults: faults?.get(event) ?? NO_FAULTS, copy };
-        if (meetsFilter(own)) filtered.push(own);
-        if (copy && meetsFilter(copy)) filtered.push(copy);
+        candidates.push(own);
+        if (copy) candidates.push(copy);
         return own;
       }),
     );
-    if (filtered.length > 0) await this.filters.narrow(filtered);
+    await this.filters.narrow(candidates);
     const premises = [bindings.premise];
     for (const { premise } of indexes.values()) premises.push(premise);
     return { submissions: matched, premises };
   }
 
-  /** The indexes of these realms and of their partners, if all of them are in memory. */
-  private keptIndexesOf(realms: readonly Realm[]): Map<string, EndpointIndex> | undefined {
-    const indexes = new Map<string, EndpointIndex>();
-    const add = (realm: Realm): EndpointIndex | undefined => {
-      const kept = this.indexes.kept(realm);
-      if (kept) indexes.set(realmKey(realm), kept);
-      return kept;
-    };
-    for (const realm of realms) {
-      const premise = add(realm)?.premise;
-      if (!premise) return undefined;
-      if (premise.partnerId && !add({ tenantId: premise.partnerId, environment: realm.environment }))
-        return undefined;
-    }
-    return indexes;
-  }
-
-  private async readIndexesOf(
+  /** Adds the index of each realm that `indexes` lacks. Nearly every request finds them all in memory. */
+  private async addIndexes(
+    indexes: Map<string, EndpointIndex>,
     realms: readonly Realm[],
     afresh: boolean,
-  ): Promise<Map<string, EndpointIndex>> {
-    const indexes = await this.indexesOf(realms, afresh);
-    const partners = partnersOf(indexes).filter((realm) => !indexes.has(realmKey(realm)));
-    return new Map([...indexes, ...(await this.indexesOf(partners, afresh))]);
-  }
-
-  private async indexesOf(realms: readonly Realm[], afresh: boolean): Promise<Map<string, EndpointIndex>> {
-    const indexes = new Map<string, EndpointIndex>();
+  ): Promise<void> {
     const reads: Promise<unknown>[] = [];
     for (const [key, [realm]] of groupBy(realms, realmKey)) {
-      const kept = this.indexes.kept(realm);
-      if (kept && !afresh) indexes.set(key, kept);
+      if (indexes.has(key)) continue;
+      const kept = afresh ? undefined : this.indexes.kept(realm);
+      if (kept) indexes.set(key, kept);
       else reads.push(this.indexes.read(realm).then((read) => indexes.set(key, read)));
     }
-    await Promise.all(reads);
-    return indexes;
+    if (reads.length > 0) await Promise.all(reads);
   }
 
   private async faultsOf(
@@ -130,7 +108,8 @@ export class Matcher {
 }
 
 function partnersOf(indexes: ReadonlyMap<string, EndpointIndex>): Realm[] {
-  return [...indexes.values()].flatMap(({ premise: { partnerId, environment } }) =>
-    partnerId ? { tenantId: partnerId, environment } : [],
-  );
+  const partners: Realm[] = [];
+  for (const { premise } of indexes.values())
+    if (premise.partnerId) partners.push({ tenantId: premise.partnerId, environment: premise.environment });
+  return partners;
 }

@@ -6,6 +6,7 @@ import { SchemaRegistry } from '@aviso/schema-registry';
 import { parseSources } from '@aviso/sources';
 import { Registry } from 'prom-client';
 import { Intake } from '../intake/intake';
+import { PayloadFormat } from '../intake/payload-format';
 import { Transactions } from '../intake/transactions';
 import { readRecordEvent } from '../kafka/record-event';
 import { EndpointIndexes } from '../matching/endpoint-indexes';
@@ -47,8 +48,14 @@ const kafka = { browse: (_name, work) => work(topic) };
 function startFanOut() {
   const { database } = ledger;
   const matcher = new Matcher(database, new EndpointIndexes(database), new SchemaChecker());
-  const transactions = new Transactions(database, { announce: () => undefined }, clock, { isPacked: true });
-  const intake = new Intake(matcher, transactions, { tracer: undefined }, new Registry());
+  const transactions = new Transactions(database, { announce: () => undefined }, clock);
+  const intake = new Intake(
+    matcher,
+    transactions,
+    new PayloadFormat(true),
+    { tracer: undefined },
+    new Registry(),
+  );
   const marks = new RedriveMarks(database, sources);
   const redriver = new Redriver(intake, sources, new SchemaRegistry(undefined), marks);
   return Object.assign(new RejectedRecords(kafka, redriver, marks, sources, clock), { intake });

@@ -7,10 +7,9 @@ type Callback = (...args: unknown[]) => unknown;
 export function tuneProcess(): void {
   // Left alone on a large machine, V8 lets the heap grow to four times what is live before it collects.
   setFlagsFromString('--heap-growing-percent=100');
-  // V8 would take the objects of a batch for long-lived, and make later ones in the old heap, which costs most to collect.
-  setFlagsFromString('--no-allocation-site-pretenuring');
-  // On a few busy cores, the threads of a young collection spend more time waiting for each other than they save.
-  setFlagsFromString('--no-parallel-scavenge');
+  // V8 collects young buffers once they weigh four times this much. With Node 24's default of 32, whole invoices first bring
+  // on a full collection, several times a second. Node 20 has no such flag, and a lower threshold of its own.
+  if (parseInt(process.versions.node) >= 24) setFlagsFromString('--scavenger-max-new-space-capacity-mb=8');
   quickenAsyncBind();
 }
 

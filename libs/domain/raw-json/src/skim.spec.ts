@@ -62,7 +62,9 @@ test('every valid value is skipped without a second reading', () => {
 describe('it takes and refuses the same bodies as JSON.parse, in the same words', () => {
   const LINE = Buffer.from('{"a":[-0.5e+10,10,0,true,false,null],"ñ\\n":"\\u00e9","":{}}');
   const disagreeing = (bodies) =>
-    bodies.filter((body) => String(outcomeOf(skim, body)) !== String(outcomeOf(readUnframed, body))).map(String);
+    bodies
+      .filter((body) => String(outcomeOf(skim, body)) !== String(outcomeOf(readUnframed, body)))
+      .map(String);
 
   test('with any one byte of a skipped line changed, added or lost', () => {
     const lines = [...LINE.keys()].flatMap((at) => [

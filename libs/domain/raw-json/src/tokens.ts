@@ -80,5 +80,7 @@ function afterWord(json: Buffer, start: number): number {
 
 /** A table that has 1 at the code of each of these characters. */
 function setOf(characters: string): Uint8Array {
-  return Uint8Array.from({ length: 256 }, (_, code) => Number(characters.includes(String.fromCharCode(code))));
+  return Uint8Array.from({ length: 256 }, (_, code) =>
+    Number(characters.includes(String.fromCharCode(code))),
+  );
 }

@@ -33,25 +33,28 @@ export function lengthenLines(source: string): string {
     ON CONFLICT (feed_id, endpoint_id, subject) DO UPDATE SET last_sequence = known.last_sequence + excluded.last_sequence`;
 }
 
+/** The given deliveries that join a line, each with its sequence number and whether it heads that line. */
+const PLACED_IN_LINES = `
+  SELECT given.*,
+         row_number() OVER own_line - count(*) OVER own_line + (
+           SELECT last_sequence FROM ledger.lines
+           WHERE feed_id = given.feed_id AND endpoint_id = given.endpoint_id AND subject = given.line
+         ),
+         row_number() OVER own_line = 1 AND NOT EXISTS (${firstInLine('given.feed_id', 'given.endpoint_id', 'given.line')})
+  FROM given WHERE line IS NOT NULL
+  WINDOW own_line AS (PARTITION BY feed_id, endpoint_id COLLATE "C", line COLLATE "C" ORDER BY position
+                      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)`;
+
 /**
  * SQL for the second statement, which stores the deliveries and returns `MadeDeliveries`. A delivery is due at once unless
  * its line has an earlier one pending. This must be a statement of its own: only a snapshot that is taken after the lines
- * are locked shows whether their heads are still pending.
+ * are locked shows whether their heads are still pending. Where no delivery joins a line, the shorter form starts sooner.
  */
-export function queueDeliveries(source: string, nowMs: string): string {
+export function queueDeliveries(source: string, nowMs: string, { hasLines = true } = {}): string {
   return `
     WITH given AS MATERIALIZED (${source}), placed AS (
       SELECT *, NULL::bigint AS sequence, true AS is_due FROM given WHERE line IS NULL
-      UNION ALL
-      SELECT given.*,
-             row_number() OVER own_line - count(*) OVER own_line + (
-               SELECT last_sequence FROM ledger.lines
-               WHERE feed_id = given.feed_id AND endpoint_id = given.endpoint_id AND subject = given.line
-             ),
-             row_number() OVER own_line = 1 AND NOT EXISTS (${firstInLine('given.feed_id', 'given.endpoint_id', 'given.line')})
-      FROM given WHERE line IS NOT NULL
-      WINDOW own_line AS (PARTITION BY feed_id, endpoint_id COLLATE "C", line COLLATE "C" ORDER BY position
-                          ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+      ${hasLines ? `UNION ALL ${PLACED_IN_LINES}` : ''}
     ), made AS MATERIALIZED (
       SELECT *, ${newDeliveryUuid(nowMs, 'position')} AS id, ${routeOf('feed_id', 'endpoint_id', 'type')} AS route
       FROM placed

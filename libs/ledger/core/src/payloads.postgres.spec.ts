@@ -16,6 +16,7 @@ import {
   sizeOfStored,
   storedPayloadOf,
   unpackPayload,
+  withPacking,
 } from './payloads';
 import { LEDGER_SCHEMA } from './schema/schema';
 
@@ -24,8 +25,9 @@ const invoice = (text) => Buffer.from(`{ "total": 168.00, "ñ": ${JSON.stringify
 let serial = 0;
 
 async function store(data, { packsPayloads = true, id = `evt_${++serial}`, endpoints = [] } = {}) {
-  const event = { tenantId: 'acme', environment: 'live', kind: 'published', type: 'a.b', id, data };
-  const { verdicts } = await accept(ledger.database, [[{ event, endpoints, faults: [] }]], { packsPayloads });
+  const plain = { tenantId: 'acme', environment: 'live', kind: 'published', type: 'a.b', id, data };
+  const event = packsPayloads ? withPacking(plain) : plain;
+  const { verdicts } = await accept(ledger.database, [[{ event, endpoints, faults: [] }]]);
   return { id, ...verdicts[0] };
 }
 
@@ -136,4 +138,9 @@ test('payloads are packed by default in a new database, and not in one that an e
   await served.close();
   await server.drop();
   expect(answers).toEqual([true, false]);
+});
+
+test('a payload is packed once, however often its event is tried', () => {
+  const { readPacked } = withPacking({ data: invoice('línea '.repeat(1_000)) });
+  expect(readPacked()).toBe(readPacked());
 });

@@ -28,9 +28,19 @@ export async function packsByDefault(session: Session): Promise<boolean> {
   return onlyRow(await session.run(READ_FORMATS)).packs;
 }
 
-/** Gives the bytes to store. A small payload comes back as it is. */
+/**
+ * The same event, with a function that packs its payload, unless that is too small to pack. The work is done only when the
+ * event is about to be stored, and only once, however often its transaction has to be tried.
+ */
+export function withPacking<Event extends { readonly data: Buffer }>(
+  event: Event,
+): Event & { readPacked?: () => Buffer } {
+  if (event.data.length < LEAST_PACKED_BYTES) return event;
+  let packed: Buffer | undefined;
+  return { ...event, readPacked: () => (packed ??= packPayload(event.data)) };
+}
+
 export function packPayload(data: Buffer): Buffer {
-  if (data.length < LEAST_PACKED_BYTES) return data;
   const head = Buffer.allocUnsafe(DIGEST_AT);
   head.writeUInt8(PACKED);
   head.writeUInt32BE(data.length, SIZE_AT);

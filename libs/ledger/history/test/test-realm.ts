@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { useLedger } from '@aviso/harness/ledger';
 import { sha256 } from '@aviso/evidence';
-import { findFeed } from '@aviso/ledger-core';
+import { findFeed, withPacking } from '@aviso/ledger-core';
 import { claim, type Attempt, type ClaimedDelivery, type Fate, settle } from '@aviso/ledger-dispatch';
 import { listDeliveries } from '@aviso/ledger-history';
 import { accept, copyFor } from '@aviso/ledger-intake';
@@ -14,7 +14,6 @@ export const DELIVERED: Fate = { status: 'delivered' };
 export const FAILED: Fate = { status: 'failed', reason: 'exhausted' };
 export const RETRY_IN_AN_HOUR: Fate = { status: 'pending', waitMs: 3_600_000 };
 
-const PACKING = { packsPayloads: true };
 const STANDARD = new Profile(BUILT_IN_PROFILES[0]);
 export const CONTEXT = {
   url: 'https://erp.test/hook',
@@ -81,31 +80,27 @@ export class TestRealm {
   async publish(...events): Promise<string[]> {
     const { tenantId, environment } = this;
     const submission = events.map(({ to = [], data = {}, ...fields }) => ({
-      event: {
+      event: withPacking({
         tenantId,
         environment,
         kind: 'published',
         type: 'invoice.issued',
         data: Buffer.from(typeof data === 'string' ? data : JSON.stringify(data)),
         ...fields,
-      },
+      }),
       endpoints: to,
       faults: [],
     }));
-    const { verdicts } = await accept(this.ledger.database, [submission], PACKING);
+    const { verdicts } = await accept(this.ledger.database, [submission]);
     return verdicts[0].ids;
   }
 
   /** Accepts an event of a taxpayer, whose copy in this realm goes to the endpoints in `to`. Gives the original's id. */
   async publishFrom(tenantId: string, { to = [], data = {}, ...fields } = {}): Promise<string> {
     const own = { tenantId, environment: this.environment, kind: 'published', type: 'invoice.issued' };
-    const event = { ...own, data: Buffer.from(JSON.stringify(data)), ...fields };
+    const event = withPacking({ ...own, data: Buffer.from(JSON.stringify(data)), ...fields });
     const copy = { event: copyFor(this.tenantId, event), endpoints: to };
-    const { verdicts } = await accept(
-      this.ledger.database,
-      [[{ event, endpoints: [], faults: [], copy }]],
-      PACKING,
-    );
+    const { verdicts } = await accept(this.ledger.database, [[{ event, endpoints: [], faults: [], copy }]]);
     return verdicts[0].ids[0];
   }
 

@@ -19,8 +19,6 @@ export interface AcceptOptions {
   readonly premises?: readonly Premise[];
   /** How long to wait for each lock that somebody else holds, before failing. By default there is no limit. */
   readonly lockWaitMs?: number;
-  /** Whether large payloads are stored packed, which an earlier release cannot read. By default they are not. */
-  readonly packsPayloads?: boolean;
 }
 
 export interface Acceptance {
@@ -47,7 +45,7 @@ export class OutdatedMatchError extends Error {
 export async function accept(
   session: Session,
   submissions: readonly MatchedSubmission[],
-  { premises = [], lockWaitMs = 0, packsPayloads = false }: AcceptOptions = {},
+  { premises = [], lockWaitMs = 0 }: AcceptOptions = {},
 ): Promise<Acceptance> {
   const events = flatten(
     flatten(submissions).map(({ event, copy }) => (copy ? [event, copy.event] : [event])),
@@ -56,15 +54,7 @@ export async function accept(
   for (;;) {
     const { verdicts, fresh } = decideVerdicts(submissions, precedents);
     const redrives = redrivesOf(submissions, verdicts);
-    const answer = await storeEvents(session, {
-      events,
-      fresh,
-      redrives,
-      precedents,
-      premises,
-      lockWaitMs,
-      packsPayloads,
-    });
+    const answer = await storeEvents(session, { events, fresh, redrives, precedents, premises, lockWaitMs });
     if ('made' in answer)
       return { verdicts, wakes: wakesFor(answer.made, deliveriesOf(fresh), answer.nowMs) };
     if ('outdated' in answer)

@@ -14,6 +14,8 @@ export interface NewEvent extends Realm {
   /** Another spelling of the key, with or without quotes. It finds a repeat, and is never stored. */
   readonly otherKey?: string;
   readonly data: Buffer;
+  /** Gives `data` packed, which is then what is stored. An earlier release cannot read that form. */
+  readonly readPacked?: () => Buffer;
   /** A copy of `data.estado`, by which the `dte` dialect filters its list of subjects. */
   readonly estado?: string;
   /** The W3C `traceparent` of the span that accepts the event, if it is traced. */

@@ -145,8 +145,12 @@ export const STORE_EVENTS = routine<StoreAnswer>(
      now_ms := extract(epoch FROM moment) * 1000;
      ${ADD_EVENTS};
      IF has_copies THEN ${WIDEN_SPANS}; END IF;
-     IF has_lines THEN ${lengthenLines(DELIVERIES)}; END IF;
-     ${queueDeliveries(DELIVERIES, 'now_ms')} INTO answer;
+     IF has_lines THEN
+       ${lengthenLines(DELIVERIES)};
+       ${queueDeliveries(DELIVERIES, 'now_ms')} INTO answer;
+     ELSE
+       ${queueDeliveries(DELIVERIES, 'now_ms', { hasLines: false })} INTO answer;
+     END IF;
      IF new_redrives IS NOT NULL THEN ${ADD_REDRIVES}; END IF;
      IF audit_entries IS NOT NULL THEN ${insertAuditEntries('audit_entries')}; END IF;
      RETURN json_build_object('nowMs', now_ms, 'made', answer);

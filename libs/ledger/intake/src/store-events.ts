@@ -1,6 +1,6 @@
 import { auditEntriesJson } from '@aviso/audit-log';
 import { realmKey } from '@aviso/contracts';
-import { documentKey, isPacked, packPayload } from '@aviso/ledger-core';
+import { documentKey, isPacked } from '@aviso/ledger-core';
 import type { Session } from '@aviso/postgres';
 import type { NewEvent, Premise } from './event';
 import type { FreshEvent } from './verdicts';
@@ -18,7 +18,6 @@ export interface StoreRequest {
   readonly precedents: readonly StoredPrecedent[];
   readonly premises: readonly Premise[];
   readonly lockWaitMs: number;
-  readonly packsPayloads: boolean;
 }
 
 interface RealmRow {
@@ -61,7 +60,7 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
     const originTenantId = original?.event.tenantId ?? null;
     const document = event.subject && documentKey({ subject: event.subject, originTenantId });
     // A copy's payload is that of its original, just before it, and crosses the link only once.
-    if (!original) payloads.push(request.packsPayloads ? packPayload(event.data) : event.data);
+    if (!original) payloads.push(event.readPacked?.() ?? event.data);
     const payload = payloads.at(-1) as Buffer;
     if (!original) end += payload.length;
     for (const { id: endpoint_id, ordered } of endpoints) {

@@ -7,7 +7,7 @@ import { mergeWakes } from './merge-wakes';
 import { Waker } from './waker';
 
 const HEARD_BY = 'aviso-heard-by';
-/** kafkajs takes about 30 µs to write and read a record. The longer the wait, the more wakes share one. */
+/** Each record costs CPU to write and to read. The longer the wait, the more wakes share one. */
 const COPY_AFTER_MS = 3_000;
 
 /**
