@@ -126,25 +126,32 @@ describe('with slow rounds, the deliveries that are claimed ahead of a rate limi
   describe('at a cap that has grown to its full 256', () => {
     beforeEach(() => jest.spyOn(AdaptiveCap.prototype, 'slots', 'get').mockReturnValue(256));
 
-    /** The endpoint answers one attempt, by which its lane learns of the limit, and then no more. */
-    async function claimBacklog(rateLimitThen) {
-      let answersLeft = 1;
-      const answer = () => (answersLeft-- > 0 ? 'accepted' : new Promise(() => undefined));
-      const receiver = await endpoint({ rate_limit: 3_000 }, answer);
-      await receiver.publish('doc');
-      await ledger.database.orm.query('UPDATE subscriptions.endpoints SET rate_limit = $1', [rateLimitThen]);
-      Object.assign(lanes().scheduler.roundSize, { slots: 1_000, bytes: 2 ** 22 });
-      const filled = jest.spyOn(lanes().scheduler, 'noteFilled');
-      await receiver.publish(...docs(600));
-      for (let step = 0; step < 10; step++) await pass(50);
-      return { firstClaim: filled.mock.calls[0][1], open: receiver.attempts.length - 1 };
-    }
-
     it.each([
       ['stays', 3_000],
       ['has just been lifted', null],
     ])('may be twice as many, and start within the cap if the limit %s', async (_name, rateLimit) => {
-      expect(await claimBacklog(rateLimit)).toEqual({ firstClaim: 512, open: 256 });
+      // The lane learns of the limit with its first delivery.
+      const receiver = await endpoint({ rate_limit: 3_000 });
+      await receiver.publish('doc');
+      await ledger.database.orm.query('UPDATE subscriptions.endpoints SET rate_limit = $1', [rateLimit]);
+      Object.assign(lanes().scheduler.roundSize, { slots: 1_000, bytes: 2 ** 22 });
+      const filled = jest.spyOn(lanes().scheduler, 'noteFilled');
+      let answerAll;
+      const answer = new Promise((resolve) => (answerAll = resolve));
+      receiver.answer = () => answer;
+
+      await receiver.publish(...docs(600));
+      for (let step = 0; step < 10; step++) await pass(50);
+
+      expect(filled.mock.calls[0][1]).toBe(512);
+      expect(receiver.attempts).toHaveLength(1 + 256);
+
+      answerAll('accepted');
+      for (let step = 0; step < 10; step++) await pass(50);
+
+      expect(await receiver.deliveries()).toEqual(
+        Array(601).fill({ status: 'delivered', reason: null, attempt_count: 1 }),
+      );
     });
   });
 

@@ -85,8 +85,9 @@ it('holds answers back by its delay, and keeps them whole and in order', async (
   link.delay(40);
   const startedAtMs = performance.now();
 
-  const { rows } = await client.query(`SELECT n, repeat('x', 1000) FROM generate_series(1, 3000) n`);
-
+  await client.query('SELECT');
   expect(performance.now() - startedAtMs).toBeGreaterThanOrEqual(40);
+
+  const { rows } = await client.query(`SELECT n, repeat('x', 1000) FROM generate_series(1, 3000) n`);
   expect(rows.map(({ n }) => n)).toEqual(Array.from({ length: 3000 }, (_, index) => index + 1));
 });

@@ -7,9 +7,9 @@ type Callback = (...args: unknown[]) => unknown;
 export function tuneProcess(): void {
   // Left alone on a large machine, V8 lets the heap grow to four times what is live before it collects.
   setFlagsFromString('--heap-growing-percent=100');
-  // V8 collects young buffers once they weigh four times this much. With Node 24's default of 32, whole invoices first bring
-  // on a full collection, several times a second. Node 20 has no such flag, and a lower threshold of its own.
-  if (parseInt(process.versions.node) >= 24) setFlagsFromString('--scavenger-max-new-space-capacity-mb=8');
+  // Node 24 lets 128 MB of dead buffers gather before a young collection, so whole invoices first bring on full collections,
+  // several times a second. This flag lowers that to 32 MB. It is V8's own, and is set only where it has been measured.
+  if (parseInt(process.versions.node) === 24) setFlagsFromString('--scavenger-max-new-space-capacity-mb=8');
   quickenAsyncBind();
 }
 

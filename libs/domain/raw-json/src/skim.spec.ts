@@ -32,11 +32,14 @@ test('the long parts of an invoice are left out of the value, and stay in the by
 
 test.each([
   ["Kafka Connect's envelope", `{"schema":null,"payload":{"data":{"estado":"SELLADO","seal":${PADDING}}}}`],
-  ['a list', `[{"data":{"seal":${PADDING}}}]`],
   ['an object after a byte-order mark', `\uFEFF${invoiceWith('1')}`],
   ["an object in a registry's frame", `\0\0\0\0\x07${invoiceWith('1')}`],
 ])('%s is read whole', (_name, text) => {
   expect(skim(Buffer.from(text))).toEqual(readUnframed(Buffer.from(text)));
+});
+
+test('a bare list of events is skimmed too', () => {
+  expect(skim(Buffer.from(`[{"id":1,"data":{"seal":${PADDING}}},2]`)).json).toEqual([{ id: 1, data: {} }, 2]);
 });
 
 test('nesting of any depth is measured, and does not overflow the stack', () => {

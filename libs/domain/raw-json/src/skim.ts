@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { isObject } from '@aviso/contracts';
 import { type Member, nameIn } from './cut';
 import { afterScalar, afterSpaces, afterString, byteAt } from './tokens';
 import { type ParsedJson, readUnframed } from './unwrap';
@@ -23,21 +22,21 @@ const DEEPEST_LEVEL = 200;
  * array at the third level may be empty. All of the bytes are checked, but an invoice's lines are only passed on, and building
  * them would take several times as long as checking them.
  *
- * Whatever is not a plain JSON object is left to `readUnframed`, so that it alone words the refusals. So is an object
- * with a `payload`, which may be Kafka Connect's envelope, and then has its event one level deeper.
+ * Whatever is not a plain JSON object or array is left to `readUnframed`, so that it alone words the refusals. So is an
+ * object with a `payload`, which may be Kafka Connect's envelope, and then has its event at a deeper level.
  * @throws Refusal if the bytes are not JSON.
  */
 export function skim(bytes: Buffer): ParsedJson {
+  const first = byteAt(bytes, afterSpaces(bytes, 0));
   try {
-    const skimmed = new Skimmer(bytes).read();
-    if (isObject(skimmed.json) && !('payload' in skimmed.json)) return skimmed;
+    if ((first === OPEN_OBJECT || first === OPEN_ARRAY) && isUtf8(bytes)) return new Skimmer(bytes).read();
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
   }
   return readUnframed(bytes);
 }
 
-/** One pass over a JSON object, which checks it, cuts out its members, and gathers the text that is to be parsed. */
+/** One pass over a JSON object or array, which checks it, cuts out an object's members, and gathers the text that is to be parsed. */
 class Skimmer {
   private readonly members: Member[] = [];
   private keptText = '';
@@ -48,13 +47,11 @@ class Skimmer {
 
   constructor(private readonly bytes: Buffer) {}
 
-  /** @throws SyntaxError if the bytes are not a JSON object in UTF-8, or nest too deep. */
+  /** @throws SyntaxError if the bytes are not JSON, have a `payload`, or nest too deep. */
   read(): ParsedJson {
     const { bytes, members } = this;
-    const start = afterSpaces(bytes, 0);
-    if (byteAt(bytes, start) !== OPEN_OBJECT || !isUtf8(bytes)) throw new SyntaxError();
-    this.afterValue(start, 1);
-    // Anything that follows the object is in this text, and is refused here.
+    this.afterValue(afterSpaces(bytes, 0), 1);
+    // Anything that follows the value is in this text, and is refused here.
     return { json: JSON.parse(this.keptText + bytes.toString('utf8', this.keptUntil)), bytes, members };
   }
 
@@ -90,12 +87,13 @@ class Skimmer {
     const colon = afterSpaces(bytes, nameEnd);
     if (byteAt(bytes, colon) !== COLON) throw new SyntaxError();
     const valueStart = afterSpaces(bytes, colon + 1);
-    const end = this.afterValue(valueStart, level + 1);
-    if (level === 1) {
-      const name = nameIn(bytes.toString('utf8', start, nameEnd));
-      this.members.push({ name, bytes: bytes.subarray(valueStart, end), depth: this.deepest - 1 });
-      this.deepest = 1;
-    }
+    if (level > 1) return this.afterValue(valueStart, level + 1);
+
+    const name = nameIn(bytes.toString('utf8', start, nameEnd));
+    if (name === 'payload') throw new SyntaxError();
+    this.deepest = 1;
+    const end = this.afterValue(valueStart, 2);
+    this.members.push({ name, bytes: bytes.subarray(valueStart, end), depth: this.deepest - 1 });
     return end;
   }
 }

@@ -18,7 +18,7 @@ const SHORT_ESCAPES = setOf('"\\/bfnrt');
 const UNICODE_ESCAPE = 0x75;
 /** A string may hold any byte as it is, except a control character, a quote and a backslash. */
 const PLAIN = new Uint8Array(256).fill(1, 0x20).with(QUOTE, 0).with(BACKSLASH, 0);
-const WORDS = ['true', 'false', 'null'].map((word) => Buffer.from(word));
+const [NULL, TRUE, FALSE] = [Buffer.from('null'), Buffer.from('true'), Buffer.from('false')];
 
 /**
  * Gives 0 past the end, which no JSON has. After one read past the end of a truncated body, V8 would compile these loops
@@ -73,8 +73,10 @@ function afterDigits(json: Buffer, start: number): number {
 }
 
 function afterWord(json: Buffer, start: number): number {
-  const word = WORDS.find((each) => each.every((byte, index) => byte === byteAt(json, start + index)));
-  if (!word) throw new SyntaxError();
+  const first = byteAt(json, start);
+  const word = first === NULL[0] ? NULL : first === TRUE[0] ? TRUE : FALSE;
+  for (let index = 0; index < word.length; index++)
+    if (byteAt(json, start + index) !== word[index]) throw new SyntaxError();
   return start + word.length;
 }
 

@@ -9,7 +9,6 @@ import { Database } from '@aviso/postgres';
 import { VAULT_SCHEMA } from '@aviso/vault';
 import fc from 'fast-check';
 import {
-  packPayload,
   packsByDefault,
   payloadDigestOf,
   payloadSizeOf,
@@ -64,7 +63,7 @@ test('any payload comes back byte for byte, and SQL knows its size and its diges
 
 test('no changed bit of a packed payload gives other bytes', () => {
   const data = invoice(Array.from({ length: 700 }, (_, index) => index % 97).join());
-  const packed = packPayload(data);
+  const packed = withPacking({ data }).readPacked();
   const results = new Set();
 
   for (let bit = 8; bit < 8 * packed.length; bit += 3) {
@@ -140,7 +139,7 @@ test('payloads are packed by default in a new database, and not in one that an e
   expect(answers).toEqual([true, false]);
 });
 
-test('a payload is packed once, however often its event is tried', () => {
+test('a payload is packed once, however often it is read', () => {
   const { readPacked } = withPacking({ data: invoice('línea '.repeat(1_000)) });
   expect(readPacked()).toBe(readPacked());
 });

@@ -40,7 +40,7 @@ export function withPacking<Event extends { readonly data: Buffer }>(
   return { ...event, readPacked: () => (packed ??= packPayload(event.data)) };
 }
 
-export function packPayload(data: Buffer): Buffer {
+function packPayload(data: Buffer): Buffer {
   const head = Buffer.allocUnsafe(DIGEST_AT);
   head.writeUInt8(PACKED);
   head.writeUInt32BE(data.length, SIZE_AT);

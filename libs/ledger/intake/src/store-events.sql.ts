@@ -85,9 +85,9 @@ const WIDEN_SPANS = `
   ON CONFLICT (origin_feed_id, feed_id) DO UPDATE SET last_position = excluded.last_position`;
 
 const DELIVERIES = `
-  SELECT feed_ids[realm] AS feed_id, last_positions[realm] + rank AS position, endpoint_id, type, size, line
+  SELECT feed_ids[realm] AS feed_id, last_positions[realm] + rank AS position, unnest(endpoint_ids) AS endpoint_id, type, size, line
   FROM json_to_recordset(new_deliveries)
-    AS given (realm integer, rank integer, endpoint_id text, type text, size integer, line text)`;
+    AS given (realm integer, rank integer, type text, size integer, line text, endpoint_ids text[])`;
 
 /** A record that has a row already breaks the primary key, which undoes its second event with the whole transaction. */
 const ADD_REDRIVES = addRedrives(`

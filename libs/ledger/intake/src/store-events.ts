@@ -1,4 +1,5 @@
 import { auditEntriesJson } from '@aviso/audit-log';
+import { groupBy } from '@aviso/batching';
 import { realmKey } from '@aviso/contracts';
 import { documentKey, isPacked } from '@aviso/ledger-core';
 import type { Session } from '@aviso/postgres';
@@ -27,6 +28,16 @@ interface RealmRow {
   added: number;
 }
 
+/** The deliveries of one event that join a line, or those that join none. A row for each would be four times as much text. */
+interface DeliveriesRow {
+  readonly realm: number;
+  readonly rank: number;
+  readonly type: string;
+  readonly size: number;
+  readonly line: string | undefined;
+  readonly endpoint_ids: readonly string[];
+}
+
 /**
  * Turns a request into the parameters of `STORE_EVENTS`, and calls it.
  *
@@ -51,7 +62,7 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
       if (!known.has(key)) handles.push({ key, field, value, realm });
   }
 
-  const deliveries: { line: string | undefined }[] = [];
+  const deliveries: DeliveriesRow[] = [];
   const payloads: Buffer[] = [];
   let end = 0;
   const events = request.fresh.map(({ event, id, endpoints, original }) => {
@@ -63,17 +74,8 @@ export function storeEvents(session: Session, request: StoreRequest): Promise<St
     if (!original) payloads.push(event.readPacked?.() ?? event.data);
     const payload = payloads.at(-1) as Buffer;
     if (!original) end += payload.length;
-    for (const { id: endpoint_id, ordered } of endpoints) {
-      const delivery = {
-        realm,
-        rank,
-        endpoint_id,
-        type: event.type,
-        size,
-        line: ordered ? document : undefined,
-      };
-      deliveries.push(delivery);
-    }
+    for (const [line, own] of groupBy(endpoints, ({ ordered }) => (ordered ? document : undefined)))
+      deliveries.push({ realm, rank, type: event.type, size, line, endpoint_ids: own.map(({ id }) => id) });
     return {
       realm,
       rank,

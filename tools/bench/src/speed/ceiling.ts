@@ -28,8 +28,10 @@ export async function measureCeiling(stage: Stage, load: RoundLoad, loop: BareLo
     const { poster, path, key } = targets[serial % targets.length] as (typeof targets)[number];
     const id = `evt_${String(serial).padStart(32, '0')}`;
     const timestamp = String(Math.floor(Date.now() / 1000));
-    const body = `{"id":"${id}","type":"${type}","timestamp":"2026-10-12T16:15:04.000Z","data":${data(serial)}}`;
-    const signature = `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`;
+    const body = Buffer.from(
+      `{"id":"${id}","type":"${type}","timestamp":"2026-10-12T16:15:04.000Z","data":${data(serial)}}`,
+    );
+    const signature = `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.`).update(body).digest('base64')}`;
     const headers = {
       'content-type': 'application/json',
       'webhook-id': id,

@@ -29,8 +29,8 @@ export function warm(setting: Setting): Promise<Measured> {
 export function cold(setting: Setting): Promise<Measured> {
   const posts = 2_000;
   return measure(setting, [
-    { name: 'One origin', load: COLD, loop: { posts }, target: 0.9 },
-    { name: 'A thousand origins', load: spread(COLD), loop: { posts }, target: 0.9 },
+    { name: 'One origin, against full handshakes', load: COLD, loop: { posts }, target: 0.9 },
+    { name: 'A thousand origins, against full handshakes', load: spread(COLD), loop: { posts }, target: 0.9 },
     {
       name: 'One origin that resumes no session',
       load: { ...COLD, deliveries: 4_000, manner: 'forgets' },

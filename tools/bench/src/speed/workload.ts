@@ -66,7 +66,7 @@ export class Poster {
     this.pool = new Pool(origin, { connections: CONNECTIONS, connect });
   }
 
-  async post(path: string, headers: Record<string, string>, body: string): Promise<void> {
+  async post(path: string, headers: Record<string, string>, body: string | Buffer): Promise<void> {
     const response = await this.pool.request({ method: 'POST', path, headers, body });
     if (response.statusCode >= 300)
       throw new Error(`${path} answered ${response.statusCode}: ${await response.body.text()}`);
