@@ -11,9 +11,10 @@ import type { Recorder } from './recorder';
 
 /**
  * Attempts start in groups of this size, and answers are read between the groups. Later attempts can then use the
- * connections and the memory of earlier ones.
+ * connections and the memory of earlier ones. Reading a quiet tenant's wake from Kafka takes several turns of the event
+ * loop, so larger groups would keep it waiting longer.
  */
-const START_AT_ONCE = 64;
+const START_AT_ONCE = 16;
 
 /** A claimed delivery that counts against its lane and the shared limits until its attempt has finished. */
 interface InFlight extends Pick<ClaimResult, 'endpoint'> {

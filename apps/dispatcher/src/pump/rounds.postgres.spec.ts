@@ -147,7 +147,7 @@ describe('with slow rounds, the deliveries that are claimed ahead of a rate limi
       expect(receiver.attempts).toHaveLength(1 + 256);
 
       answerAll('accepted');
-      for (let step = 0; step < 10; step++) await pass(50);
+      for (let step = 0; step < 100; step++) await pass(10);
 
       expect(await receiver.deliveries()).toEqual(
         Array(601).fill({ status: 'delivered', reason: null, attempt_count: 1 }),
