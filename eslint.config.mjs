@@ -40,9 +40,9 @@ const BOUNDARIES = [
   mayImport('ledger:audit-log', BELOW_LEDGER),
 ];
 
-/** Of Node's modules, domain code may import only `node:crypto` and `node:vm`, which reach nothing outside the process. */
+/** Of Node's modules, domain code may import only `node:buffer`, `node:crypto` and `node:vm`, which reach nothing outside the process. */
 const NO_IO = {
-  regex: `^(node:(?!(crypto|vm)$)|@nestjs/|(pg|typeorm|kafkajs|undici|fastify|pino|${builtinModules.join('|')})$)`,
+  regex: `^(node:(?!(buffer|crypto|vm)$)|@nestjs/|(pg|typeorm|kafkajs|undici|fastify|pino|${builtinModules.join('|')})$)`,
   message: 'Domain code does no I/O. Take the data as an argument.',
 };
 

@@ -11,9 +11,9 @@ export function nodeNotes(version: string): DoctorNote[] {
     {
       code: 'old_node',
       message:
-        `This is Node ${version}. On Node 20 a TLS handshake takes about three times the CPU that it takes on Node ${BEST_NODE}, ` +
+        `This command runs on Node ${version}. On Node 20 a TLS handshake takes about three times the CPU that it takes on Node ${BEST_NODE}, ` +
         'and a dispatcher whose receivers close their connections delivers about half as much.',
-      remedy: `Run the services on Node ${BEST_NODE}, as the image does.`,
+      remedy: `If the services run on it too, move them to Node ${BEST_NODE}, which the image has.`,
     },
   ];
 }

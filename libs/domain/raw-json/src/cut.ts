@@ -30,7 +30,7 @@ export function cutMembers(object: Buffer): Member[] {
   const members: Member[] = [];
   for (let index = 0; index < cuts.length; index += 2) {
     const { bytes, depth } = cuts[index + 1] as Cut;
-    members.push({ name: nameIn((cuts[index] as Cut).bytes.toString()), bytes, depth });
+    members.push({ name: memberName((cuts[index] as Cut).bytes.toString()), bytes, depth });
   }
   return members;
 }
@@ -39,8 +39,8 @@ export function cutItems(array: Buffer): Cut[] {
   return cutChildren(array, array.indexOf(OPEN_ARRAY));
 }
 
-/** The name that a JSON string stands for. */
-export function nameIn(quoted: string): string {
+/** A name as it is written in an object, without its quotes and escapes. */
+export function memberName(quoted: string): string {
   return quoted.includes('\\') ? (JSON.parse(quoted) as string) : quoted.slice(1, -1);
 }
 

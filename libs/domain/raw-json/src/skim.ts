@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { type Member, nameIn } from './cut';
+import { type Member, memberName } from './cut';
 import { afterScalar, afterSpaces, afterString, byteAt } from './tokens';
 import { type ParsedJson, readUnframed } from './unwrap';
 
@@ -89,7 +89,7 @@ class Skimmer {
     const valueStart = afterSpaces(bytes, colon + 1);
     if (level > 1) return this.afterValue(valueStart, level + 1);
 
-    const name = nameIn(bytes.toString('utf8', start, nameEnd));
+    const name = memberName(bytes.toString('utf8', start, nameEnd));
     if (name === 'payload') throw new SyntaxError();
     this.deepest = 1;
     const end = this.afterValue(valueStart, 2);
