@@ -28,7 +28,7 @@ interface RealmRow {
   added: number;
 }
 
-/** The deliveries of one event that join a line, or those that join none. A row for each would be four times as much text. */
+/** The deliveries of one event that join a line, or those that join none. With many endpoints, a row for each would be far more text. */
 interface DeliveriesRow {
   readonly realm: number;
   readonly rank: number;
